@@ -1,0 +1,66 @@
+// What the caller can ask of loading. Part of the public API, through tarn/interpreter.h.
+#pragma once
+
+#include "tarn/base/tensor.h"
+
+namespace tarn {
+
+struct Backend;
+
+enum class Plan : uint8_t {
+  kFastestThatFits,  // The arena's size is the budget.
+  kSpeed,            // Whole layers. On a host, weights are repacked into the arena.
+  kMemory,           // The smallest arena: rows stream through small rings.
+};
+
+constexpr int32_t kMaxFastBanks = 4;
+
+// `count` pieces of `bytes` each. Neighbouring pieces start a stride apart.
+struct Copy {
+  void* to;
+  const void* from;
+  size_t bytes;
+  size_t count;
+  size_t to_stride;
+  size_t from_stride;
+};
+
+// Moves tiles to and from fast memory, usually by DMA. docs/memory.md gives the contract.
+struct CopyEngine {
+  // Begins a copy, and may return before it is done. False is a failure. Null: memcpy.
+  bool (*start)(void* context, const Copy& copy) = nullptr;
+  // Returns when every started copy has ended. False if one of them failed.
+  bool (*wait)(void* context) = nullptr;
+  void* context = nullptr;
+};
+
+struct Options {
+  Plan plan = Plan::kFastestThatFits;
+  const Backend* backend = nullptr;  // Null: the fastest.
+
+  // The first input arrives row by row, through Callbacks::feed_row, and is never held whole
+  // unless the model needs that.
+  bool row_fed = false;
+  // The caller keeps these tensors, so the arena has no room for them: see Interpreter::bind_input.
+  bool bind_inputs = false;
+  bool bind_outputs = false;
+
+  // Banks of fast local memory. Unused entries have no bytes.
+  Memory fast_memory[kMaxFastBanks] = {};
+  CopyEngine copy_engine = {};
+  // The data cache's line size, a power of two. Copies in flight share no line. 0: no cache.
+  uint32_t cache_line_bytes = 0;
+};
+
+// What one inference may call. Returning false ends it with Code::kCancelled.
+struct Callbacks {
+  // Called before every layer, row or tile: feed a watchdog here.
+  bool (*keep_going)(void* context) = nullptr;
+  // With Options::row_fed: writes row `row` of the first input to `to`. Every row is asked for
+  // once, in order. A row of a [batch, height, width, channels] input is width * channels elements,
+  // and a row of an input of lower rank is its last dimension.
+  bool (*feed_row)(void* context, int32_t row, void* to, size_t bytes) = nullptr;
+  void* context = nullptr;
+};
+
+}  // namespace tarn

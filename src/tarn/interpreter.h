@@ -1,0 +1,91 @@
+// Runs a .tflite model in one arena that the caller supplies. See docs/library.md.
+//
+//   tarn::Interpreter interpreter;
+//   tarn::Status status = interpreter.load(model, model_bytes, arena, sizeof arena);
+//   if (status.ok()) status = interpreter.set_input(0, pixels, sizeof pixels);
+//   if (status.ok()) status = interpreter.invoke();
+//   const int8_t* scores = interpreter.output(0).as<int8_t>();
+#pragma once
+
+#include "tarn/backend.h"
+#include "tarn/base/options.h"
+#include "tarn/base/status.h"
+#include "tarn/base/tensor.h"
+
+namespace tarn {
+
+struct Program;
+
+struct TensorInfo {
+  const char* name = "";
+  Type type = Type::kFloat32;
+  Shape shape;
+  Quantization quantization;  // Meaningful where is_quantized(type).
+  size_t bytes = 0;
+};
+
+// In both, `data` is null for a bad index, and for a tensor that is row-fed or not yet bound.
+// `as` is also null if T is not the tensor's type.
+struct InputTensor : TensorInfo {
+  void* data = nullptr;
+
+  template <class T>
+  T* as() const {
+    return TypeOf<T>::kValue == type ? static_cast<T*>(data) : nullptr;
+  }
+};
+
+struct OutputTensor : TensorInfo {
+  const void* data = nullptr;
+
+  template <class T>
+  const T* as() const {
+    return TypeOf<T>::kValue == type ? static_cast<const T*>(data) : nullptr;
+  }
+};
+
+// Interpreters share no state. A Status's message is held by the interpreter, or after a failed
+// load by the arena, and lasts until the next call.
+class Interpreter {
+ public:
+  constexpr Interpreter() = default;
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+
+  // Checks, prepares and plans the model. The model and the arena may have any alignment, and must
+  // stay in place while they are loaded. A failure lists every problem that was found, and leaves
+  // the interpreter empty and ready for another load.
+  Status load(const void* model, size_t model_bytes, void* arena, size_t arena_bytes,
+              const Options& options = {});
+
+  // Runs one inference. It may overwrite inputs that are in the arena, and setting the next inputs
+  // may overwrite the outputs that are there. Bound tensors stay intact.
+  Status invoke(const Callbacks& callbacks = {});
+
+  size_t input_count() const;
+  size_t output_count() const;
+  InputTensor input(size_t index);
+  OutputTensor output(size_t index) const;
+
+  // Copies a whole input in. `bytes` must be its size.
+  Status set_input(size_t index, const void* data, size_t bytes);
+
+  // With Options::bind_inputs or bind_outputs: says where the tensor is, until it is bound again.
+  // `bytes` must be its size. An output overlaps no other tensor, and neither overlaps the arena.
+  Status bind_input(size_t index, const void* data, size_t bytes);
+  Status bind_output(size_t index, void* data, size_t bytes);
+
+  // The arena that the loaded plan needs, at any alignment. After Code::kArenaTooSmall, the size to
+  // try next: exact, unless the arena was too small even to plan in.
+  size_t arena_bytes() const { return arena_bytes_; }
+
+  // Bytes that the last inference copied to and from fast memory.
+  uint64_t bytes_moved() const;
+
+ private:
+  Program* program_ = nullptr;
+  size_t arena_bytes_ = 0;
+  char message_[128] = {};
+};
+
+}  // namespace tarn

@@ -1,0 +1,41 @@
+// Pooling with no model, arena or interpreter. See docs/kernels.md.
+#pragma once
+
+#include "tarn/backend.h"
+#include "tarn/base/status.h"
+#include "tarn/base/tensor.h"
+
+namespace tarn {
+
+enum class Pool : uint8_t { kAverage, kMax, kL2 };
+
+struct PoolOptions {
+  int32_t window_height = 1;
+  int32_t window_width = 1;
+  int32_t stride_height = 1;
+  int32_t stride_width = 1;
+  Padding padding = Padding::kValid;
+  Activation activation = Activation::kNone;
+  Quantization input = {};  // Unused for float.
+  Quantization output = {};
+  const Backend* backend = nullptr;  // Null: the fastest.
+  // Optional working memory, in place of a small buffer on the stack. It never changes an integer
+  // result, but large overlapping windows run faster with a few rows' worth.
+  Memory scratch = {};
+};
+
+// The shape that pooling a [batch, height, width, channels] input gives.
+Status pool_output_shape(const Shape& shape, const PoolOptions& options, Shape* output_shape);
+
+// Pools `input` into `output`, which has room for `output_capacity` elements and doesn't overlap
+// it. The type is float32, int8, uint8 or int16. On an error nothing is written.
+Status pool(Pool kind, Type type, const void* input, const Shape& shape, const PoolOptions& options,
+            void* output, size_t output_capacity);
+
+template <class T>
+Status pool(Pool kind, const T* input, const Shape& shape, const PoolOptions& options, T* output,
+            size_t output_capacity) {
+  return pool(kind, TypeOf<T>::kValue, input, shape, options, output, output_capacity);
+}
+
+}  // namespace tarn

@@ -1,0 +1,77 @@
+// Reductions with no model, arena or interpreter. See docs/kernels.md.
+#pragma once
+
+#include "tarn/backend.h"
+#include "tarn/base/status.h"
+#include "tarn/base/tensor.h"
+
+namespace tarn {
+
+enum class Reduction : uint8_t { kMean, kSum, kMax, kMin, kProduct, kAll, kAny };
+
+// The axes to reduce: Axes{1, 2}. They may be negative, repeated or unordered. Axes{} is none.
+class Axes {
+ public:
+  constexpr Axes() = default;
+  template <class... Rest>
+  constexpr Axes(int64_t first, Rest... rest) {
+    add(first);
+    (add(rest), ...);
+  }
+
+  constexpr void add(int64_t axis) {
+    const bool possible = axis >= -kMaxRank && axis < kMaxRank;
+    named_ |= uint32_t{1} << (possible ? axis + kMaxRank : 2 * int64_t{kMaxRank});
+  }
+
+  // Bit i is set if axis i of a tensor of this rank is reduced. -1 if an axis is out of range.
+  constexpr int32_t mask(int32_t rank) const {
+    const uint32_t all = (uint32_t{1} << rank) - 1;
+    const uint32_t from_end = named_ >> (kMaxRank - rank) & all;
+    const uint32_t from_start = named_ >> kMaxRank & all;
+    const bool in_range = named_ == (from_end << (kMaxRank - rank) | from_start << kMaxRank);
+    return in_range ? static_cast<int32_t>(from_end | from_start) : -1;
+  }
+
+ private:
+  uint32_t named_ = 0;  // Bit kMaxRank + axis; the bit above those stands for any other axis.
+};
+
+struct ReduceOptions {
+  Axes axes = {};
+  bool keep_dims = false;
+  Quantization input = {};  // Used for int8, uint8 and int16.
+  Quantization output = {};
+  const Backend* backend = nullptr;  // Null: the fastest.
+  Memory scratch = {};               // Optional working memory, in place of a small stack buffer.
+};
+
+Status reduce_output_shape(const Shape& shape, const ReduceOptions& options, Shape* output_shape);
+
+// Reduces `input` into `output`, which has room for `output_capacity` elements and doesn't overlap
+// it. kAll and kAny take bool, and the others every other type. On an error nothing is written.
+Status reduce(Reduction kind, Type type, const void* input, const Shape& shape,
+              const ReduceOptions& options, void* output, size_t output_capacity);
+
+template <class T>
+Status reduce(Reduction kind, const T* input, const Shape& shape, const ReduceOptions& options,
+              T* output, size_t output_capacity) {
+  return reduce(kind, TypeOf<T>::kValue, input, shape, options, output, output_capacity);
+}
+
+enum class Extreme : uint8_t { kMax, kMin };
+
+// ARG_MAX and ARG_MIN: where along `axis` the extreme value is. The first wins a tie. The output
+// has the input's shape without that axis, and is int32 or int64.
+Status arg_extreme(Extreme kind, Type type, const void* input, const Shape& shape, int32_t axis,
+                   Type index_type, void* output, size_t output_capacity,
+                   const Backend* backend = nullptr);
+
+template <class T, class Index>
+Status arg_extreme(Extreme kind, const T* input, const Shape& shape, int32_t axis, Index* output,
+                   size_t output_capacity, const Backend* backend = nullptr) {
+  return arg_extreme(kind, TypeOf<T>::kValue, input, shape, axis, TypeOf<Index>::kValue, output,
+                     output_capacity, backend);
+}
+
+}  // namespace tarn
