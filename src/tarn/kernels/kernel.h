@@ -28,14 +28,14 @@ struct Operands {
 struct Layout {
   Extent inputs[kMaxKernelInputs];
   Extent output;
-  int32_t terms = 1;             // Per output element.
-  int32_t total_bytes = 0;       // Scratch per output element, if the terms come in pieces.
-  int32_t scratch_bytes = 0;     // Always needed. The totals come after it.
-  int32_t table_bytes = 0;       // Per-channel tables or repacked weights.
-  int32_t input_count = 1;       // Views that it reads.
-  bool divisible = true;         // If not, only the whole output can be asked for.
-  bool whole_channels = false;   // Splitting the channels would repeat all the work.
-  bool elementwise = false;      // The output may replace an input of the same extent.
+  int32_t terms = 1;            // Per output element.
+  int32_t total_bytes = 0;      // Scratch per output element, if the terms come in pieces.
+  int32_t scratch_bytes = 0;    // Always needed. The totals come after it.
+  int32_t table_bytes = 0;      // Per-channel tables or repacked weights.
+  int32_t input_count = 1;      // Views that it reads.
+  bool divisible = true;        // If not, only the whole output can be asked for.
+  bool whole_channels = false;  // Splitting the channels would repeat all the work.
+  bool elementwise = false;     // The output may replace an input of the same extent.
   bool second_is_weights = false;
 };
 

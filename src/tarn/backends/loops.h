@@ -1,0 +1,289 @@
+// The inner loops that a back end can offer, and exactly what each must do.
+//
+// A loop knows nothing of padding, tiles or rings: kernels cut their work into even blocks first.
+// All steps are in bytes, all pointers may have any alignment, and a loop touches no byte outside
+// the span from its first element to its last. Between those it writes only its own elements.
+#pragma once
+
+#include "tarn/base/basics.h"
+#include "tarn/base/fixed_point.h"
+#include "tarn/base/tensor.h"
+
+namespace tarn {
+
+// Element types, and the wider ones that totals need.
+enum class Lane : uint8_t { kF32, kI8, kU8, kI16, kI32, kI64, kI128, kScaled };
+
+// The sum behind a mean of int64.
+struct Int128 {
+  uint64_t low;
+  int64_t high;
+};
+
+// The product of quantised values, fraction * 2^exponent, which no count of factors overflows.
+struct Scaled {
+  double fraction;
+  int64_t exponent;
+};
+
+constexpr Lane lane_of(Type type) {
+  return type == Type::kBool ? Lane::kU8 : static_cast<Lane>(type);
+}
+
+template <class T>
+inline constexpr Lane kLaneOf = lane_of(TypeOf<T>::kValue);
+template <>
+inline constexpr Lane kLaneOf<Int128> = Lane::kI128;
+template <>
+inline constexpr Lane kLaneOf<Scaled> = Lane::kScaled;
+
+constexpr int32_t size_of(Lane lane) {
+  return lane >= Lane::kI128 ? 16 : size_of(static_cast<Type>(lane));
+}
+
+// rows x pixels x lanes elements. Lanes are contiguous.
+struct Block {
+  const uint8_t* in;
+  uint8_t* out;
+  int32_t rows;
+  int32_t pixels;
+  int32_t lanes;
+  int32_t in_row_step;
+  int32_t in_pixel_step;
+  int32_t out_row_step;
+  int32_t out_pixel_step;
+};
+
+// The range that results are clamped to. Float results use the bits as floats. A NaN passes.
+struct Limits {
+  int32_t low = 0;
+  int32_t high = 0;
+
+  float float_low() const { return bit_cast<float>(low); }
+  float float_high() const { return bit_cast<float>(high); }
+};
+
+// ---- Folds: many elements to one total. Pooling and reduction are built on these. ----
+
+// kMax and kMin ignore NaN. Integer sums and products wrap. kSquares, and kProduct into Scaled,
+// subtract the zero point from each element first.
+enum class FoldOp : uint8_t { kMax, kMin, kSum, kSquares, kProduct };
+
+struct FoldKind {
+  FoldOp op;
+  Lane element;
+  Lane total;
+};
+
+// Each output is the fold of tap_rows x tap_columns elements, counted from its own place in `in`.
+// With no taps it is the operation's identity. `out` may equal `in` if the block is one run of
+// lanes and the taps lie ahead.
+struct Fold : Block {
+  int32_t tap_rows;
+  int32_t tap_columns;
+  int32_t tap_row_step;
+  int32_t tap_column_step;
+  int32_t zero_point;
+  bool merge;  // Combine the result with what `out` holds.
+};
+
+// A running fold down `available` input rows. Output row 0 takes the `first` rows, and each later
+// one `each` more for as long as they last. Row steps may be negative.
+struct Scan : Block {
+  int32_t available;
+  int32_t first;
+  int32_t each;
+  int32_t zero_point;
+  bool merge;
+};
+
+struct FoldLoops {
+  void (*fold)(const Fold&);
+  // Optional. The same for one lane, one tap row, and contiguous tap columns.
+  void (*fold_runs)(const Fold&);
+  // Optional.
+  void (*scan)(const Scan&);
+  // How many totals one instruction handles. Kernels weigh their methods by it.
+  int32_t width;
+};
+
+// ---- Maps: one element to one element. `out` may equal `in` if the two have one size. ----
+
+// With x the input, and every result but kDequantize's clamped to the limits:
+enum class MapOp : uint8_t {
+  kClamp,       // x
+  kDivide,      // x / count, halves away from zero. The quotient fits the output type.
+  kTruncate,    // x / count, toward zero. Not clamped.
+  kRequantize,  // rescale(x - offset, multiplier) + zero_point, without overflow
+  kLeaky,       // The same, by `below_zero` where x < offset. Float: x * factor where x < 0.
+  kScale,       // x * factor
+  kRoot,        // sqrt(x / count). Quantised: round(that * factor) + zero_point.
+  kQuantize,    // round(x / factor) + zero_point
+  kDequantize,  // (x - offset) * factor
+  kProduct,     // round(x * factor^count / divisor) + zero_point
+  kDivideEach,  // As kDivide, kScale by 1 / count, or kRoot, with each lane's count multiplied by
+  kScaleEach,   // 1 / lane_shares[lane]. These three are optional. kDivideEach is only asked for
+  kRootEach,    // where the total count times the largest quotient is at most 2^19.
+};
+
+struct MapKind {
+  MapOp op;
+  Lane from;
+  Lane to;
+};
+
+struct MapParams {
+  int64_t offset = 0;
+  Pointer<const uint8_t> lane_shares;
+  Multiplier multiplier;
+  Multiplier below_zero;  // A negative value scales by its magnitude, then negates.
+  int32_t zero_point = 0;
+  int32_t count = 0;
+  float factor = 0;
+  float divisor = 0;
+  Limits limits;
+};
+
+struct MapLoop {
+  void (*map)(const Block&, const MapParams&);
+};
+
+// ---- Searches ----
+
+struct SearchKind {
+  FoldOp op;  // kMax or kMin.
+  Lane element;
+};
+
+// Each output is the index of the first extreme among `taps` >= 1 elements, ignoring NaN.
+struct Search : Block {
+  int32_t taps;
+  int32_t tap_step;
+  int32_t index_bytes;  // 4 or 8.
+};
+
+struct SearchLoop {
+  void (*search)(const Search&);
+};
+
+// ---- Two inputs. `out` may equal an input that isn't broadcast. ----
+
+enum class BinaryOp : uint8_t { kAdd, kMultiply };
+
+struct BinaryKind {
+  BinaryOp op;
+  Lane element;
+};
+
+// Quantised, with a and b less their zero points, before the output's zero point and the clamp:
+//   kAdd: rescale(rescale(a << 20, first) + rescale(b << 20, second), result)
+//   kMultiply: rescale(a * b, result)
+struct BinaryParams {
+  Multiplier first;
+  Multiplier second;
+  Multiplier result;
+  int16_t first_zero_point = 0;
+  int16_t second_zero_point = 0;
+  int32_t zero_point = 0;
+  Limits limits;
+};
+
+constexpr int32_t kAddHeadroomBits = 20;
+
+struct Binary : Block {
+  const uint8_t* second;
+  int32_t second_row_step;
+  int32_t second_pixel_step;
+  bool second_is_scalar;  // One value of the second input serves all the lanes of a pixel.
+};
+
+struct BinaryLoop {
+  void (*combine)(const Binary&, const BinaryParams&);
+};
+
+// ---- Weighted sums ----
+
+// What turns sums of products into outputs. The arrays start at the first channel of the call.
+struct Channels {
+  const uint8_t* bias;         // int32 or float, or null.
+  const uint8_t* multipliers;  // int32
+  const int8_t* shifts;
+  bool per_channel;  // If not, the first multiplier and shift serve all.
+  int32_t input_zero_point;
+  int32_t zero_point;
+  Limits limits;
+
+  Multiplier multiplier(int32_t channel) const {
+    const int32_t index = per_channel ? channel : 0;
+    return {load<int32_t>(multipliers, index), shifts[index]};
+  }
+};
+
+// out[pixel][channel] = bias[channel] + the sum over depth of patch[pixel] * weights[channel].
+struct Matmul {
+  const uint8_t* patches;
+  const uint8_t* weights;  // A row for each channel, or the panel that holds the first.
+  uint8_t* out;
+  int32_t pixels;
+  int32_t depth;
+  int32_t channel_count;
+  int32_t patch_step;
+  int32_t weight_step;  // From row to row, or panel to panel.
+  int32_t out_step;
+  int32_t skip;   // Channels of the first panel that come before the first wanted one.
+  bool raw_sums;  // Write the 4-byte sums as they are. Never asked of packed weights.
+  Channels channels;
+};
+
+struct MatmulKind {
+  Lane element;
+  int32_t pixels;  // In the whole output.
+  int32_t depth;
+  int32_t channels;
+  bool may_pack;
+};
+
+struct MatmulLoops {
+  void (*multiply)(const Matmul&);
+  // Copies a block of the input into patches.
+  void (*gather)(const Block&, int32_t zero_point);
+  // Elements as they are, or kI16: less their zero point.
+  Lane patch;
+  // Patches are padded to a multiple of this depth, with real zeros.
+  int32_t depth_multiple;
+  // It is fastest on a multiple of this many pixels.
+  int32_t pixel_block;
+  // If `pack` is set, the weights are repacked at load: each panel holds this many channels, as
+  // patch lanes, followed by `panel_extra_bytes`. `from` is one panel's weights and channels.
+  int32_t panel_channels;
+  int32_t panel_extra_bytes;
+  void (*pack)(const Matmul& from, uint8_t* panel);
+};
+
+// Where one weight and its input lie, in bytes from `in` and `weights`.
+struct Tap {
+  int32_t input;
+  int32_t weight;
+};
+
+// Lanes are output channels, and lane i reads input channel (phase + i) / depth_multiplier.
+struct Depthwise : Block {
+  const uint8_t* weights;
+  const Tap* taps;
+  int32_t tap_count;
+  int32_t depth_multiplier;
+  int32_t phase;
+  Channels channels;
+};
+
+struct DepthwiseKind {
+  Lane element;
+  int32_t taps;
+  int32_t depth_multiplier;
+};
+
+struct DepthwiseLoop {
+  void (*convolve)(const Depthwise&);
+};
+
+}  // namespace tarn

@@ -1,0 +1,45 @@
+#include "tarn/backends/portable/fold.h"
+#include "tarn/backends/portable/loops.h"
+
+namespace tarn::portable {
+namespace {
+
+template <FoldOp kOp, class T>
+void search(const Search& job) {
+  const Search s = job;
+  for_each_pixel(s, [&](const uint8_t* in, uint8_t* out) {
+    for (int32_t lane = 0; lane < s.lanes; ++lane) {
+      T best = Folding<kOp, T, T>::identity();
+      int32_t index = 0;
+      // Backwards, so that the first of equals wins and a NaN never does.
+      for (int32_t tap = s.taps - 1; tap >= 0; --tap) {
+        const T x = load<T>(in + tap * s.tap_step, lane);
+        if (kOp == FoldOp::kMax ? x >= best : x <= best) {
+          best = x;
+          index = tap;
+        }
+      }
+      store_index(out, lane, index, s.index_bytes);
+    }
+  });
+}
+
+template <FoldOp kOp, class T>
+struct Entry {
+  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<T>, kLaneOf<T>);
+  static constexpr SearchLoop kLoops{search<kOp, T>};
+};
+
+template <class... T>
+Offer<SearchLoop> offer_for(uint32_t key) {
+  return offer_from<SearchLoop, Entry<FoldOp::kMax, T>..., Entry<FoldOp::kMin, T>...>(key);
+}
+
+}  // namespace
+
+Offer<SearchLoop> offer_search(const SearchKind& kind) {
+  return offer_for<float, int8_t, uint8_t, int16_t, int32_t, int64_t>(
+      key_of(kind.op, kind.element, kind.element));
+}
+
+}  // namespace tarn::portable

@@ -1,0 +1,134 @@
+// The few pieces of the standard library that src/ needs. Some of its compilers ship none.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define TARN_INLINE inline __attribute__((always_inline))
+#define TARN_NOINLINE __attribute__((noinline))
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "models are read in place");
+
+namespace tarn {
+
+template <class A, class B>
+inline constexpr bool kSame = false;
+template <class A>
+inline constexpr bool kSame<A, A> = true;
+
+template <class T>
+constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+// A NaN passes through.
+template <class T>
+constexpr T clamp(T value, T low, T high) {
+  return min(max(value, low), high);
+}
+
+template <class T>
+constexpr void swap(T& a, T& b) {
+  const T old_a = a;
+  a = b;
+  b = old_a;
+}
+
+// For a >= 0 and b > 0.
+template <class T>
+constexpr T divide_up(T a, T b) {
+  return a == 0 ? 0 : (a - 1) / b + 1;
+}
+
+template <class T>
+constexpr T round_up(T a, T multiple) {
+  return divide_up(a, multiple) * multiple;
+}
+
+// For value > 0.
+constexpr int32_t floor_log2(uint32_t value) { return 31 - __builtin_clz(value); }
+
+template <class T>
+inline constexpr int32_t kBytes = sizeof(T);
+
+// The ends of a type's order. For float they are the infinities.
+template <class T>
+constexpr T highest() {
+  if constexpr (kSame<T, float>) {
+    return __builtin_inff();
+  } else {
+    return static_cast<T>(~uint64_t{0} >> (64 - 8 * sizeof(T) + (T(-1) < 0 ? 1 : 0)));
+  }
+}
+
+template <class T>
+constexpr T lowest() {
+  if constexpr (kSame<T, float>) {
+    return -__builtin_inff();
+  } else {
+    return static_cast<T>(T(-1) < 0 ? -highest<T>() - 1 : 0);
+  }
+}
+
+// Element `index` of an array at any alignment. Models and callers promise none.
+template <class T>
+TARN_INLINE T load(const uint8_t* array, int32_t index = 0) {
+  T value;
+  __builtin_memcpy(&value, array + index * kBytes<T>, sizeof(T));
+  return value;
+}
+
+template <class T>
+TARN_INLINE void store(uint8_t* array, int32_t index, T value) {
+  __builtin_memcpy(array + index * kBytes<T>, &value, sizeof(T));
+}
+
+template <class To, class From>
+TARN_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  __builtin_memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+inline bool overlap(const void* a, size_t a_bytes, const void* b, size_t b_bytes) {
+  const auto a_begin = reinterpret_cast<uintptr_t>(a);
+  const auto b_begin = reinterpret_cast<uintptr_t>(b);
+  return a_bytes != 0 && b_bytes != 0 && a_begin < b_begin + b_bytes && b_begin < a_begin + a_bytes;
+}
+
+// The first address from `data` on that is a multiple of `alignment`, a power of two.
+inline uint8_t* align_up(void* data, int32_t alignment) {
+  return static_cast<uint8_t*>(data) + (-reinterpret_cast<uintptr_t>(data) & (alignment - 1));
+}
+
+// A pointer that takes 8 bytes on every machine. Whatever lives in the arena holds these and no
+// size_t, so it has one size everywhere and a host can state a device's arena to the byte.
+template <class T>
+class alignas(8) Pointer {
+ public:
+  constexpr Pointer(T* pointer = nullptr) : pointer_(pointer) {}
+  constexpr operator T*() const { return pointer_; }
+  constexpr T* operator->() const { return pointer_; }
+
+ private:
+  T* pointer_;
+};
+
+template <class T>
+struct Span {
+  T* data = nullptr;
+  int32_t size = 0;
+
+  constexpr T* begin() const { return data; }
+  constexpr T* end() const { return data + size; }
+  constexpr T& operator[](int32_t index) const { return data[index]; }
+};
+
+}  // namespace tarn

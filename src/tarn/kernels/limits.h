@@ -1,0 +1,18 @@
+// The valid quantisations of a type, and the range that an activation leaves of it.
+#pragma once
+
+#include "tarn/backends/loops.h"
+#include "tarn/base/status.h"
+
+namespace tarn {
+
+bool is_valid_scale(float scale);
+
+// Passes for a type that isn't quantised.
+Status check_quantization(Type type, Quantization quantization);
+
+// For float32, a quantised type or bool.
+Limits limits_of(Type type, Quantization quantization = {},
+                 Activation activation = Activation::kNone);
+
+}  // namespace tarn

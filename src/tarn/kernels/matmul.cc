@@ -1,0 +1,87 @@
+#include "tarn/kernels/matmul.h"
+
+namespace tarn {
+namespace {
+
+// Patches should stay in the first-level cache beside a panel of weights.
+constexpr int32_t kMostPatchBytes = 16384;
+
+// Keeps the padded and widened sizes that follow from a layer within 32 bits.
+constexpr int32_t kMostDepth = 1 << 22;
+constexpr int64_t kMostPackedWeights = 1 << 26;
+
+}  // namespace
+
+Status MatmulParams::prepare(int32_t pixels, bool input_is_patches, bool may_pack,
+                             int32_t scratch_limit, Chooser& chooser) {
+  if (depth > kMostDepth) {
+    return {Code::kUnsupported, "one output has too many weights: the limit is 4,194,304"};
+  }
+  const int32_t channels = weighting.channel_count;
+  may_pack = may_pack && (int64_t{depth} + 64) * (channels + 64) <= kMostPackedWeights;
+  loops = chooser.choose(&Backend::matmul,
+                         MatmulKind{weighting.element, pixels, depth, channels, may_pack});
+  if (loops == nullptr) return kNoLoop;
+  chooser.set_method(loops->pack != nullptr ? "packed weights" : "weights in place");
+
+  if (input_is_patches && loops->patch == weighting.element && loops->depth_multiple == 1) {
+    patch_count = 0;
+    return {};
+  }
+  const int32_t blocks =
+      min(scratch_limit, kMostPatchBytes) / (patch_bytes(depth) * loops->pixel_block);
+  patch_count = clamp(pixels, int32_t{1}, max(blocks, int32_t{1}) * loops->pixel_block);
+  return {};
+}
+
+int32_t MatmulParams::packed_bytes() const {
+  if (loops->pack == nullptr) return 0;
+  return divide_up(weighting.channel_count, loops->panel_channels) * panel_bytes();
+}
+
+void MatmulParams::describe(Layout& layout) const {
+  layout.inputs[1] = {1, weighting.channel_count, depth};
+  layout.input_count = 2;
+  layout.second_is_weights = true;
+  layout.scratch_bytes = patch_count * patch_bytes(depth);
+  layout.table_bytes = packed_bytes() + weighting.table_bytes();
+}
+
+void MatmulParams::fill_tables(const uint8_t* model, const uint8_t* weights,
+                               uint8_t* tables) const {
+  uint8_t* multipliers = tables + packed_bytes();
+  weighting.fill_table(model, multipliers);
+  if (loops->pack == nullptr) return;
+  Matmul panel{};
+  panel.depth = depth;
+  panel.weight_step = depth * size_of(weighting.element);
+  for (int32_t first = 0; first < weighting.channel_count; first += loops->panel_channels) {
+    panel.weights = weights + first * panel.weight_step;
+    panel.channel_count = min(loops->panel_channels, weighting.channel_count - first);
+    panel.channels = weighting.channels_from(first, model, multipliers);
+    loops->pack(panel, tables + first / loops->panel_channels * panel_bytes());
+  }
+}
+
+void MatmulParams::clear_patches(uint8_t* patches, int32_t bytes) const {
+  memset(patches, loops->patch == Lane::kI8 ? weighting.input_zero_point : 0, bytes);
+}
+
+Matmul MatmulParams::product(const Operands& operands, Range channels, Range terms) const {
+  Matmul m{};
+  m.depth = terms.size();
+  m.channel_count = channels.size();
+  m.channels =
+      weighting.channels_from(channels.begin, operands.model, operands.tables + packed_bytes());
+  if (loops->pack == nullptr) {
+    m.weights = operands.inputs[1].at(0, channels.begin, terms.begin);
+    m.weight_step = operands.inputs[1].column_stride;
+  } else {
+    m.weight_step = panel_bytes();
+    m.weights = operands.tables + channels.begin / loops->panel_channels * m.weight_step;
+    m.skip = channels.begin % loops->panel_channels;
+  }
+  return m;
+}
+
+}  // namespace tarn

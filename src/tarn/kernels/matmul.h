@@ -1,0 +1,42 @@
+// Patches times weights: the part that convolutions and fully connected layers have in common.
+#pragma once
+
+#include "tarn/backends/backend_table.h"
+#include "tarn/kernels/kernel.h"
+#include "tarn/kernels/weighting.h"
+
+namespace tarn {
+
+struct MatmulParams {
+  Pointer<const MatmulLoops> loops;
+  Weighting weighting;
+  int32_t depth = 0;
+  int32_t patch_count = 0;  // That the scratch holds. 0 if the input serves as patches.
+
+  // `input_is_patches` says that each output pixel's inputs are contiguous already.
+  Status prepare(int32_t pixels, bool input_is_patches, bool may_pack, int32_t scratch_limit,
+                 Chooser& chooser);
+
+  int32_t patch_element_bytes() const { return size_of(loops->patch); }
+  int32_t patch_bytes(int32_t of_depth) const {
+    return round_up(of_depth, loops->depth_multiple) * patch_element_bytes();
+  }
+
+  // Fills in the weights, the scratch and the tables.
+  void describe(Layout& layout) const;
+  void fill_tables(const uint8_t* model, const uint8_t* weights, uint8_t* tables) const;
+
+  // Sets `bytes` of patches to real zero.
+  void clear_patches(uint8_t* patches, int32_t bytes) const;
+
+  // A product for `channels` over `terms` of the depth, with its patches and output yet to be set.
+  Matmul product(const Operands& operands, Range channels, Range terms) const;
+
+ private:
+  int32_t panel_bytes() const {
+    return patch_bytes(depth) * loops->panel_channels + loops->panel_extra_bytes;
+  }
+  int32_t packed_bytes() const;
+};
+
+}  // namespace tarn

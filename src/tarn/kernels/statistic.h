@@ -1,0 +1,61 @@
+// The arithmetic that pools and reductions share: which fold, how wide a total, and how a total
+// becomes a result.
+#pragma once
+
+#include "tarn/backends/backend_table.h"
+
+namespace tarn {
+
+enum class StatisticKind : uint8_t {
+  kMean,
+  kSum,
+  kMax,
+  kMin,
+  kProduct,
+  kAll,
+  kAny,
+  kAverage,  // A pool's mean, which rounds differently.
+  kRootMeanSquare,
+};
+
+struct StatisticSpec {
+  StatisticKind kind;
+  Type type;
+  Quantization input;
+  Quantization output;
+  Activation activation = Activation::kNone;
+};
+
+struct Statistic {
+  Pointer<const FoldLoops> fold;  // Elements to totals.
+  Pointer<const MapLoop> finish;  // Totals to results. Null where they are the same.
+  FoldKind kind = {};
+  MapOp finish_op = MapOp::kClamp;
+  bool per_term = false;     // The result is divided by the number of terms.
+  bool offset_once = false;  // The total holds one zero point, not one for each term.
+  Quantization input;
+  Quantization output;
+  Multiplier ratio;  // Of the two scales.
+  Limits limits;
+
+  // For totals of up to `most_terms` elements.
+  Status prepare(const StatisticSpec& spec, int32_t most_terms, Chooser& chooser);
+
+  int32_t element_bytes() const { return size_of(kind.element); }
+  int32_t total_bytes() const { return size_of(kind.total); }
+
+  // The fold that combines totals of type `from`, which this statistic's operation made.
+  FoldKind refold_kind(Lane from) const {
+    return {kind.op == FoldOp::kSquares ? FoldOp::kSum : kind.op, from, kind.total};
+  }
+
+  MapParams finish_params(int32_t terms) const;
+
+  // Turns a block of totals, each of `terms` elements, into results.
+  void finish_block(Block block, int32_t terms) const;
+};
+
+// The most elements of a quantised type whose sum fits int16.
+constexpr int32_t terms_in_16_bits(Lane element) { return element == Lane::kI8 ? 256 : 128; }
+
+}  // namespace tarn
