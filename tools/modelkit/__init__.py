@@ -1,0 +1,1 @@
+"""Builds small .tflite models and runs them on other engines, for the tests and the benchmark."""

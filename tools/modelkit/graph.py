@@ -1,0 +1,150 @@
+"""Collects tensors and operators, and writes them as a .tflite file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import flatbuffers
+import numpy as np
+
+from modelkit import wheels
+from modelkit.tensors import Array, Quantization, Shape, Tensor
+
+_SCHEMA_VERSION = 3
+_ABSENT_TENSOR = -1
+_LARGEST_DEPRECATED_CODE = 127  # The older of the two operator code fields is one signed byte.
+_ENUM_FIELDS = {
+    "fusedActivationFunction": "ActivationFunctionType",
+    "outputType": "TensorType",
+    "padding": "Padding",
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """An options table and its fields, named as in the schema. Enum values go by name too."""
+
+    table: str
+    fields: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Operator:
+    name: str
+    inputs: Sequence[Tensor | None]
+    output: Tensor
+    options: Options | None
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.inputs: list[Tensor] = []
+        self._tensors: list[Tensor] = []
+        self._constants: dict[int, Array] = {}
+        self._operators: list[_Operator] = []
+
+    def tensor(self, shape: Shape, dtype: str, quantization: Quantization | None = None) -> Tensor:
+        tensor = Tensor(len(self._tensors), tuple(map(int, shape)), dtype, quantization)
+        self._tensors.append(tensor)
+        return tensor
+
+    def input(self, shape: Shape, dtype: str, quantization: Quantization | None = None) -> Tensor:
+        self.inputs.append(self.tensor(shape, dtype, quantization))
+        return self.inputs[-1]
+
+    def constant(self, values: Array, quantization: Quantization | None = None) -> Tensor:
+        tensor = self.tensor(values.shape, values.dtype.name, quantization)
+        self._constants[tensor.index] = values
+        return tensor
+
+    def operator(
+        self,
+        name: str,
+        inputs: Sequence[Tensor | None],
+        output: Tensor,
+        options: Options | None = None,
+    ) -> Tensor:
+        """Appends an operator and returns its output. A name that isn't built in is custom."""
+        self._operators.append(_Operator(name, inputs, output, options))
+        return output
+
+    def serialize(self, *outputs: Tensor) -> bytes:
+        schema = wheels.schema()
+        names = sorted({operator.name for operator in self._operators})
+
+        subgraph = schema.SubGraphT()
+        subgraph.tensors = [_tensor_table(tensor) for tensor in self._tensors]
+        subgraph.operators = [_operator_table(op, names.index(op.name)) for op in self._operators]
+        subgraph.inputs = [tensor.index for tensor in self.inputs]
+        subgraph.outputs = [tensor.index for tensor in outputs]
+
+        model = schema.ModelT()
+        model.version = _SCHEMA_VERSION
+        model.subgraphs = [subgraph]
+        model.operatorCodes = [_code_table(name) for name in names]
+        model.buffers = [schema.BufferT()]  # Buffer 0 stands for no data.
+        for index, values in self._constants.items():
+            subgraph.tensors[index].buffer = len(model.buffers)
+            model.buffers.append(_AlignedBuffer(values.tobytes()))
+
+        builder = flatbuffers.Builder()
+        builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+        return bytes(builder.Output())
+
+
+@dataclass(frozen=True)
+class _AlignedBuffer:
+    """Stands in for the schema's buffer class, which ignores the format's 16-byte alignment."""
+
+    data: bytes
+
+    def Pack(self, builder: Any) -> Any:  # noqa: N802 (the generated code calls this name)
+        schema = wheels.schema()
+        builder.Prep(16, len(self.data))
+        vector = builder.CreateByteVector(self.data)
+        schema.BufferStart(builder)
+        schema.BufferAddData(builder, vector)
+        return schema.BufferEnd(builder)
+
+
+def _tensor_table(tensor: Tensor) -> Any:
+    schema = wheels.schema()
+    table = schema.TensorT()
+    table.name = f"tensor{tensor.index}"
+    table.shape = list(tensor.shape)
+    table.type = getattr(schema.TensorType, tensor.dtype.upper())
+    if tensor.quantization:
+        scales = tensor.quantization.scales
+        table.quantization = schema.QuantizationParametersT()
+        table.quantization.scale = scales
+        table.quantization.zeroPoint = np.full(len(scales), tensor.quantization.zero_point, "int64")
+        table.quantization.quantizedDimension = tensor.quantization.axis
+    return table
+
+
+def _code_table(name: str) -> Any:
+    schema = wheels.schema()
+    table = schema.OperatorCodeT()
+    table.builtinCode = getattr(schema.BuiltinOperator, name, schema.BuiltinOperator.CUSTOM)
+    table.deprecatedBuiltinCode = min(table.builtinCode, _LARGEST_DEPRECATED_CODE)
+    if table.builtinCode == schema.BuiltinOperator.CUSTOM:
+        table.customCode = name
+    return table
+
+
+def _operator_table(operator: _Operator, code_index: int) -> Any:
+    schema = wheels.schema()
+    table = schema.OperatorT()
+    table.opcodeIndex = code_index
+    table.inputs = [tensor.index if tensor else _ABSENT_TENSOR for tensor in operator.inputs]
+    table.outputs = [operator.output.index]
+    if operator.options:
+        table.builtinOptionsType = getattr(schema.BuiltinOptions, operator.options.table)
+        table.builtinOptions = getattr(schema, f"{operator.options.table}T")()
+        for name, value in operator.options.fields.items():
+            if not hasattr(table.builtinOptions, name):
+                raise AttributeError(f"{operator.options.table} has no field {name}")
+            if name in _ENUM_FIELDS:
+                value = getattr(getattr(schema, _ENUM_FIELDS[name]), str(value))
+            setattr(table.builtinOptions, name, value)
+    return table
