@@ -1,0 +1,69 @@
+// A model as plain data, and its results.
+#pragma once
+
+#include "reference/arithmetic.h"
+#include "reference/window.h"
+
+namespace reference {
+
+// The values are the .tflite format's operator codes.
+enum class Op {
+  kAdd = 0,
+  kAveragePool = 1,
+  kConvolution = 3,
+  kDepthwise = 4,
+  kDequantize = 6,
+  kFullyConnected = 9,
+  kL2Pool = 12,
+  kMaxPool = 17,
+  kMultiply = 18,
+  kReshape = 22,
+  kSoftmax = 25,
+  kMean = 40,
+  kArgMax = 56,
+  kSum = 74,
+  kArgMin = 79,
+  kProduct = 81,
+  kMax = 82,
+  kMin = 89,
+  kAny = 91,
+  kLeakyRelu = 98,
+  kQuantize = 114,
+  kAll = 140,
+};
+
+// The format's name, such as "CONV_2D".
+const char* name_of(Op op);
+
+constexpr int kAbsent = -1;
+
+struct Node {
+  Op op = Op::kAdd;
+  std::vector<int> inputs = {};  // Indices of tensors. A bias may be kAbsent.
+  Window window = {};
+  Activation activation = Activation::kNone;
+  bool keep_dims = false;
+  float coefficient = 1;  // LEAKY_RELU's alpha or SOFTMAX's beta.
+  int output = kAbsent;
+};
+
+// Every tensor has values: a constant's own, and for the others those of the latest evaluation.
+struct Graph {
+  std::vector<Tensor> tensors;
+  std::vector<Node> nodes;
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+
+  bool is_constant(int tensor) const;
+};
+
+// `operands` are the node's inputs, without absent ones.
+Tensor compute(const Node& node, const std::vector<const Tensor*>& operands, const Format& format);
+
+// Recomputes every node from the values of the graph's inputs.
+void evaluate(Graph& graph);
+
+// One line for each input and node.
+std::string to_string(const Graph& graph);
+
+}  // namespace reference
