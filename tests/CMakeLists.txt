@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+
+# The oracle can't see src/, so it can't share a mistake with it.
+file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cc)
+add_library(tarn_reference STATIC ${reference_sources})
+target_include_directories(tarn_reference PUBLIC .)
+
+file(GLOB test_sources CONFIGURE_DEPENDS main.cc support/*.cc base/*.cc kernels/*.cc models/*.cc)
+add_executable(tarn_tests ${test_sources})
+target_include_directories(tarn_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
+target_link_libraries(tarn_tests PRIVATE tarn::tarn tarn_reference GTest::gtest)
+
+# Higher levels take longer to compile than they save in running.
+target_compile_options(tarn_reference PUBLIC $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+# Suites that run models have names that start with Model, so these three cover every test.
+set(schedule_suites "ModelGraph*:ModelFastMemory*")
+add_test(NAME kernels COMMAND tarn_tests --gtest_brief=1 --gtest_filter=-Model*)
+add_test(NAME schedules COMMAND tarn_tests --gtest_brief=1 --gtest_filter=${schedule_suites})
+add_test(NAME models COMMAND tarn_tests --gtest_brief=1 --gtest_filter=Model*-${schedule_suites})

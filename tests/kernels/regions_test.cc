@@ -1,0 +1,199 @@
+// The contract that schedules rely on: a kernel computes any region from just its footprint, in
+// any view, within the scratch that it asked for, and writes nothing else.
+#include <algorithm>
+#include <set>
+
+#include "kernels/pool_case.h"
+#include "kernels/reduce_case.h"
+#include "kernels/staged_box.h"
+#include "support/backends.h"
+#include "support/random_tensors.h"
+#include "support/trace.h"
+#include "tarn/kernels/pool.h"
+#include "tarn/kernels/reduce.h"
+#include "tarn/kernels/search.h"
+
+namespace tarn::test {
+namespace {
+
+// Cuts 0 to `size` into at most `most` pieces.
+std::vector<Range> random_pieces(int size, int most, Random& random) {
+  std::set<int> ends{size};
+  for (int cuts = random.between(0, most - 1); cuts > 0; --cuts)
+    ends.insert(random.between(1, size));
+  std::vector<Range> pieces;
+  int begin = 0;
+  for (const int end : ends) {
+    pieces.push_back({begin, end});
+    begin = end;
+  }
+  return pieces;
+}
+
+bool is_inside(const Region& region, const Extent& extent) {
+  const auto fits = [](Range range, int size) { return range.begin >= 0 && range.end <= size; };
+  return !region.empty() && fits(region.rows, extent.rows) &&
+         fits(region.columns, extent.columns) && fits(region.channels, extent.channels);
+}
+
+int random_scratch_limit(Random& random) {
+  return random.one_in(10) ? 16 : random.spread_between(16, 40000);
+}
+
+// Runs a prepared kernel over random regions that cover its output.
+class PiecewiseRun {
+ public:
+  PiecewiseRun(const Kernel& kernel, const void* params, const ref::Tensor& input,
+               Expectation& expected, Random& random)
+      : kernel_(kernel),
+        params_(params),
+        layout_(kernel.layout(params)),
+        input_(encode(input)),
+        input_element_bytes_(ref::facts_of(input.type).bytes),
+        output_(expected.bytes()),
+        expected_(expected),
+        random_(random) {}
+
+  void check(int scratch_limit) {
+    ASSERT_LE(layout_.scratch_bytes, scratch_limit);
+    for (const Range rows : random_pieces(layout_.output.rows, 4, random_)) {
+      for (const Range columns : random_pieces(layout_.output.columns, 2, random_)) {
+        for (const Range channels : random_pieces(layout_.output.channels, 2, random_)) {
+          ASSERT_NO_FATAL_FAILURE(run_region({rows, columns, channels}));
+        }
+      }
+    }
+    ASSERT_TRUE(expected_.is_met_by(output_));
+  }
+
+ private:
+  void run_region(const Region& region) {
+    const std::vector<Range> pieces = random_pieces(layout_.terms, 4, random_);
+    const int total_bytes = pieces.size() > 1 ? region.count() * layout_.total_bytes : 0;
+    const GuardedBuffer scratch(layout_.scratch_bytes + total_bytes, random_);
+    const StagedBox output(layout_.output, ref::facts_of(expected_.tensor().type).bytes, region,
+                           random_);
+    const Trace trace("output " + output.description());
+    for (const Range terms : pieces) {
+      ASSERT_NO_FATAL_FAILURE(run_piece({region, terms}, output, scratch.data()));
+      // Between pieces, only the totals are kept.
+      random_.fill(scratch.data(), layout_.scratch_bytes);
+    }
+    ASSERT_TRUE(output.is_untouched_outside_the_box());
+    output.copy_to(output_);
+  }
+
+  void run_piece(const Work& work, const StagedBox& output, uint8_t* scratch) {
+    const Region footprint = kernel_.footprint(params_, 0, work);
+    ASSERT_TRUE(is_inside(footprint, layout_.inputs[0]));
+    StagedBox input(layout_.inputs[0], input_element_bytes_, footprint, random_);
+    input.copy_from(input_);
+    const Trace trace("terms " + std::to_string(work.terms.begin) + " to " +
+                      std::to_string(work.terms.end) + " from " + input.description());
+    Operands operands;
+    operands.inputs[0] = input.view();
+    operands.output = output.view();
+    operands.scratch = scratch;
+    ASSERT_TRUE(succeeded(kernel_.run(params_, operands, work)));
+  }
+
+  const Kernel& kernel_;
+  const void* params_;
+  Layout layout_;
+  Bytes input_;
+  int input_element_bytes_;
+  Bytes output_;
+  Expectation& expected_;
+  Random& random_;
+};
+
+std::string setting(const Backend& backend, const Chooser& chooser, int scratch_limit) {
+  return std::string(name_of(backend)) + ", " + chooser.method() + ", scratch limit " +
+         std::to_string(scratch_limit);
+}
+
+void check_pool_regions(const PoolCase& pool_case, Random& random) {
+  const Trace trace(pool_case.description());
+  Expectation expected(pool_case.oracle());
+  const Shape shape = to_tarn(pool_case.input.shape);
+  Window window;
+  StatisticSpec spec{};
+  ASSERT_TRUE(succeeded(place_pool(shape, pool_case.options(), &window)));
+  ASSERT_TRUE(succeeded(
+      pool_spec(pool_case.tarn_kind(), to_tarn(pool_case.input.type), pool_case.options(), &spec)));
+  for (const Backend* backend : all_backends()) {
+    const int limit = random_scratch_limit(random);
+    Chooser chooser(*backend);
+    PoolParams params;
+    ASSERT_TRUE(succeeded(prepare_pool(spec, window, shape[3], limit, chooser, &params)));
+    const Trace backend_trace(setting(*backend, chooser, limit));
+    ASSERT_NO_FATAL_FAILURE(
+        PiecewiseRun(kPoolKernel, &params, pool_case.input, expected, random).check(limit));
+  }
+}
+
+void check_reduce_regions(const ReduceCase& reduce_case, Random& random) {
+  const Trace trace(reduce_case.description());
+  Expectation expected(reduce_case.oracle());
+  const ReduceOptions options = reduce_case.options();
+  const Shape shape = to_tarn(reduce_case.input.shape);
+  const StatisticSpec spec{statistic_of(reduce_case.tarn_kind()), to_tarn(reduce_case.input.type),
+                           options.input, options.output};
+  const ReduceShape merged(shape, options.axes.mask(shape.rank));
+  for (const Backend* backend : all_backends()) {
+    const int limit = random_scratch_limit(random);
+    Chooser chooser(*backend);
+    ReduceParams params;
+    ASSERT_TRUE(succeeded(prepare_reduce(spec, merged, limit, chooser, &params)));
+    const Trace backend_trace(setting(*backend, chooser, limit));
+    ASSERT_NO_FATAL_FAILURE(
+        PiecewiseRun(kReduceKernel, &params, reduce_case.input, expected, random).check(limit));
+  }
+}
+
+void check_search_regions(const SearchCase& search_case, Random& random) {
+  const Trace trace(search_case.description());
+  Expectation expected(search_case.oracle());
+  const Shape shape = to_tarn(search_case.input.shape);
+  for (const Backend* backend : all_backends()) {
+    const Trace backend_trace(name_of(*backend));
+    Chooser chooser(*backend);
+    SearchParams params;
+    ASSERT_TRUE(
+        succeeded(place_search(shape, Axes{search_case.axis}.mask(shape.rank), &params.input)));
+    ASSERT_TRUE(succeeded(prepare_search(search_case.tarn_kind(), to_tarn(search_case.input.type),
+                                         to_tarn(search_case.index_type), chooser, &params)));
+    ASSERT_NO_FATAL_FAILURE(
+        PiecewiseRun(kSearchKernel, &params, search_case.input, expected, random).check(0));
+  }
+}
+
+TEST(Regions, Pools) {
+  for_each_seed(1500, [](Random& random) { check_pool_regions(random_pool(random), random); });
+}
+
+TEST(Regions, PoolsWithLargeOverlappingWindows) {
+  for_each_seed(
+      300, [](Random& random) { check_pool_regions(random_overlapping_pool(random), random); });
+}
+
+TEST(Regions, Reductions) {
+  for_each_seed(2000,
+                [](Random& random) { check_reduce_regions(random_reduction(random), random); });
+}
+
+TEST(Regions, ReductionsOfLongRuns) {
+  for_each_seed(400, [](Random& random) {
+    const ref::Shape shape{random.between(1, 3), random.spread_between(16, 2000),
+                           random.spread_between(1, 20)};
+    const ReduceKind kind = random.pick_from(all_reduce_kinds());
+    check_reduce_regions(random_reduction(kind, shape, {1}, random), random);
+  });
+}
+
+TEST(Regions, Searches) {
+  for_each_seed(400, [](Random& random) { check_search_regions(random_search(random), random); });
+}
+
+}  // namespace
+}  // namespace tarn::test
