@@ -44,8 +44,11 @@ class Text {
   }
   void add_words(const char* format, const Word* words);
 
+  void append(const Text& other) {
+    for (const char* c = other.c_str(); *c != 0; ++c) put(*c);
+  }
+
   const char* c_str() const { return buffer_; }
-  bool empty() const { return length_ == 0; }
 
   // Carries on in a larger buffer.
   void move_to(char* buffer, size_t capacity);

@@ -72,8 +72,8 @@ Status run(const void* params, const Operands& operands, const Work& work) {
     set_patches(m, operands, rows, depth, product);
     product.out = out.at(row, 0, region.channels.begin);
     if (in_pieces) {
-      uint8_t* sums = operands.scratch + m.patch_count * m.patch_bytes(m.depth) +
-                      (row - region.rows.begin) * region.channels.size() * kSumBytes;
+      uint8_t* sums =
+          operands.totals + (row - region.rows.begin) * region.channels.size() * kSumBytes;
       if (depth.begin > 0) product.channels.bias = sums;
       if (product.raw_sums) product.out = sums;
     }

@@ -10,7 +10,7 @@ constexpr int32_t kMaxKernelInputs = 2;
 
 // One call's share of the work: a region of the output, and for a kernel that accumulates, which
 // of each output's terms to take now. Pieces of one region come in order. The first begins the
-// accumulation and the last finishes it, and in between the totals wait in the scratch.
+// accumulation and the last finishes it, and in between the totals wait in Operands::totals.
 struct Work {
   Region region;
   Range terms;
@@ -21,7 +21,8 @@ struct Operands {
   View output;
   const uint8_t* model = nullptr;   // Parameters find their constants by offsets from here.
   const uint8_t* tables = nullptr;  // What Kernel::fill_tables wrote.
-  uint8_t* scratch = nullptr;
+  uint8_t* scratch = nullptr;       // Aligned to 4 bytes.
+  uint8_t* totals = nullptr;        // If the terms come in pieces: Layout::total_bytes per output.
 };
 
 // How a kernel sees its tensors, and which ways of dividing its work are open.
@@ -29,8 +30,8 @@ struct Layout {
   Extent inputs[kMaxKernelInputs];
   Extent output;
   int32_t terms = 1;            // Per output element.
-  int32_t total_bytes = 0;      // Scratch per output element, if the terms come in pieces.
-  int32_t scratch_bytes = 0;    // Always needed. The totals come after it.
+  int32_t total_bytes = 0;      // Per output element, if the terms come in pieces.
+  int32_t scratch_bytes = 0;    // Its contents need not last between calls.
   int32_t table_bytes = 0;      // Per-channel tables or repacked weights.
   int32_t input_count = 1;      // Views that it reads.
   bool divisible = true;        // If not, only the whole output can be asked for.

@@ -169,7 +169,8 @@ Region footprint(const void* params, int32_t /*input*/, const Work& work) {
 }
 
 Status run(const void* params, const Operands& operands, const Work& work) {
-  run_reduce(params_of(params), operands.inputs[0], operands.output, work, operands.scratch);
+  run_reduce(params_of(params), operands.inputs[0], operands.output, work, operands.scratch,
+             operands.totals);
   return {};
 }
 
@@ -258,7 +259,7 @@ Status prepare_reduce(const StatisticSpec& spec, const ReduceShape& shape, int32
 }
 
 void run_reduce(const ReduceParams& p, const View& in, const View& out, const Work& work,
-                uint8_t* scratch) {
+                uint8_t* scratch, uint8_t* kept_totals) {
   const Statistic& s = p.statistic;
   const auto reduce_into = [&](const View& totals, const Region& region) {
     for_each_unwrapped(region, in, out, [&](const Region& part) {
@@ -271,7 +272,7 @@ void run_reduce(const ReduceParams& p, const View& in, const View& out, const Wo
   if (s.finish == nullptr) {
     reduce_into(out, work.region);
   } else if (work.terms.size() < p.shape.terms) {
-    reduce_into(View::of(scratch + p.scratch_bytes, work.region, s.total_bytes()), work.region);
+    reduce_into(View::of(kept_totals, work.region, s.total_bytes()), work.region);
   } else {
     for_each_block(work.region, p.block, [&](const Region& block) {
       reduce_into(View::of(scratch + p.line_bytes, block, s.total_bytes()), block);

@@ -54,7 +54,7 @@ Status prepare_reduce(const StatisticSpec& spec, const ReduceShape& shape, int32
                       Chooser& chooser, ReduceParams* params);
 
 void run_reduce(const ReduceParams& params, const View& in, const View& out, const Work& work,
-                uint8_t* scratch);
+                uint8_t* scratch, uint8_t* kept_totals = nullptr);
 
 extern const Kernel kReduceKernel;
 

@@ -1,0 +1,84 @@
+// Reads FlatBuffers in place, at any alignment, checking every offset as it goes.
+//
+// A read that would leave the file gives the field's default and marks the file as damaged, so
+// callers read freely and ask once afterwards.
+#pragma once
+
+#include "tarn/base/basics.h"
+
+namespace tarn {
+
+struct File {
+  const uint8_t* data = nullptr;
+  uint32_t size = 0;
+  bool damaged = false;
+
+  bool holds(uint64_t position, uint64_t bytes) {
+    const bool inside = position <= size && bytes <= size - position;
+    damaged = damaged || !inside;
+    return inside;
+  }
+};
+
+template <class T>
+struct Vector {
+  const uint8_t* data = nullptr;
+  int32_t size = 0;
+
+  T operator[](int32_t index) const { return load<T>(data, index); }
+};
+
+class Table {
+ public:
+  // An absent table: every field has its default.
+  Table() = default;
+  // The table that the offset stored at `position` points to.
+  Table(File* file, uint32_t position);
+
+  bool present() const { return file_ != nullptr; }
+
+  template <class T>
+  T scalar(int32_t field, T otherwise = 0) const {
+    const uint32_t position = find(field, sizeof(T));
+    return position == 0 ? otherwise : load<T>(file_->data + position);
+  }
+
+  template <class T>
+  Vector<T> vector(int32_t field) const {
+    const Vector<uint8_t> raw = elements(field, sizeof(T));
+    return {raw.data, raw.size};
+  }
+
+  Table table(int32_t field) const;
+
+  // Always terminated within the file. Empty if absent.
+  const char* string(int32_t field) const;
+
+ private:
+  // Where a field of this size is, or 0.
+  uint32_t find(int32_t field, uint32_t bytes) const;
+  Vector<uint8_t> elements(int32_t field, uint32_t element_bytes) const;
+
+  File* file_ = nullptr;
+  uint32_t position_ = 0;
+  uint32_t vtable_ = 0;
+};
+
+class Tables {
+ public:
+  Tables() = default;
+  Tables(File* file, const Table& parent, int32_t field)
+      : file_(file), offsets_(parent.vector<uint32_t>(field)) {}
+
+  int32_t size() const { return offsets_.size; }
+  bool has(int64_t index) const { return index >= 0 && index < size(); }
+  Table operator[](int32_t index) const {
+    return {file_, static_cast<uint32_t>(offsets_.data - file_->data) + 4 * index};
+  }
+
+ private:
+  File* file_ = nullptr;
+  Vector<uint32_t> offsets_;
+};
+
+}  // namespace tarn

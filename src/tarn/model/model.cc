@@ -1,0 +1,232 @@
+#include "tarn/model/model.h"
+
+#include "tarn/kernels/limits.h"
+
+namespace tarn {
+namespace {
+
+// Field numbers, from the format's schema.
+struct ModelField {
+  enum : int32_t { kVersion = 0, kOperatorCodes = 1, kSubgraphs = 2, kBuffers = 4 };
+};
+struct GraphField {
+  enum : int32_t { kTensors, kInputs, kOutputs, kOperators };
+};
+struct TensorField {
+  enum : int32_t { kShape, kType, kBuffer, kName, kQuantization, kVariable, kSparsity, kSignature };
+};
+struct QuantizationField {
+  enum : int32_t { kScale = 2, kZeroPoint = 3, kDimension = 6 };
+};
+struct BufferField {
+  enum : int32_t { kData, kOffset, kSize };
+};
+struct OperatorField {
+  enum : int32_t { kCodeIndex, kInputs, kOutputs, kOptionsType, kOptions };
+};
+struct CodeField {
+  enum : int32_t { kSmallCode = 0, kCustomName = 1, kCode = 3 };
+};
+
+constexpr Status kOutOfBounds{
+    Code::kInvalidModel,
+    "the model is cut short or damaged: it points to data past the end of the file"};
+
+bool starts_with(const uint8_t* data, size_t bytes, const char* prefix) {
+  const size_t length = strlen(prefix);
+  return bytes >= length && memcmp(data, prefix, length) == 0;
+}
+
+const char* describe_wrong_file(const uint8_t* data, size_t bytes) {
+  if (bytes == 0) return "expected a .tflite model, but the file is empty";
+  if (starts_with(data, bytes, "version https://git-lfs")) {
+    return "expected a .tflite model, but this is a Git LFS pointer: run 'git lfs pull'";
+  }
+  size_t blank = 0;
+  while (blank < bytes && (data[blank] == ' ' || data[blank] == '\n' || data[blank] == '\r'))
+    ++blank;
+  if (starts_with(data + blank, bytes - blank, "<") &&
+      memchr(data, 0, min<size_t>(bytes, 8)) == nullptr) {
+    return "expected a .tflite model, but this is a web page (HTML): download the raw file";
+  }
+  if (bytes < 8) return "expected a .tflite model, but the file is too short to be one";
+  return "expected a .tflite model, but the file lacks the identifier TFL3 at byte 4";
+}
+
+Code read_type(int32_t stored, Type* type, Text& why) {
+  constexpr const char* kNames[] = {"float32", "float16",    "int32",  "uint8",     "int64",
+                                    "string",  "bool",       "int16",  "complex64", "int8",
+                                    "float64", "complex128", "uint64", "resource",  "variant",
+                                    "uint32",  "uint16",     "int4",   "bfloat16"};
+  constexpr int32_t kKnown = sizeof kNames / sizeof *kNames;
+  constexpr int8_t kStored[] = {0, 9, 3, 7, 2, 4, 6};  // In the order of Type.
+  for (size_t i = 0; i < sizeof kStored; ++i) {
+    if (kStored[i] == stored) {
+      *type = static_cast<Type>(i);
+      return Code::kOk;
+    }
+  }
+  if (stored >= 0 && stored < kKnown) {
+    why.add("has the type %, which is not supported", kNames[stored]);
+  } else {
+    why.add("has the unknown type number %", stored);
+  }
+  return Code::kUnsupported;
+}
+
+Code read_shape(const Table& table, StoredTensor* tensor, Text& why) {
+  const auto dims = table.vector<int32_t>(TensorField::kShape);
+  if (dims.size > kMaxRank) {
+    why.add("has rank %, and the limit is %", dims.size, kMaxRank);
+    return Code::kUnsupported;
+  }
+  Shape& shape = tensor->shape;
+  bool negative = false;
+  for (shape.rank = 0; shape.rank < dims.size; ++shape.rank) {
+    shape.dims[shape.rank] = dims[shape.rank];
+    negative = negative || dims[shape.rank] < 0;
+  }
+  if (negative) {
+    why.add("has a negative dimension in its shape %", shape);
+    return Code::kInvalidModel;
+  }
+  if (shape.count() < 0 || shape.count() > kMaxBytes / size_of(tensor->type)) {
+    why.add("is too large: its shape is %, and the limit is 1 GiB", shape);
+    return Code::kUnsupported;
+  }
+  const auto signature = table.vector<int32_t>(TensorField::kSignature);
+  for (int32_t axis = 0; axis < min(signature.size, kMaxRank); ++axis) {
+    if (signature[axis] == -1) tensor->shape_is_placeholder = true;
+  }
+  return Code::kOk;
+}
+
+Code read_quantization(const Table& table, StoredTensor* tensor, Text& why) {
+  // Converters leave scales on biases and floats too. Nothing uses those.
+  if (!is_quantized(tensor->type)) return Code::kOk;
+  tensor->scales = table.vector<float>(QuantizationField::kScale);
+  tensor->zero_points = table.vector<int64_t>(QuantizationField::kZeroPoint);
+  tensor->quantized_dimension = table.scalar<int32_t>(QuantizationField::kDimension);
+  for (int32_t i = 0; i < tensor->scales.size; ++i) {
+    if (!is_valid_scale(tensor->scales[i])) {
+      why.add("has a quantisation scale that is zero, negative or not finite");
+      return Code::kInvalidModel;
+    }
+  }
+  const Limits range = limits_of(tensor->type);
+  for (int32_t i = 0; i < tensor->zero_points.size; ++i) {
+    const int64_t zero_point = tensor->zero_points[i];
+    if (zero_point < range.low || zero_point > range.high) {
+      why.add("has the zero point %, which is outside %", zero_point, tensor->type);
+      return Code::kInvalidModel;
+    }
+  }
+  return Code::kOk;
+}
+
+}  // namespace
+
+Status Model::open(const void* data, size_t bytes) {
+  const auto* start = static_cast<const uint8_t*>(data);
+  if (data == nullptr && bytes > 0) return {Code::kInvalidArgument, "the model pointer is null"};
+  if (bytes < 8 || memcmp(start + 4, "TFL3", 4) != 0) {
+    return {Code::kInvalidModel, describe_wrong_file(start, bytes)};
+  }
+  if (bytes > static_cast<size_t>(kMaxBytes)) {
+    return {Code::kUnsupported, "the model is too large: the limit is 1 GiB"};
+  }
+  file_ = {start, static_cast<uint32_t>(bytes)};
+  const Table root(&file_, 0);
+  const auto version = root.scalar<uint32_t>(ModelField::kVersion);
+  operator_codes_ = {&file_, root, ModelField::kOperatorCodes};
+  buffers_ = {&file_, root, ModelField::kBuffers};
+  const Tables graphs(&file_, root, ModelField::kSubgraphs);
+  TARN_TRY(check_bounds());
+  if (version != 3) return {Code::kUnsupported, "the model's schema version is not 3"};
+  if (graphs.size() == 0) return {Code::kInvalidModel, "the model has no subgraph"};
+
+  const Table graph = graphs[0];
+  tensors_ = {&file_, graph, GraphField::kTensors};
+  operators_ = {&file_, graph, GraphField::kOperators};
+  inputs_ = graph.vector<int32_t>(GraphField::kInputs);
+  outputs_ = graph.vector<int32_t>(GraphField::kOutputs);
+  return check_bounds();
+}
+
+Status Model::check_bounds() const { return file_.damaged ? kOutOfBounds : Status{}; }
+
+Code Model::read_data(const Table& table, StoredTensor* tensor, Text& why) {
+  const auto index = table.scalar<uint32_t>(TensorField::kBuffer);
+  if (index == 0 && buffers_.size() == 0) return Code::kOk;
+  if (!buffers_.has(index)) {
+    why.add("names buffer %, but the model has %", index, buffers_.size());
+    return Code::kInvalidModel;
+  }
+  const Table buffer = buffers_[static_cast<int32_t>(index)];
+  Vector<uint8_t> bytes = buffer.vector<uint8_t>(BufferField::kData);
+  // Converters can also put the data after the tables. An offset of 0 or 1 means that they didn't.
+  const auto offset = buffer.scalar<uint64_t>(BufferField::kOffset);
+  const auto size = buffer.scalar<uint64_t>(BufferField::kSize);
+  if (bytes.size == 0 && offset > 1 && file_.holds(offset, size)) {
+    bytes = {file_.data + offset, static_cast<int32_t>(size)};
+  }
+  const int32_t needed = tensor->shape.count() * size_of(tensor->type);
+  if (bytes.size > 0 && bytes.size < needed) {
+    why.add("needs % bytes for its shape %, but its buffer has %", needed, tensor->shape,
+            bytes.size);
+    return Code::kInvalidModel;
+  }
+  if (bytes.size > 0) tensor->data = bytes.data;
+  return Code::kOk;
+}
+
+Code Model::read_tensor(int32_t index, StoredTensor* tensor, Text& why) {
+  if (!tensors_.has(index)) {
+    why.add("tensor index % is out of range: the model has % tensors", index, tensors_.size());
+    return Code::kInvalidModel;
+  }
+  const Table table = tensors_[index];
+  *tensor = {};
+  tensor->name = table.string(TensorField::kName);
+
+  char cause_buffer[160];
+  Text cause(cause_buffer, sizeof cause_buffer);
+  Code code = read_type(table.scalar<int8_t>(TensorField::kType), &tensor->type, cause);
+  if (code == Code::kOk) code = read_shape(table, tensor, cause);
+  if (code == Code::kOk) code = read_data(table, tensor, cause);
+  if (code == Code::kOk) {
+    code = read_quantization(table.table(TensorField::kQuantization), tensor, cause);
+  }
+  if (code == Code::kOk && table.scalar<uint8_t>(TensorField::kVariable) != 0) {
+    cause.add("is a variable, and stateful models are not supported");
+    code = Code::kUnsupported;
+  }
+  if (code == Code::kOk && table.table(TensorField::kSparsity).present()) {
+    cause.add("is sparse, which is not supported");
+    code = Code::kUnsupported;
+  }
+  if (code != Code::kOk) why.add("tensor % '%' %", index, tensor->name, cause.c_str());
+  return code;
+}
+
+Code Model::read_operator(int32_t index, StoredOperator* op, Text& why) const {
+  const Table table = operators_[index];
+  op->inputs = table.vector<int32_t>(OperatorField::kInputs);
+  op->outputs = table.vector<int32_t>(OperatorField::kOutputs);
+  op->options_type = table.scalar<uint8_t>(OperatorField::kOptionsType);
+  op->options = table.table(OperatorField::kOptions);
+  const auto code_index = table.scalar<uint32_t>(OperatorField::kCodeIndex);
+  if (!operator_codes_.has(code_index)) {
+    why.add("its opcode index is %, but the model has % operator codes", code_index,
+            operator_codes_.size());
+    return Code::kInvalidModel;
+  }
+  // Old files have only the one-byte code, and new ones hold it at 127 for larger codes.
+  const Table code = operator_codes_[static_cast<int32_t>(code_index)];
+  op->code = max<int32_t>(code.scalar<int8_t>(CodeField::kSmallCode),
+                          code.scalar<int32_t>(CodeField::kCode));
+  op->custom_name = code.string(CodeField::kCustomName);
+  return Code::kOk;
+}
+
+}  // namespace tarn

@@ -1,0 +1,76 @@
+// The parts of a .tflite file that Tarn reads.
+#pragma once
+
+#include "tarn/base/status.h"
+#include "tarn/base/text.h"
+#include "tarn/model/flatbuffer.h"
+
+namespace tarn {
+
+// A tensor as the file describes it, once that has been checked.
+struct StoredTensor {
+  const char* name = "";
+  Type type = Type::kFloat32;
+  Shape shape;
+  bool shape_is_placeholder = false;  // Its signature has a -1.
+  const uint8_t* data = nullptr;      // Null unless it is a constant.
+  Vector<float> scales;
+  Vector<int64_t> zero_points;
+  int32_t quantized_dimension = 0;
+
+  // The first scale and zero point. Without any, stored values stand for themselves.
+  Quantization quantization() const {
+    if (scales.size == 0) return {};
+    return {scales[0], zero_points.size == 0 ? 0 : static_cast<int32_t>(zero_points[0])};
+  }
+};
+
+struct StoredOperator {
+  static constexpr int32_t kCustom = 32;
+
+  int32_t code = 0;
+  const char* custom_name = "";
+  Vector<int32_t> inputs;
+  Vector<int32_t> outputs;
+  uint8_t options_type = 0;
+  Table options;
+};
+
+// The format's name for a builtin operator. Null for a code that is newer than this list.
+const char* builtin_name(int32_t code);
+
+class Model {
+ public:
+  Model() = default;
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+
+  // If the bytes aren't a model, the message says what they look like.
+  Status open(const void* data, size_t bytes);
+
+  // Whether any read so far left the file. What was read is then not to be trusted.
+  Status check_bounds() const;
+
+  const uint8_t* data() const { return file_.data; }
+  int32_t tensor_count() const { return tensors_.size(); }
+  int32_t operator_count() const { return operators_.size(); }
+  Vector<int32_t> inputs() const { return inputs_; }
+  Vector<int32_t> outputs() const { return outputs_; }
+
+  // On a failure these two write the cause to `why`.
+  Code read_tensor(int32_t index, StoredTensor* tensor, Text& why);
+  Code read_operator(int32_t index, StoredOperator* op, Text& why) const;
+
+ private:
+  Code read_data(const Table& table, StoredTensor* tensor, Text& why);
+
+  File file_;
+  Tables operator_codes_;
+  Tables buffers_;
+  Tables tensors_;
+  Tables operators_;
+  Vector<int32_t> inputs_;
+  Vector<int32_t> outputs_;
+};
+
+}  // namespace tarn

@@ -1,0 +1,36 @@
+#include "tarn/kernels/pool.h"
+
+#include "tarn/kernels/reduce.h"
+#include "tarn/ops/list.h"
+
+namespace tarn::ops {
+
+Status pool(Operation& op, Pool kind) {
+  enum : int32_t { kPadding, kStrideWidth, kStrideHeight, kWidth, kHeight, kActivation };
+  const StoredTensor& input = op.inputs[0];
+  PoolOptions options{op.options.scalar<int32_t>(kHeight), op.options.scalar<int32_t>(kWidth),
+                      op.options.scalar<int32_t>(kStrideHeight),
+                      op.options.scalar<int32_t>(kStrideWidth)};
+  TARN_TRY(op.read_padding(kPadding, &options.padding));
+  TARN_TRY(op.read_activation(kActivation, &options.activation));
+  TARN_TRY(op.require_output_type(input.type));
+  TARN_TRY(op.read_quantization(input, false, &options.input));
+  TARN_TRY(op.read_quantization(op.output, false, &options.output));
+
+  StatisticSpec spec{};
+  Window window;
+  TARN_TRY(pool_spec(kind, input.type, options, &spec));
+  TARN_TRY(place_pool(input.shape, options, &window));
+  const int32_t channels = input.shape[3];
+  TARN_TRY(op.set_output_shape({window.batches, window.y.output, window.x.output, channels}));
+
+  if (is_global(window)) {
+    return prepare_reduce(spec, ReduceShape(input.shape, kHeightAndWidth),
+                          op.allowance.scratch_bytes, op.chooser,
+                          &op.emit<ReduceParams>(kReduceKernel));
+  }
+  return prepare_pool(spec, window, channels, op.allowance.scratch_bytes, op.chooser,
+                      &op.emit<PoolParams>(kPoolKernel));
+}
+
+}  // namespace tarn::ops
