@@ -84,6 +84,7 @@ class Interpreter {
 
  private:
   Program* program_ = nullptr;
+  void* arena_ = nullptr;
   size_t arena_bytes_ = 0;
   char message_[128] = {};
 };

@@ -1,0 +1,27 @@
+// Walks a program: whole layers, runs of rows, and tiles. Only this moves memory.
+#pragma once
+
+#include "tarn/plan/program.h"
+
+namespace tarn {
+
+// Where a step's output, or a constant, lies. Null if it is bound and the caller hasn't said where.
+uint8_t* address_of(Program& program, Source source);
+
+void fill_tables(Program& program, int32_t step);
+
+// One inference. A failure within an operator also gives that operator's index, and others -1.
+Status execute(Program& program, const Callbacks& callbacks, int32_t* failed_operator);
+
+// ---- Shared with the tile pipeline. ----
+
+// Views of the step's tensors where the plan put them.
+Operands operands_of(Program& program, int32_t step, const Layout& layout);
+
+// Asks the caller whether to go on, then runs the kernel.
+Status run_work(Program& program, int32_t step, const Operands& operands, const Work& work,
+                const Callbacks& callbacks);
+
+Status run_tiles(Program& program, int32_t step, const Callbacks& callbacks);
+
+}  // namespace tarn

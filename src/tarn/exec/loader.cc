@@ -1,0 +1,211 @@
+#include "tarn/exec/loader.h"
+
+namespace tarn {
+namespace {
+
+constexpr int32_t kMostCacheLineBytes = 4096;
+
+constexpr Status kTooLarge{Code::kUnsupported,
+                           "the model is too large: its arena would pass the limit of 1 GiB"};
+
+// Hands out aligned offsets, one array after another.
+class Offsets {
+ public:
+  template <class T>
+  int64_t take(int64_t count) {
+    const int64_t offset = end_;
+    end_ += round_up<int64_t>(count * kBytes<T>, 8);
+    return offset;
+  }
+  int64_t end() const { return end_; }
+
+ private:
+  int64_t end_ = 0;
+};
+
+}  // namespace
+
+Status Loader::check_options() const {
+  const auto wrong = [](const char* message) { return Status{Code::kInvalidArgument, message}; };
+  if (memory_.data == nullptr && memory_.bytes > 0) return wrong("the arena pointer is null");
+  if (options_.plan > Plan::kMemory) return wrong("the plan is unknown");
+  const uint32_t line = options_.cache_line_bytes;
+  if ((line & (line - 1)) != 0 || line > kMostCacheLineBytes) {
+    return wrong("the cache line size must be a power of two, up to 4096");
+  }
+  if ((options_.copy_engine.start == nullptr) != (options_.copy_engine.wait == nullptr)) {
+    return wrong("a copy engine needs both its start and its wait function");
+  }
+  if (options_.row_fed && model_.inputs().size == 0) return wrong("the model has no input to feed");
+  return {};
+}
+
+Status Loader::too_small_to_plan(int64_t enough) {
+  if (enough > kMaxBytes) return kTooLarge;
+  report_.arena_bytes = report_.workspace_bytes = static_cast<size_t>(enough);
+  log_.add("the arena of % bytes is too small even to plan in: try % bytes", memory_.bytes, enough);
+  return {Code::kArenaTooSmall, log_.c_str()};
+}
+
+Status Loader::divide_memory() {
+  header_.model = model_.data();
+  header_.model_bytes = static_cast<int32_t>(model_bytes_);
+  header_.input_count = model_.inputs().size;
+  header_.output_count = model_.outputs().size;
+  header_.row_fed = options_.row_fed;
+  header_.binds_inputs = options_.bind_inputs;
+  header_.binds_outputs = options_.bind_outputs;
+  const int64_t most_steps = int64_t{header_.input_count} + model_.operator_count();
+
+  Offsets records;
+  records.take<Program>(1);
+  records.take<Port>(int64_t{header_.input_count} + header_.output_count);
+  const int64_t steps = records.take<Step>(most_steps);
+  const int64_t fast = largest_bank_ == 0 ? 0 : records.take<FastMemory>(1);
+  if (largest_bank_ != 0) records.take<Tiling>(most_steps);
+
+  Offsets workings;
+  const int64_t tensors = workings.take<TensorState>(model_.tensor_count());
+  const int64_t shapes = workings.take<Shape>(model_.operator_count());
+  const int64_t params_slot = workings.take<uint8_t>(kMaxParamsBytes);
+  // The planner starts when the builder is done, so it has the same room.
+  Offsets planning;
+  const int64_t nodes = planning.take<Node>(most_steps);
+  const int64_t buffers = planning.take<Buffer>(2 * most_steps);
+  const int64_t workings_bytes = max(workings.end(), planning.end());
+
+  // The room for aligning is always counted, so that a size works at every address.
+  const int64_t usable =
+      static_cast<int64_t>(min<size_t>(memory_.bytes, kMaxBytes)) - (alignment_ - 1);
+  const int64_t workings_offset = (usable - workings_bytes) / 8 * 8;
+  if (workings_offset < records.end()) {
+    return too_small_to_plan(alignment_ - 1 + records.end() + workings_bytes +
+                             int64_t{model_.operator_count()} * kMaxParamsBytes);
+  }
+  header_.steps_offset = static_cast<int32_t>(steps);
+  header_.fast_offset = static_cast<int32_t>(fast);
+  workings_bytes_ = static_cast<int32_t>(workings_bytes);
+  program_ = reinterpret_cast<Program*>(align_up(memory_.data, alignment_));
+  uint8_t* const room = program_->at(static_cast<int32_t>(workings_offset));
+  space_ = {{reinterpret_cast<TensorState*>(room + tensors), model_.tensor_count()},
+            {reinterpret_cast<Shape*>(room + shapes), model_.operator_count()},
+            room + params_slot,
+            {static_cast<int32_t>(records.end()), static_cast<int32_t>(workings_offset)}};
+  nodes_ = reinterpret_cast<Node*>(room + nodes);
+  buffers_ = reinterpret_cast<Buffer*>(room + buffers);
+  return {};
+}
+
+void Loader::declare_fast_memory() {
+  FastMemory& fast = *program_->fast() = {};
+  const auto line = static_cast<int32_t>(options_.cache_line_bytes);
+  fast.alignment = max(line, int32_t{1});
+  fast.start_copy = options_.copy_engine.start;
+  fast.wait_for_copies = options_.copy_engine.wait;
+  fast.context = options_.copy_engine.context;
+  for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
+    const Memory& memory = options_.fast_memory[bank];
+    const size_t skipped = -reinterpret_cast<uintptr_t>(memory.data) & (max(line, int32_t{8}) - 1);
+    if (memory.bytes <= skipped) continue;
+    if (memory.data != nullptr) fast.banks[bank] = static_cast<uint8_t*>(memory.data) + skipped;
+    fast.bank_bytes[bank] = static_cast<int32_t>(min<size_t>(memory.bytes - skipped, kMaxBytes));
+    if (fast.bank_bytes[bank] > fast.bank_bytes[fast.staging_bank]) fast.staging_bank = bank;
+  }
+}
+
+Allowance Loader::allowance_for(Strategy strategy) const {
+  int32_t scratch = backend_->tight_scratch_bytes;
+  if (strategy <= Strategy::kLayers) scratch = backend_->ample_scratch_bytes;
+  // Scratch is the busiest memory of all, so it should be small enough to be fast.
+  if (largest_bank_ != 0) scratch = min(scratch, max(largest_bank_ / 8, int32_t{64}));
+  return {scratch, strategy == Strategy::kPacked && largest_bank_ == 0};
+}
+
+int64_t Loader::lay_out_kept_tables(int64_t offset) const {
+  for (int32_t step = 0; step < program_->step_count; ++step) {
+    const int32_t bytes = program_->layout(step).table_bytes;
+    if (bytes == 0) continue;
+    offset = round_up<int64_t>(offset, backend_->alignment);
+    program_->steps()[step].tables = static_cast<int32_t>(offset);
+    offset += bytes;
+  }
+  return offset;
+}
+
+Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commit) {
+  *program_ = header_;
+  program_->keeps_tables = strategy <= Strategy::kLayers;
+  if (largest_bank_ != 0) declare_fast_memory();
+  Builder builder(model_, *program_, space_, *backend_, allowance_for(strategy), inspector, log_);
+  TARN_TRY(builder.build());
+  const int64_t records = builder.params_end();
+  const int64_t to_plan = alignment_ - 1 + records + workings_bytes_;
+  if (records > space_.params.end) return too_small_to_plan(to_plan);
+
+  const int64_t tables_end = program_->keeps_tables ? lay_out_kept_tables(records) : records;
+  const int64_t buffers_offset = round_up<int64_t>(tables_end, alignment_);
+  const int64_t fixed = alignment_ - 1 + buffers_offset;
+  Planner planner(graph());
+  int32_t buffer_bytes = 0;
+  if (strategy == Strategy::kSmallest) {
+    buffer_bytes = planner.plan_smallest();
+  } else if (strategy == Strategy::kWithinBudget) {
+    buffer_bytes = planner.plan_within(static_cast<int32_t>(static_cast<int64_t>(budget_) - fixed));
+  } else {
+    buffer_bytes = planner.plan_layers();
+  }
+  const int64_t arena_bytes = min<int64_t>(max(fixed + buffer_bytes, to_plan), kMaxBytes + 1);
+  report_.arena_bytes = static_cast<size_t>(arena_bytes);
+  report_.record_bytes = static_cast<size_t>(records);
+  report_.table_bytes = static_cast<size_t>(tables_end - records);
+  report_.buffer_bytes = buffer_bytes;
+  if (commit && report_.arena_bytes <= budget_)
+    planner.commit(static_cast<int32_t>(buffers_offset));
+  return {};
+}
+
+// Leaves the report with the size of the strategy that it chooses, or else of the smallest.
+Status Loader::choose_strategy(Strategy* strategy) {
+  TARN_TRY(attempt(*strategy = Strategy::kPacked, {}, options_.plan != Plan::kMemory));
+  const size_t fastest = report_.arena_bytes;
+  if (options_.plan == Plan::kSpeed) return {};
+  if (options_.plan == Plan::kFastestThatFits && fastest <= budget_) return {};
+
+  TARN_TRY(attempt(*strategy = Strategy::kSmallest, {}, true));
+  if (fastest < report_.arena_bytes) return attempt(*strategy = Strategy::kPacked, {}, true);
+  if (options_.plan == Plan::kMemory || report_.arena_bytes > budget_) return {};
+
+  TARN_TRY(attempt(*strategy = Strategy::kLayers, {}, true));
+  if (report_.arena_bytes <= budget_) return {};
+  return attempt(*strategy = Strategy::kWithinBudget, {}, true);
+}
+
+Status Loader::load(const void* model, size_t model_bytes, size_t budget,
+                    const Inspector* inspector) {
+  TARN_TRY(model_.open(model, model_bytes));
+  TARN_TRY(check_options());
+  model_bytes_ = model_bytes;
+  budget_ = min<size_t>(budget, kMaxBytes);
+  backend_ = options_.backend != nullptr ? options_.backend : &fastest_backend();
+  for (const Memory& bank : options_.fast_memory) {
+    largest_bank_ = max(largest_bank_, static_cast<int32_t>(min<size_t>(bank.bytes, kMaxBytes)));
+  }
+  // Small banks can't spare the padding that wide vectors would like.
+  alignment_ = largest_bank_ == 0
+                   ? backend_->alignment
+                   : max(static_cast<int32_t>(options_.cache_line_bytes), int32_t{8});
+  TARN_TRY(divide_memory());
+
+  Strategy strategy{};
+  TARN_TRY(choose_strategy(&strategy));
+  if (report_.arena_bytes > static_cast<size_t>(kMaxBytes)) return kTooLarge;
+  if (report_.arena_bytes > budget_) {
+    log_.add("the arena is too small: it has % bytes, and % needs %", budget,
+             options_.plan == Plan::kSpeed ? "the speed plan" : "the smallest plan",
+             report_.arena_bytes);
+    return {Code::kArenaTooSmall, log_.c_str()};
+  }
+  return inspector == nullptr ? Status{} : attempt(strategy, *inspector, true);
+}
+
+}  // namespace tarn

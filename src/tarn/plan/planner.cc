@@ -1,0 +1,90 @@
+#include "tarn/plan/planner.h"
+
+#include "tarn/plan/runs.h"
+#include "tarn/plan/storage.h"
+#include "tarn/plan/tiles.h"
+
+namespace tarn {
+
+Planner::Planner(const Graph& graph) : graph_(graph) { analyse(graph_); }
+
+int32_t Planner::plan_layers() {
+  choose_no_runs(graph_);
+  return place();
+}
+
+int32_t Planner::plan_runs(int32_t limit) {
+  choose_runs(graph_, limit);
+  return place();
+}
+
+int32_t Planner::plan_smallest() {
+  // Runs are chosen by estimates, so only placing them shows whether they were worth it.
+  const int32_t layers = plan_layers();
+  const int32_t streamed = plan_runs(survey_runs(graph_));
+  return streamed < layers ? streamed : plan_layers();
+}
+
+int32_t Planner::plan_within(int32_t budget) {
+  constexpr int32_t kAttempts = 4;
+  int32_t bytes = plan_layers();
+  if (bytes <= budget) return bytes;
+  const int32_t lowest = survey_runs(graph_);
+  int32_t limit = budget;
+  for (int32_t attempt = 0; attempt < kAttempts && limit > lowest; ++attempt) {
+    bytes = plan_runs(limit);
+    if (bytes <= budget) return bytes;
+    limit -= max(bytes - budget, (limit - lowest) / 4);
+  }
+  return plan_smallest();
+}
+
+// If all the buffers fit, they all live in fast memory. Otherwise half of the largest bank is kept
+// free for the tiles of those that don't.
+void Planner::place_in_banks() {
+  const FastMemory& fast = *graph_.program.fast();
+  for (int32_t share = 1; share <= 2; ++share) {
+    for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
+      unplace_buffers(graph_.buffers, bank_space(bank));
+    }
+    for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
+      const int32_t capacity = fast.bank_bytes[bank] / (bank == fast.staging_bank ? share : 1);
+      if (capacity > 0) place_buffers(graph_.buffers, bank_space(bank), capacity);
+    }
+    if (all_placed(graph_.buffers)) return;
+  }
+}
+
+int32_t Planner::place() {
+  list_buffers(graph_);
+  if (graph_.program.fast() != nullptr) place_in_banks();
+  const int32_t bytes = place_buffers(graph_.buffers, Space::kArena, kMaxBytes);
+  return all_placed(graph_.buffers) ? bytes : kTooLarge;
+}
+
+void Planner::plan_all_tiles() {
+  Program& program = graph_.program;
+  const FastMemory& fast = *program.fast();
+  for (Node& node : graph_.nodes) node.fast_bytes_used = 0;
+  for (const Buffer& buffer : graph_.buffers) {
+    if (buffer.offset == Buffer::kUnplaced || buffer.space != bank_space(fast.staging_bank))
+      continue;
+    for (int32_t time = buffer.first; time <= min(buffer.last, program.step_count - 1); ++time) {
+      int32_t& used = graph_.nodes[time].fast_bytes_used;
+      used = max(used, buffer.offset + buffer.bytes);
+    }
+  }
+  for (int32_t step = 0; step < program.step_count; ++step) {
+    const Node& node = graph_.nodes[step];
+    const bool streamed = program.steps()[node.time].run_length != 0;
+    const Range room{node.fast_bytes_used, fast.bank_bytes[fast.staging_bank]};
+    program.tiling(step) = streamed ? Tiling{} : plan_tiles(program, step, room);
+  }
+}
+
+void Planner::commit(int32_t arena_offset) {
+  assign_addresses(graph_, arena_offset);
+  if (graph_.program.fast() != nullptr) plan_all_tiles();
+}
+
+}  // namespace tarn

@@ -1,0 +1,35 @@
+// From a program's steps to a schedule: runs, buffers and their places, and tiles.
+#pragma once
+
+#include "tarn/plan/graph.h"
+
+namespace tarn {
+
+class Planner {
+ public:
+  static constexpr int32_t kTooLarge = INT32_MAX;
+
+  // The graph's nodes and buffers are only room to work in.
+  explicit Planner(const Graph& graph);
+
+  // Each of these makes a plan, and returns the bytes of buffers that it puts in the arena.
+  int32_t plan_layers();
+  int32_t plan_smallest();
+  // As little streaming as fits `budget`, or the smallest plan if nothing else does.
+  int32_t plan_within(int32_t budget);
+
+  // Writes the latest plan into the program, with its buffers from `arena_offset` on.
+  void commit(int32_t arena_offset);
+
+  const Graph& graph() const { return graph_; }
+
+ private:
+  int32_t plan_runs(int32_t limit);
+  int32_t place();
+  void place_in_banks();
+  void plan_all_tiles();
+
+  Graph graph_;
+};
+
+}  // namespace tarn
