@@ -1,0 +1,27 @@
+// The options that every subcommand takes.
+#pragma once
+
+#include <optional>
+
+#include "common.h"
+
+namespace tarn::cli {
+
+struct Settings {
+  std::string model_path;
+  std::string backend;  // Empty: the fastest.
+  std::string target = "host";
+  std::optional<Plan> plan;
+  std::optional<size_t> arena_bytes;
+  std::vector<size_t> fast_memory;  // The size of each bank.
+  bool row_fed = false;
+  bool json = false;
+
+  // Fast banks get only their sizes.
+  Options options() const;
+  size_t budget() const { return arena_bytes.value_or(SIZE_MAX); }
+};
+
+std::vector<std::string> target_names();
+
+}  // namespace tarn::cli
