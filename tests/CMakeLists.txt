@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 
 # The oracle can't see src/, so it can't share a mistake with it.
@@ -9,7 +10,7 @@ target_include_directories(tarn_reference PUBLIC .)
 file(GLOB test_sources CONFIGURE_DEPENDS main.cc support/*.cc base/*.cc kernels/*.cc models/*.cc)
 add_executable(tarn_tests ${test_sources})
 target_include_directories(tarn_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
-target_link_libraries(tarn_tests PRIVATE tarn::tarn tarn_reference GTest::gtest)
+target_link_libraries(tarn_tests PRIVATE tarn::tarn tarn_reference GTest::gtest Threads::Threads)
 
 # Higher levels take longer to compile than they save in running.
 target_compile_options(tarn_reference PUBLIC $<$<NOT:$<CONFIG:Debug>>:-O1>)

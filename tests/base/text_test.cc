@@ -18,10 +18,8 @@ std::string formatted(const char* format, const Arguments&... arguments) {
 TEST(Text, StartsEmptyAndAppends) {
   char buffer[16] = "old contents";
   Text text(buffer, sizeof buffer);
-  EXPECT_TRUE(text.empty());
   EXPECT_STREQ(text.c_str(), "");
   text.add("one").add(", %", "two");
-  EXPECT_FALSE(text.empty());
   EXPECT_STREQ(text.c_str(), "one, two");
 }
 
@@ -37,6 +35,13 @@ TEST(Text, WritesShapesAndTypes) {
 
 TEST(Text, HidesControlCharactersOnlyInArguments) {
   EXPECT_EQ(formatted("%\n", "a\nb\x1B[2J\x7F\xC3\xA9"), "a?b?[2J?\xC3\xA9\n");
+}
+
+TEST(Text, AppendsAnotherTextAsItIs) {
+  char buffers[2][16];
+  Text first(buffers[0], sizeof buffers[0]);
+  first.add("a: ").append(Text(buffers[1], sizeof buffers[1]).add("%\n", "5%"));
+  EXPECT_STREQ(first.c_str(), "a: 5%\n");
 }
 
 TEST(Text, DoesNotExpandAnArgument) { EXPECT_EQ(formatted("% %", "100%", 5), "100% 5"); }

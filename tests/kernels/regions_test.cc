@@ -70,30 +70,33 @@ class PiecewiseRun {
   void run_region(const Region& region) {
     const std::vector<Range> pieces = random_pieces(layout_.terms, 4, random_);
     const int total_bytes = pieces.size() > 1 ? region.count() * layout_.total_bytes : 0;
-    const GuardedBuffer scratch(layout_.scratch_bytes + total_bytes, random_);
+    const GuardedBuffer totals(total_bytes, random_);
     const StagedBox output(layout_.output, ref::facts_of(expected_.tensor().type).bytes, region,
                            random_);
     const Trace trace("output " + output.description());
     for (const Range terms : pieces) {
-      ASSERT_NO_FATAL_FAILURE(run_piece({region, terms}, output, scratch.data()));
-      // Between pieces, only the totals are kept.
-      random_.fill(scratch.data(), layout_.scratch_bytes);
+      ASSERT_NO_FATAL_FAILURE(run_piece({region, terms}, output, totals.data()));
     }
     ASSERT_TRUE(output.is_untouched_outside_the_box());
     output.copy_to(output_);
   }
 
-  void run_piece(const Work& work, const StagedBox& output, uint8_t* scratch) {
+  void run_piece(const Work& work, const StagedBox& output, uint8_t* totals) {
     const Region footprint = kernel_.footprint(params_, 0, work);
     ASSERT_TRUE(is_inside(footprint, layout_.inputs[0]));
     StagedBox input(layout_.inputs[0], input_element_bytes_, footprint, random_);
     input.copy_from(input_);
     const Trace trace("terms " + std::to_string(work.terms.begin) + " to " +
                       std::to_string(work.terms.end) + " from " + input.description());
+    // The scratch is aligned to 4 bytes, as close to a guard page as that allows.
+    const size_t gap = -static_cast<size_t>(layout_.scratch_bytes) % 4;
+    const GuardedBuffer scratch(layout_.scratch_bytes,
+                                random_.pick<Placement>({{0}, {4}, {gap, true}}), random_);
     Operands operands;
     operands.inputs[0] = input.view();
     operands.output = output.view();
-    operands.scratch = scratch;
+    operands.scratch = scratch.data();
+    operands.totals = totals;
     ASSERT_TRUE(succeeded(kernel_.run(params_, operands, work)));
   }
 

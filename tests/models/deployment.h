@@ -1,0 +1,89 @@
+// A model on a pretend device, whose memories are all noise to begin with and all guarded.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "models/mock_dma.h"
+#include "models/model_file.h"
+#include "support/expectation.h"
+#include "tarn/interpreter.h"
+
+namespace tarn::test {
+
+// One inference: its inputs, and the oracle's outputs.
+struct Sample {
+  std::vector<ref::Tensor> inputs;
+  std::vector<Expectation> outputs;
+
+  // With the values that the graph's inputs have.
+  explicit Sample(ref::Graph graph);
+  // With new ones.
+  Sample(const ref::Graph& graph, Random& random);
+};
+
+struct Settings {
+  Plan plan = Plan::kSpeed;
+  const Backend* backend = nullptr;
+  bool row_fed = false;
+  bool bind_inputs = false;
+  bool bind_outputs = false;
+  std::vector<size_t> bank_bytes = {};
+  Copying copying = Copying::kPoisoning;
+  uint32_t cache_line_bytes = 0;
+
+  std::string description() const;
+};
+
+class Deployment {
+ public:
+  Deployment(const Bytes& model, const Settings& settings, Random& random);
+
+  // What a load into a roomy arena says that the plan needs. 0, and a failure, if it doesn't load.
+  size_t arena_bytes_for(Plan plan);
+
+  Status load(size_t arena_bytes, Placement placement);
+  Status load(size_t arena_bytes) { return load(arena_bytes, random_placement(random_)); }
+  // Into just enough for an explicit plan, and otherwise any size between the two plans'.
+  Status load();
+
+  // Hands the inputs in as the settings say, and invokes.
+  Status infer(const Sample& sample, const std::function<bool()>& keep_going = {});
+
+  // Expects an inference to give the oracle's outputs and to keep every other promise.
+  void check(Sample& sample);
+
+  Interpreter& interpreter() { return interpreter_; }
+  MockDma& dma() { return dma_; }
+
+  // The row that the feed refuses to give.
+  void refuse_row(int row) { refused_row_ = row; }
+  int rows_fed() const { return rows_fed_; }
+
+ private:
+  Options options_for(Plan plan);
+  Status hand_in(const Sample& sample);
+  bool feed_row(int32_t row, void* to, size_t bytes);
+  void check_output(size_t index, Expectation& expected) const;
+  void check_inputs_are_intact(const Sample& sample) const;
+
+  Settings settings_;
+  Random& random_;
+  Bytes model_bytes_;
+  GuardedBuffer model_;
+  std::deque<GuardedBuffer> banks_;
+  MockDma dma_;
+  std::optional<GuardedBuffer> arena_;
+  Interpreter interpreter_;
+
+  // Of the latest inference.
+  std::deque<GuardedBuffer> inputs_;
+  std::deque<GuardedBuffer> bound_outputs_;
+  std::function<bool()> keep_going_;
+  size_t row_bytes_ = 0;
+  int rows_fed_ = 0;
+  int refused_row_ = -1;
+};
+
+}  // namespace tarn::test

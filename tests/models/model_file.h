@@ -1,0 +1,60 @@
+// A .tflite file as plain fields, which a test may set to anything before writing it.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "reference/graph.h"
+#include "support/bridge.h"
+
+namespace tarn::test {
+
+struct FileTensor {
+  std::string name;
+  int8_t type = 0;
+  std::vector<int32_t> shape;
+  std::vector<int32_t> signature;
+  uint32_t buffer = 0;
+  std::vector<float> scales;
+  std::vector<int64_t> zero_points;
+  int32_t quantized_dimension = 0;
+};
+
+using FileOption = std::variant<int8_t, int32_t, float>;
+
+struct FileOperator {
+  uint32_t code_index = 0;
+  std::vector<int32_t> inputs;
+  std::vector<int32_t> outputs;
+  uint8_t options_type = 0;         // 0: it has none.
+  std::vector<FileOption> options;  // The table's fields, in order.
+};
+
+struct FileOperatorCode {
+  int32_t builtin = 0;
+  std::string custom_name = {};
+};
+
+struct ModelFile {
+  uint32_t version = 3;
+  bool has_subgraph = true;
+  std::vector<FileOperatorCode> codes;
+  std::vector<FileTensor> tensors;
+  std::vector<FileOperator> operators;
+  std::vector<int32_t> inputs;
+  std::vector<int32_t> outputs;
+  std::vector<Bytes> buffers;
+};
+
+int8_t file_type_of(ref::Type type);
+
+// Tensors and operators keep their indices, and each operator has a code of its own.
+ModelFile file_of(const ref::Graph& graph);
+
+// Marks the stored shapes of all operators' outputs as placeholders, and makes them wrong.
+void leave_shapes_open(ModelFile& file);
+
+Bytes serialize(const ModelFile& file);
+
+}  // namespace tarn::test

@@ -1,0 +1,206 @@
+#include "models/random_graph.h"
+
+#include <algorithm>
+
+#include "support/random_tensors.h"
+
+namespace tarn::test {
+namespace {
+
+// Only operators with one right integer answer feed others, so whole graphs have one too.
+class RandomGraph {
+ public:
+  explicit RandomGraph(Random& random)
+      : random_(random),
+        g_(random),
+        type_(random.one_in(3) ? ref::Type::kFloat32 : ref::Type::kInt8) {}
+
+  ref::Graph build() {
+    int x = first_input();
+    for (int layers = random_.between(1, 7); layers > 0; --layers) {
+      earlier_.push_back(x);
+      if (random_.one_in(15)) outputs_.push_back(x);
+      x = layer(x);
+    }
+    if (!random_.one_in(3)) x = head(x);
+    if (type_ == ref::Type::kInt8 && random_.one_in(5))
+      x = g_.node({ref::Op::kDequantize, {x}}, {});
+    outputs_.insert(outputs_.begin() + random_.between64(0, outputs_.size()), x);
+    return g_.finish(outputs_);
+  }
+
+ private:
+  ref::Shape shape_of(int x) const { return g_[x].shape; }
+
+  int first_input() {
+    const ref::Shape shape{random_.pick({1, 1, 1, 2, 3}), random_.between(3, 22),
+                           random_.between(2, 12), random_.spread_between(1, 10)};
+    if (type_ == ref::Type::kFloat32 || !random_.one_in(4)) return g_.input(type_, shape);
+    const int x = g_.input(random_.pick({ref::Type::kFloat32, ref::Type::kUint8}), shape);
+    return g_.node({ref::Op::kQuantize, {x}}, random_format(type_, random_));
+  }
+
+  int layer(int x) {
+    switch (random_.between(0, 9)) {
+      case 0:
+      case 1:
+        return g_.convolution(x, window_for(x), random_.spread_between(1, 20));
+      case 2:
+        return g_.depthwise(x, window_for(x), shape_of(x)[3] < 8 ? random_.between(1, 3) : 1);
+      case 3:
+        return pool(x, window_for(x));
+      case 4:
+      case 5:
+        return residual(x);
+      case 6:
+        return join_earlier(x);
+      case 7:
+        return random_.one_in(2) ? reshaped(x) : gated(x);
+      default:
+        return shape_keeping_layer(x);
+    }
+  }
+
+  ref::Window window_for(int x) { return random_convolution_window(shape_of(x), random_); }
+
+  int pool(int x, ref::Window window) {
+    window.dilation_y = window.dilation_x = 1;
+    const bool l2 = type_ == ref::Type::kFloat32 && random_.one_in(5);
+    return g_.pool(l2 ? ref::Op::kL2Pool : random_.pick({ref::Op::kAveragePool, ref::Op::kMaxPool}),
+                   x, window);
+  }
+
+  int combine(int a, int b) {
+    const ref::Op op = random_.one_in(4) ? ref::Op::kMultiply : ref::Op::kAdd;
+    return random_.one_in(2) ? g_.binary(op, a, b) : g_.binary(op, b, a);
+  }
+
+  int shape_keeping_layer(int x) {
+    ref::Window window = window_for(x);
+    window.same = true;
+    window.stride_y = window.stride_x = 1;
+    switch (random_.between(0, 6)) {
+      case 0:
+        return g_.convolution(x, window, shape_of(x)[3]);
+      case 1:
+        return g_.depthwise(x, window, 1);
+      case 2:
+        return pool(x, window);
+      case 3:
+        return g_.leaky_relu(x, static_cast<float>(random_.real(-0.5, 1.5)));
+      case 4:
+        if (type_ == ref::Type::kFloat32) return combine(x, x);
+        return g_.node({ref::Op::kQuantize, {x}}, rescaled_format(g_[x], 1, random_));
+      default: {
+        const ref::Format format = random_format(type_, random_);
+        const ref::Tensor other =
+            uniform_tensor(format, random_broadcast_of(shape_of(x), random_), random_);
+        return combine(x, random_.one_in(3) ? g_.input(other) : g_.constant(other));
+      }
+    }
+  }
+
+  // The branches reach the join after different numbers of rows, or both shrink the image.
+  int residual(int x) {
+    int branch = x;
+    int shortcut = x;
+    if (random_.one_in(3)) {
+      const int channels = random_.between(1, 12);
+      branch = g_.convolution(x, {3, 3, 2, 2, true}, channels);
+      shortcut = g_.convolution(x, {1, 1, 2, 2, true}, channels);
+    }
+    for (int layers = random_.between(1, 3); layers > 0; --layers) {
+      branch = shape_keeping_layer(branch);
+      if (random_.one_in(6)) shortcut = shape_keeping_layer(shortcut);
+    }
+    return combine(shortcut, branch);
+  }
+
+  // A long skip connection, which may cross others.
+  int join_earlier(int x) {
+    const int other = random_.pick_from(earlier_);
+    return shape_of(other) == shape_of(x) ? combine(x, other) : shape_keeping_layer(x);
+  }
+
+  // Squeeze and excite: the second input is only ready when all of the first has passed.
+  int gated(int x) {
+    return combine(x, g_.mean(x, random_.pick<std::vector<int>>({{1, 2}, {1}, {2}, {3}}), true));
+  }
+
+  int reshaped(int x) {
+    const ref::Shape s = shape_of(x);
+    return g_.reshape(x, random_.pick<ref::Shape>({{s[0], s[2], s[1], s[3]},
+                                                   {1, -1, s[2], s[3]},
+                                                   {s[0], s[1], s[3], s[2]},
+                                                   {s[0], -1, 1, s[3]}}));
+  }
+
+  int head(int x) {
+    const ref::Shape s = shape_of(x);
+    switch (random_.between(0, 4)) {
+      case 0:
+        x = g_.mean(x, {1, 2}, random_.one_in(2));
+        break;
+      case 1:
+        x = pool(x, {s[1], s[2]});
+        break;
+      case 2:
+        return other_reduction(x);
+      default:
+        if (random_.one_in(2)) x = g_.reshape(x, {s[0], -1});
+        x = g_.fully_connected(x, s[1] * s[2] * s[3], random_.spread_between(1, 20));
+    }
+    if (random_.one_in(2)) x = g_.fully_connected(x, shape_of(x).back(), random_.between(1, 12));
+    return random_.one_in(2) ? g_.softmax(x) : x;
+  }
+
+  int other_reduction(int x) {
+    const int axes = g_.numbers(random_.pick<std::vector<int>>(
+        {{1, 2}, {1}, {2}, {3}, {0}, {0, 1, 2}, {1, 3}, {0, 1, 2, 3}}));
+    if (random_.one_in(2)) return g_.calibrated_node({ref::Op::kSum, {x, axes}});
+    const ref::Format format = g_[x];
+    return g_.node({random_.pick({ref::Op::kMax, ref::Op::kMin}), {x, axes}}, format);
+  }
+
+  Random& random_;
+  GraphBuilder g_;
+  ref::Type type_;
+  std::vector<int> earlier_;
+  std::vector<int> outputs_;
+};
+
+}  // namespace
+
+ref::Window random_convolution_window(const ref::Shape& shape, Random& random) {
+  const auto taps = [&] { return random.pick({1, 1, 2, 3, 3, 3, 4, 5}); };
+  const auto stride = [&] { return random.pick({1, 1, 1, 1, 2, 2, 3}); };
+  const auto dilation = [&] { return random.one_in(6) ? random.between(2, 4) : 1; };
+  ref::Window w{taps(), taps(), stride(), stride(), random.one_in(2), dilation(), dilation()};
+  if (random.one_in(6)) w.height = w.width = 1;
+  if ((w.height - 1) * w.dilation_y >= shape[1] || (w.width - 1) * w.dilation_x >= shape[2]) {
+    w.same = true;
+  }
+  return w;
+}
+
+ref::Shape random_broadcast_of(const ref::Shape& shape, Random& random) {
+  if (random.one_in(4)) return shape;
+  ref::Shape result(shape.begin() + (random.one_in(2) ? 0 : random.between64(0, shape.size())),
+                    shape.end());
+  for (int& size : result) {
+    if (random.one_in(2)) size = 1;
+  }
+  return result;
+}
+
+ref::Graph random_graph(Random& random) { return RandomGraph(random).build(); }
+
+ref::Graph small_classifier(Random& random, int height) {
+  GraphBuilder g(random);
+  int x = g.convolution(g.input(ref::Type::kInt8, {1, height, 8, 3}), {3, 3, 1, 1, true}, 8);
+  x = g.pool(ref::Op::kMaxPool, x, {2, 2, 2, 2});
+  x = g.binary(ref::Op::kAdd, x, g.depthwise(x, {3, 3, 1, 1, true}, 1));
+  return g.finish({g.fully_connected(g.mean(x, {1, 2}), 8, 5)});
+}
+
+}  // namespace tarn::test

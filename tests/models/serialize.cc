@@ -1,0 +1,108 @@
+// Writes a ModelFile with the flatbuffers library, which Tarn's reader doesn't use.
+#include <flatbuffers/flatbuffers.h>
+
+#include <algorithm>
+
+#include "models/model_file.h"
+
+namespace tarn::test {
+namespace {
+
+using Offset = flatbuffers::Offset<void>;
+
+// A null offset leaves the field out.
+using Field = std::variant<int8_t, int32_t, float, Offset>;
+const Offset kOmitted;
+
+class Writer {
+ public:
+  Bytes write(const ModelFile& file) {
+    const Offset buffers = tables(file.buffers);
+    const Offset codes = tables(file.codes);
+    std::vector<Offset> subgraphs;
+    if (file.has_subgraph) {
+      subgraphs.push_back(table({tables(file.tensors), vector(file.inputs), vector(file.outputs),
+                                 tables(file.operators)}));
+    }
+    builder_.Finish(table({static_cast<int32_t>(file.version), codes, vector(subgraphs),
+                           /*description=*/kOmitted, buffers}),
+                    "TFL3");
+    return {builder_.GetBufferPointer(), builder_.GetBufferPointer() + builder_.GetSize()};
+  }
+
+ private:
+  // Zeros are left out, as the converter does. The only fields here with another default are the
+  // dilations.
+  Offset table(const std::vector<Field>& fields, bool keep_zeros = false) {
+    builder_.ForceDefaults(keep_zeros);
+    const flatbuffers::uoffset_t start = builder_.StartTable();
+    for (size_t index = 0; index < fields.size(); ++index) {
+      const flatbuffers::voffset_t slot = flatbuffers::FieldIndexToOffset(index);
+      std::visit([&](auto value) { add(slot, value); }, fields[index]);
+    }
+    return {builder_.EndTable(start)};
+  }
+
+  void add(flatbuffers::voffset_t slot, Offset value) { builder_.AddOffset(slot, value); }
+  template <class Number>
+  void add(flatbuffers::voffset_t slot, Number value) {
+    builder_.AddElement<Number>(slot, value, 0);
+  }
+
+  template <class T>
+  Offset vector(const std::vector<T>& values) {
+    return builder_.CreateVector(values).Union();
+  }
+
+  template <class T>
+  Offset tables(const std::vector<T>& items) {
+    std::vector<Offset> offsets;
+    offsets.reserve(items.size());
+    for (const T& item : items) offsets.push_back(table_of(item));
+    return vector(offsets);
+  }
+
+  Offset text(const std::string& value) {
+    return value.empty() ? kOmitted : builder_.CreateString(value).Union();
+  }
+
+  Offset table_of(const Bytes& buffer) {
+    return table({buffer.empty() ? kOmitted : vector(buffer)});
+  }
+
+  Offset table_of(const FileOperatorCode& code) {
+    const auto old_code = static_cast<int8_t>(std::min(code.builtin, 127));
+    return table({old_code, text(code.custom_name), /*version=*/1, code.builtin});
+  }
+
+  Offset table_of(const FileTensor& tensor) {
+    const Offset quantization =
+        tensor.scales.empty() ? kOmitted
+                              : table({/*min=*/kOmitted, /*max=*/kOmitted, vector(tensor.scales),
+                                       vector(tensor.zero_points), /*details_type=*/kOmitted,
+                                       /*details=*/kOmitted, tensor.quantized_dimension});
+    return table({vector(tensor.shape), tensor.type, static_cast<int32_t>(tensor.buffer),
+                  text(tensor.name), quantization, /*is_variable=*/kOmitted, /*sparsity=*/kOmitted,
+                  tensor.signature.empty() ? kOmitted : vector(tensor.signature)});
+  }
+
+  Offset table_of(const FileOperator& op) {
+    std::vector<Field> fields;
+    fields.reserve(op.options.size());
+    for (const FileOption& option : op.options) {
+      fields.push_back(std::visit([](auto value) { return Field(value); }, option));
+    }
+    const bool has_zero_word = std::count(op.options.begin(), op.options.end(), FileOption(0)) > 0;
+    const Offset options = op.options_type == 0 ? kOmitted : table(fields, has_zero_word);
+    return table({static_cast<int32_t>(op.code_index), vector(op.inputs), vector(op.outputs),
+                  static_cast<int8_t>(op.options_type), options});
+  }
+
+  flatbuffers::FlatBufferBuilder builder_;
+};
+
+}  // namespace
+
+Bytes serialize(const ModelFile& file) { return Writer().write(file); }
+
+}  // namespace tarn::test
