@@ -46,6 +46,11 @@ if(TARN_HIGHWAY)
   target_include_directories(tarn SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
   target_link_libraries(tarn PRIVATE ${HIGHWAY_LIBRARY})
   target_compile_definitions(tarn PRIVATE TARN_WITH_HIGHWAY=1)
+  # These loops are vectorised by hand. All they need of -O3 is that fixed small loops unroll; the
+  # rest of it triples their build time.
+  file(GLOB highway_sources src/tarn/backends/highway/*.cc)
+  set_source_files_properties(${highway_sources} PROPERTIES COMPILE_OPTIONS
+    "$<$<CONFIG:Release>:-O2>;-fno-tree-vectorize;$<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>")
 endif()
 
 if(TARN_TOOLS)

@@ -15,7 +15,12 @@ std::vector<int64_t> without_ones(std::vector<int64_t> dims) {
 }
 
 Bytes from_npy(const Bytes& file, const TensorInfo& tensor) {
-  Array array = parse_npy(file);
+  Array array;
+  try {
+    array = parse_npy(file);
+  } catch (const Refusal& refusal) {
+    refuse("expected {}, but {}", describe(tensor), refusal.what());
+  }
   // A missing batch axis changes nothing, but any other shape would mix the elements up.
   if (array.type != name_of(tensor.type) ||
       without_ones(array.dims) != without_ones(dims_of(tensor.shape))) {

@@ -77,7 +77,7 @@ constexpr Status kNoLoop{Code::kUnsupported, "no back end in this build has a lo
 // Keys for a switch over kinds.
 template <class Op>
 constexpr uint32_t key_of(Op op, Lane a, Lane b) {
-  return static_cast<uint32_t>(op) << 6 | static_cast<uint32_t>(a) << 3 | static_cast<uint32_t>(b);
+  return static_cast<uint32_t>(op) << 8 | static_cast<uint32_t>(a) << 4 | static_cast<uint32_t>(b);
 }
 
 // The offer for the first of `Entries` whose kKey matches. Each has static kKey and kLoops.

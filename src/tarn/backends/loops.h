@@ -12,7 +12,7 @@
 namespace tarn {
 
 // Element types, and the wider ones that totals need.
-enum class Lane : uint8_t { kF32, kI8, kU8, kI16, kI32, kI64, kI128, kScaled };
+enum class Lane : uint8_t { kF32, kI8, kU8, kI16, kI32, kI64, kF64, kI128, kScaled };
 
 // The sum behind a mean of int64.
 struct Int128 {
@@ -33,12 +33,14 @@ constexpr Lane lane_of(Type type) {
 template <class T>
 inline constexpr Lane kLaneOf = lane_of(TypeOf<T>::kValue);
 template <>
+inline constexpr Lane kLaneOf<double> = Lane::kF64;
+template <>
 inline constexpr Lane kLaneOf<Int128> = Lane::kI128;
 template <>
 inline constexpr Lane kLaneOf<Scaled> = Lane::kScaled;
 
 constexpr int32_t size_of(Lane lane) {
-  return lane >= Lane::kI128 ? 16 : size_of(static_cast<Type>(lane));
+  return lane >= Lane::kI128 ? 16 : lane == Lane::kF64 ? 8 : size_of(static_cast<Type>(lane));
 }
 
 // rows x pixels x lanes elements. Lanes are contiguous.

@@ -18,6 +18,20 @@ template <class A>
 inline constexpr bool kSame<A, A> = true;
 
 template <class T>
+inline constexpr bool kIsFloat = kSame<T, float> || kSame<T, double>;
+
+template <bool kCondition, class A, class B>
+struct Selection {
+  using Type = A;
+};
+template <class A, class B>
+struct Selection<false, A, B> {
+  using Type = B;
+};
+template <bool kCondition, class A, class B>
+using Select = typename Selection<kCondition, A, B>::Type;
+
+template <class T>
 constexpr T min(T a, T b) {
   return b < a ? b : a;
 }

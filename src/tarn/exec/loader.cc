@@ -155,7 +155,7 @@ Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commi
     buffer_bytes = planner.plan_layers();
   }
   const int64_t arena_bytes = min<int64_t>(max(fixed + buffer_bytes, to_plan), kMaxBytes + 1);
-  report_.arena_bytes = static_cast<size_t>(arena_bytes);
+  report_.arena_bytes = max(static_cast<size_t>(arena_bytes), least_arena_bytes_);
   report_.record_bytes = static_cast<size_t>(records);
   report_.table_bytes = static_cast<size_t>(tables_end - records);
   report_.buffer_bytes = buffer_bytes;
@@ -175,9 +175,11 @@ Status Loader::choose_strategy(Strategy* strategy) {
   if (fastest < report_.arena_bytes) return attempt(*strategy = Strategy::kPacked, {}, true);
   if (options_.plan == Plan::kMemory || report_.arena_bytes > budget_) return {};
 
+  least_arena_bytes_ = report_.arena_bytes;
   TARN_TRY(attempt(*strategy = Strategy::kLayers, {}, true));
-  if (report_.arena_bytes <= budget_) return {};
-  return attempt(*strategy = Strategy::kWithinBudget, {}, true);
+  if (report_.arena_bytes > budget_)
+    TARN_TRY(attempt(*strategy = Strategy::kWithinBudget, {}, true));
+  return {};
 }
 
 Status Loader::load(const void* model, size_t model_bytes, size_t budget,

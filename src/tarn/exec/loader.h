@@ -49,6 +49,9 @@ class Loader {
   Model model_;
   size_t model_bytes_ = 0;
   size_t budget_ = 0;
+  // A plan between the two ends may happen to be smaller than the "smallest". It still claims this
+  // much, since less would be refused.
+  size_t least_arena_bytes_ = 0;
   const Backend* backend_ = nullptr;
   int32_t alignment_ = 0;
   int32_t largest_bank_ = 0;  // In bytes. 0 without fast memory.

@@ -33,6 +33,7 @@ void gather(const ConvolutionParams& p, const View& in, const RowGroup& group, R
                 x.stride * in.column_stride,
                 row_step,
                 patch_bytes};
+    flatten(block, in.element_bytes, m.patch_element_bytes());
     for (int32_t tap_y = group.taps.begin; tap_y < group.taps.end; ++tap_y) {
       const int32_t row = group.first_input_row + (tap_y - group.taps.begin) * y.dilation;
       for (int32_t tap_x = taps.begin; tap_x < taps.end; tap_x += run) {

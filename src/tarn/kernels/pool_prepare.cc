@@ -187,7 +187,7 @@ Status prepare_pool(const StatisticSpec& spec, const Window& window, int32_t cha
   direct.window = window;
   direct.channels = channels;
   const int32_t cells = min(window.y.taps, window.y.input) * min(window.x.taps, window.x.input);
-  TARN_TRY(direct.statistic.prepare(spec, cells, chooser));
+  TARN_TRY(direct.statistic.prepare(spec, cells, false, chooser));
   chooser.set_method("direct");
   if (window.output_extent(channels).count() == 0) return {};
 

@@ -8,6 +8,13 @@ namespace {
 // Float sums go in pieces of this many terms, which bounds their rounding error.
 constexpr int32_t kFloatPiece = 1024;
 
+// Adding up too many pieces would lose that again, so their total is then a double. Pieces are
+// short where the innermost reduced axis is, or where a schedule cuts them so.
+bool is_long_sum(const ReduceShape& shape) {
+  return shape.terms > 32 * kFloatPiece ||
+         shape.terms / max(shape.middle[shape.middle_rank - 1], int32_t{1}) > 2 * kFloatPiece;
+}
+
 // Walking far down a narrow strip of long rows defeats the prefetcher, so large inputs are taken
 // this many rows at a time.
 constexpr int32_t kWideRowBytes = 1024;
@@ -47,8 +54,9 @@ int32_t spread_for(const ReduceParams& p, const Fold& fold) {
 // One pixel of `fold`, by way of the line.
 void fold_through_line(const ReduceParams& p, const Fold& fold, int32_t spread, uint8_t* line) {
   const Statistic& s = p.statistic;
-  const int32_t most_rows =
-      p.partial != s.kind.total ? terms_in_16_bits(s.kind.element) : kFloatPiece;
+  const int32_t most_rows = p.partial == Lane::kI16 && s.element_bytes() == 1
+                                ? terms_in_16_bits(s.kind.element)
+                                : kFloatPiece;
   const int32_t step = fold.tap_column_step;
   Fold out_of_line{{line, fold.out, 1, 1, fold.lanes, 0, 0, 0, 0},
                    1,
@@ -87,7 +95,7 @@ void fold_terms(const ReduceParams& p, Fold& fold, uint8_t* line) {
   const bool rounds = s.kind.total == Lane::kF32 && s.kind.op >= FoldOp::kSum;
   const int32_t piece = rounds ? kFloatPiece : INT32_MAX;
   if (fold.lanes == 1 && fold.tap_column_step == s.element_bytes() &&
-      s.fold->fold_runs != nullptr) {
+      s.fold->fold_runs != nullptr && p.to_partials == nullptr) {
     fold_in_pieces(s.fold->fold_runs, fold, rounds ? piece * s.fold->width : piece);
     return;
   }
@@ -176,17 +184,20 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 
 void choose_partials(ReduceParams& p, int32_t scratch_limit, Chooser& chooser) {
   const Statistic& s = p.statistic;
-  // A product's rounding depends on the order of its factors.
-  if (s.fold->width == 1 || s.kind.total == Lane::kScaled) return;
+  // Scalar loops gain nothing, unless it keeps them from adding doubles.
+  const bool doubles = s.kind.total == Lane::kF64;
+  const bool runs = p.shape.input.channels == 1 && s.fold->fold_runs != nullptr;
+  if (!doubles && (s.fold->width == 1 || runs)) return;
   const bool narrow = s.kind.op == FoldOp::kSum && s.element_bytes() == 1;
-  p.partial = narrow ? Lane::kI16 : s.kind.total;
+  p.partial = narrow ? Lane::kI16 : doubles ? Lane::kF32 : s.kind.total;
   p.to_partials = chooser.choose(&Backend::fold, FoldKind{s.kind.op, s.kind.element, p.partial});
   p.from_partials = chooser.choose(&Backend::fold, s.refold_kind(p.partial));
   if (p.to_partials == nullptr || p.from_partials == nullptr) {
     p.to_partials = nullptr;
     return;
   }
-  const int32_t wanted = max(8 * full_lanes(*p.to_partials), narrow ? p.shape.input.channels : 0);
+  const int32_t wanted =
+      max(8 * full_lanes(*p.to_partials), p.partial != s.kind.total ? p.shape.input.channels : 0);
   const int32_t lanes = min(min(wanted, p.shape.input.row_count()), scratch_limit / 32 * 8);
   p.line_bytes = min(round_up(lanes * size_of(p.partial), int32_t{16}), scratch_limit / 32 * 16);
 }
@@ -244,11 +255,9 @@ Status prepare_reduce(const StatisticSpec& spec, const ReduceShape& shape, int32
   ReduceParams& p = *params;
   p = {};
   p.shape = shape;
-  TARN_TRY(p.statistic.prepare(spec, shape.terms, chooser));
+  TARN_TRY(p.statistic.prepare(spec, shape.terms, is_long_sum(shape), chooser));
   chooser.set_method(shape.input.channels == 1 ? "along runs" : "across lanes");
-  if (shape.input.channels > 1 || p.statistic.fold->fold_runs == nullptr) {
-    choose_partials(p, scratch_limit, chooser);
-  }
+  choose_partials(p, scratch_limit, chooser);
   p.scratch_bytes = p.line_bytes;
   if (p.statistic.finish != nullptr) {
     const int32_t total_bytes = p.statistic.total_bytes();

@@ -65,9 +65,11 @@ Status check(const StatisticSpec& spec) {
 // Each of the next three sets the total's lane and the finishing operation, and returns whether
 // there is anything to finish.
 
-bool plan_float(const StatisticSpec& spec, Statistic& s) {
+bool plan_float(const StatisticSpec& spec, bool long_sum, Statistic& s) {
+  if (long_sum && (s.kind.op == FoldOp::kSum || s.kind.op == FoldOp::kSquares))
+    s.kind.total = Lane::kF64;
   s.finish_op = s.kind.op == FoldOp::kSquares ? MapOp::kRoot : MapOp::kScale;
-  return s.per_term || spec.activation != Activation::kNone;
+  return s.per_term || s.kind.total == Lane::kF64 || spec.activation != Activation::kNone;
 }
 
 bool plan_plain_integer(const StatisticSpec& spec, Statistic& s) {
@@ -108,7 +110,8 @@ bool plan_quantized(const StatisticSpec& spec, int32_t terms, Statistic& s) {
 
 }  // namespace
 
-Status Statistic::prepare(const StatisticSpec& spec, int32_t most_terms, Chooser& chooser) {
+Status Statistic::prepare(const StatisticSpec& spec, int32_t most_terms, bool long_sum,
+                          Chooser& chooser) {
   TARN_TRY(check(spec));
   const Lane element = lane_of(spec.type);
   kind = {fold_op(spec.kind), element, element};
@@ -123,7 +126,7 @@ Status Statistic::prepare(const StatisticSpec& spec, int32_t most_terms, Chooser
     finishes = plan_quantized(spec, most_terms, *this);
   } else if (spec.type == Type::kFloat32) {
     limits = limits_of(spec.type, {}, spec.activation);
-    finishes = plan_float(spec, *this);
+    finishes = plan_float(spec, long_sum, *this);
   } else {
     finishes = plan_plain_integer(spec, *this);
   }

@@ -38,8 +38,8 @@ struct Statistic {
   Multiplier ratio;  // Of the two scales.
   Limits limits;
 
-  // For totals of up to `most_terms` elements.
-  Status prepare(const StatisticSpec& spec, int32_t most_terms, Chooser& chooser);
+  // For totals of up to `most_terms` elements. A `long_sum` of floats is kept as a double.
+  Status prepare(const StatisticSpec& spec, int32_t most_terms, bool long_sum, Chooser& chooser);
 
   int32_t element_bytes() const { return size_of(kind.element); }
   int32_t total_bytes() const { return size_of(kind.total); }

@@ -19,8 +19,14 @@ Status pool(Operation& op, Pool kind) {
 
   StatisticSpec spec{};
   Window window;
-  TARN_TRY(pool_spec(kind, input.type, options, &spec));
-  TARN_TRY(place_pool(input.shape, options, &window));
+  const Status typed = pool_spec(kind, input.type, options, &spec);
+  if (!typed.ok()) return op.fail(typed.code(), "%, but is %", typed.message(), input.type);
+  const Status placed = place_pool(input.shape, options, &window);
+  if (!placed.ok()) {
+    return op.fail(placed.code(), "% (input %, window %x%, stride %x%)", placed.message(),
+                   input.shape, options.window_height, options.window_width, options.stride_height,
+                   options.stride_width);
+  }
   const int32_t channels = input.shape[3];
   TARN_TRY(op.set_output_shape({window.batches, window.y.output, window.x.output, channels}));
 

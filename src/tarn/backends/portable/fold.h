@@ -21,7 +21,7 @@ struct Folding {
   static TARN_INLINE Total combine(Total total, Total x) {
     if constexpr (kOp == FoldOp::kMax) return x > total ? x : total;
     if constexpr (kOp == FoldOp::kMin) return x < total ? x : total;
-    if constexpr (kSame<Total, float>) {
+    if constexpr (kIsFloat<Total>) {
       return kOp == FoldOp::kProduct ? total * x : total + x;
     } else {
       const auto a = static_cast<uint64_t>(total);
@@ -32,7 +32,7 @@ struct Folding {
 
   static TARN_INLINE Total term(Element x, int32_t zero_point) {
     if constexpr (kOp != FoldOp::kSquares) return x;
-    if constexpr (kSame<Total, float>) {
+    if constexpr (kIsFloat<Total>) {
       return x * x;
     } else {
       return static_cast<Total>(Total{x} - zero_point) * (Total{x} - zero_point);
@@ -205,6 +205,7 @@ Offer<FoldLoops> offer_fold(const FoldKind& kind) {
       PoolFold<W, kSquares, float>, PoolFold<W, kSquares, int8_t, int32_t>,
       PoolFold<W, kSquares, uint8_t, int32_t>, PoolFold<1, kSquares, int16_t, int64_t>,
       PlainFold<1, kSquares, int8_t, int64_t>, PlainFold<1, kSquares, uint8_t, int64_t>,
+      PlainFold<1, kSum, float, double>, PlainFold<1, kSquares, float, double>,
       PlainFold<W, kProduct, float>, PlainFold<W, kProduct, int32_t>,
       PlainFold<1, kProduct, int64_t>, PlainFold<1, kProduct, int8_t, Scaled>,
       PlainFold<1, kProduct, uint8_t, Scaled>, PlainFold<1, kProduct, int16_t, Scaled>

@@ -93,10 +93,10 @@ struct Mapping<MapOp::kLeaky, float, float> {
   float operator()(float x) const { return x > 0 ? x : x * p.factor; }
 };
 
-template <>
-struct Mapping<MapOp::kScale, float, float> {
+template <class From>
+struct Mapping<MapOp::kScale, From, float> {
   const MapParams p;
-  float operator()(float x) const { return clamp_float(x * p.factor, p.limits); }
+  float operator()(From x) const { return clamp_float(static_cast<float>(x * p.factor), p.limits); }
 };
 
 template <class From, class To>
@@ -181,7 +181,8 @@ Offer<MapLoop> offer_for(uint32_t key) {
       Entry<MapOp::kRequantize, int16_t, Q>..., Entry<MapOp::kRequantize, int32_t, Q>...,
       Entry<MapOp::kRequantize, int64_t, Q>...,
       Entry<MapOp::kLeaky, float>, Entry<MapOp::kLeaky, int8_t>, Entry<MapOp::kLeaky, int16_t>,
-      Entry<MapOp::kScale, float>, Entry<MapOp::kRoot, float>,
+      Entry<MapOp::kScale, float>, Entry<MapOp::kScale, double, float>,
+      Entry<MapOp::kRoot, float>, Entry<MapOp::kRoot, double, float>,
       Entry<MapOp::kRoot, int32_t, int8_t>, Entry<MapOp::kRoot, int32_t, uint8_t>,
       Entry<MapOp::kRoot, int64_t, Q>...,
       Entry<MapOp::kQuantize, float, Q>..., Entry<MapOp::kDequantize, Q, float>...,

@@ -1,0 +1,323 @@
+// Vector matrix products, on repacked weights or on weights as the model has them.
+#if TARN_WITH_HIGHWAY
+#include "tarn/backends/highway/config.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tarn/backends/highway/matmul.cc"
+#include <hwy/foreach_target.h>
+
+#include "tarn/backends/highway/vectors-inl.h"
+#include "tarn/backends/portable/weighted.h"
+
+#if TARN_HAS_VECTORS
+HWY_BEFORE_NAMESPACE();
+namespace tarn::highway::HWY_NAMESPACE {
+namespace {
+
+// int8 goes through int16 lanes, whose pairs multiply and add in one instruction without
+// saturating. Patches have their zero point taken off, so the weights need no correction.
+template <class T>
+struct Arithmetic;
+
+template <>
+struct Arithmetic<float> {
+  using Operand = float;
+  using Sum = float;
+  template <class V>
+  static HWY_INLINE V multiply_add(V sum, V a, V b) {
+    return hn::MulAdd(a, b, sum);
+  }
+};
+
+template <>
+struct Arithmetic<int8_t> {
+  using Operand = int16_t;
+  using Sum = int32_t;
+  template <class V32, class V16>
+  static HWY_INLINE V32 multiply_add(V32 sum, V16 a, V16 b) {
+    return add_pair_products(sum, a, b);
+  }
+};
+
+template <class T>
+struct Gather {
+  using Operand = typename Arithmetic<T>::Operand;
+  template <class D>
+  struct On {
+    hn::Vec<D> zero_point;
+    explicit On(int32_t zero) : zero_point(hn::Set(D(), static_cast<Operand>(zero))) {}
+    HWY_INLINE void operator()(const uint8_t* in, uint8_t* out, ptrdiff_t lane) const {
+      const auto x = load_as<T>(D(), in, lane);
+      store_as<Operand>(kSame<T, float> ? x : hn::Sub(x, zero_point), out, lane);
+    }
+  };
+  static void gather(const Block& block, int32_t zero_point) {
+    for_each_vector<On, Operand>(block, 0, zero_point);
+  }
+};
+
+// ---- Weights in place: dot products of two pixels with four channels. ----
+
+template <class T>
+HWY_INLINE void finish_four(const Matmul& m, int32_t pixel, int32_t channel,
+                            hn::Vec128<typename Arithmetic<T>::Sum> sums) {
+  using Sum = typename Arithmetic<T>::Sum;
+  using D = hn::Full128<Sum>;
+  if (channel + 4 > m.channel_count) {
+    Sum each[4];
+    hn::StoreU(sums, D(), each);
+    for (int32_t c = channel; c < m.channel_count; ++c) {
+      const Sum bias = portable::bias_of<Sum>(m.channels, c);
+      portable::store_sum<T>(m, pixel, c, portable::Weighted<T>::add(each[c - channel], bias));
+    }
+    return;
+  }
+  uint8_t* out = m.out + pixel * m.out_step;
+  if (m.channels.bias != nullptr) sums = hn::Add(sums, load_vector(D(), m.channels.bias, channel));
+  if (m.raw_sums) return store_as<Sum>(sums, out, channel);
+  if constexpr (kSame<T, float>) {
+    store_as<T>(Clamp<D>(m.channels.limits)(sums), out, channel);
+  } else {
+    const ToQuantized<D> quantize(m.channels.zero_point, m.channels.limits);
+    store_as<T>(quantize(Rescale<D>::of(m.channels, channel)(sums)), out, channel);
+  }
+}
+
+template <class T, int32_t kPixels, int32_t kCount>
+HWY_INLINE void multiply_rows(const Matmul& m, int32_t pixel) {
+  using A = Arithmetic<T>;
+  const Tag<typename A::Operand, kCount> d;
+  const hn::Repartition<typename A::Sum, decltype(d)> sum_tag;
+  const uint8_t* patches = m.patches + pixel * m.patch_step;
+  const ptrdiff_t whole = m.depth - m.depth % kCount;
+  const ptrdiff_t last = m.depth - kCount;
+  const auto repeated = hn::FirstN(d, whole - last);  // In a last vector that overlaps.
+  for (int32_t channel = 0; channel < m.channel_count; channel += 4) {
+    const uint8_t* weights[4];
+    hn::Vec<decltype(sum_tag)> sums[kPixels][4];
+    for (int32_t c = 0; c < 4; ++c) {
+      weights[c] = m.weights + min(channel + c, m.channel_count - 1) * m.weight_step;
+      for (auto& row : sums) row[c] = hn::Zero(sum_tag);
+    }
+    for (ptrdiff_t k = 0; k < whole; k += kCount) {
+      for (int32_t c = 0; c < 4; ++c) {
+        const auto w = load_as<T>(d, weights[c], k);
+        for (int32_t p = 0; p < kPixels; ++p) {
+          sums[p][c] =
+              A::multiply_add(sums[p][c], w, load_vector(d, patches + p * m.patch_step, k));
+        }
+      }
+    }
+    for (int32_t c = 0; c < 4 && whole < m.depth; ++c) {
+      const auto w = hn::IfThenZeroElse(repeated, load_as<T>(d, weights[c], last));
+      for (int32_t p = 0; p < kPixels; ++p) {
+        const auto x =
+            hn::IfThenZeroElse(repeated, load_vector(d, patches + p * m.patch_step, last));
+        sums[p][c] = A::multiply_add(sums[p][c], w, x);
+      }
+    }
+    for (int32_t p = 0; p < kPixels; ++p) {
+      finish_four<T>(m, pixel + p, channel, reduce_four<Adding>(sums[p]));
+    }
+  }
+}
+
+// Too shallow for the narrowest vector.
+template <class T>
+void multiply_scalars(const Matmul& m) {
+  using A = Arithmetic<T>;
+  for (int32_t pixel = 0; pixel < m.pixels; ++pixel) {
+    for (int32_t c = 0; c < m.channel_count; ++c) {
+      auto sum = portable::bias_of<typename A::Sum>(m.channels, c);
+      for (int32_t k = 0; k < m.depth; ++k) {
+        sum = portable::Weighted<T>::add(
+            sum, load<typename A::Operand>(m.patches + pixel * m.patch_step, k) *
+                     load<T>(m.weights + c * m.weight_step, k));
+      }
+      portable::store_sum<T>(m, pixel, c, sum);
+    }
+  }
+}
+
+template <class T, int32_t kCount = kFull<typename Arithmetic<T>::Operand>>
+void multiply_in_place(const Matmul& job) {
+  if (job.depth < kCount) {
+    if constexpr (kCount * sizeof(typename Arithmetic<T>::Operand) > 16) {
+      return multiply_in_place<T, kCount / 2>(job);
+    }
+    return multiply_scalars<T>(job);
+  }
+  const Matmul m = job;  // A local copy, which stores through byte pointers can't alias.
+  int32_t pixel = 0;
+  for (; pixel + 2 <= m.pixels; pixel += 2) multiply_rows<T, 2, kCount>(m, pixel);
+  if (pixel < m.pixels) multiply_rows<T, 1, kCount>(m, pixel);
+}
+
+// ---- Packed weights: each 4 bytes of a patch are broadcast against kVectors of channels. ----
+
+template <class T, int32_t kVectors>
+struct Packed {
+  using A = Arithmetic<T>;
+  using Sum = typename A::Sum;
+  using D = Tag<Sum>;
+  using V = hn::Vec<D>;
+  static constexpr bool kQuantized = !kSame<T, float>;
+  static constexpr int32_t kChannels = kVectors * kFull<Sum>;
+  static constexpr int32_t kGroup = 4 / kBytes<typename A::Operand>;  // Of depth, in one lane.
+  // Enough sums to hide the multiply's latency, and few enough to stay in registers.
+  static constexpr int32_t kPixels = kVectors == 1 ? 8 : kQuantized ? 4 : 6;
+  // After the weights come a row of biases and, if quantised, the four rows of a Rescale.
+  static constexpr int32_t kExtraBytes = (kQuantized ? 5 : 1) * kChannels * 4;
+
+  // Narrowing two vectors into one shuffles their lanes, so channels are packed in the order that
+  // this undoes.
+  static void order_lanes(int16_t (&lane_of_channel)[kChannels]) {
+    for (int16_t i = 0; i < kChannels; ++i) lane_of_channel[i] = i;
+    if constexpr (kQuantized && kVectors == 2) {
+      const Tag<int16_t> narrow;
+      hn::StoreU(hn::ReorderDemote2To(narrow, hn::Iota(D(), 0), hn::Iota(D(), kFull<Sum>)), narrow,
+                 lane_of_channel);
+    }
+  }
+
+  static void pack(const Matmul& from, uint8_t* panel) {
+    const int32_t weight_bytes = divide_up(from.depth, kGroup) * kChannels * 4;
+    memset(panel, 0, weight_bytes + kExtraBytes);
+    uint8_t* extra = panel + weight_bytes;
+    int16_t lanes[kChannels];
+    order_lanes(lanes);
+    for (int32_t channel = 0; channel < from.channel_count; ++channel) {
+      const int32_t lane = lanes[channel];
+      for (int32_t k = 0; k < from.depth; ++k) {
+        store<typename A::Operand>(panel, (k / kGroup * kChannels + lane) * kGroup + k % kGroup,
+                                   load<T>(from.weights + channel * from.weight_step, k));
+      }
+      store(extra, lane, portable::bias_of<Sum>(from.channels, channel));
+      if constexpr (kQuantized) {
+        const auto rescale = Rescale<Tag<int32_t, 1>>::of(from.channels.multiplier(channel));
+        store(extra, 1 * kChannels + lane, hn::GetLane(rescale.value));
+        store(extra, 2 * kChannels + lane, hn::GetLane(rescale.left));
+        store(extra, 3 * kChannels + lane, hn::GetLane(rescale.right));
+        store(extra, 4 * kChannels + lane, hn::GetLane(rescale.half));
+      }
+    }
+  }
+
+  static HWY_INLINE V rescaled(V sum, const uint8_t* extra, int32_t vector) {
+    const uint8_t* row = extra + vector * sizeof(V);
+    return Rescale<D>{load_vector(D(), row, 1 * kChannels), load_vector(D(), row, 2 * kChannels),
+                      load_vector(D(), row, 3 * kChannels),
+                      load_vector(D(), row, 4 * kChannels)}(sum);
+  }
+
+  static HWY_INLINE void finish(const V (&sums)[kVectors], const uint8_t* extra, const Channels& c,
+                                uint8_t* out) {
+    if constexpr (!kQuantized) {
+      for (int32_t v = 0; v < kVectors; ++v) {
+        store_as<T>(Clamp<D>(c.limits)(sums[v]), out, v * kFull<Sum>);
+      }
+    } else if constexpr (kVectors == 1) {
+      store_as<T>(ToQuantized<D>(c.zero_point, c.limits)(rescaled(sums[0], extra, 0)), out);
+    } else {
+      using Narrow = Tag<int16_t>;
+      const auto both =
+          hn::ReorderDemote2To(Narrow(), rescaled(sums[0], extra, 0), rescaled(sums[1], extra, 1));
+      store_as<T>(ToQuantized<Narrow>(c.zero_point, c.limits)(both), out);
+    }
+  }
+
+  // kRows pixels against one panel, all of whose channels are written.
+  template <int32_t kRows>
+  static HWY_INLINE void multiply_block(const Matmul& m, const uint8_t* patches,
+                                        const uint8_t* panel, uint8_t* out, ptrdiff_t out_step) {
+    const Tag<typename A::Operand> operands;
+    const ptrdiff_t groups = (m.depth + kGroup - 1) / kGroup;
+    const ptrdiff_t patch_step = m.patch_step;
+    const uint8_t* extra = panel + groups * kChannels * 4;
+    V sums[kRows][kVectors];
+    for (auto& row : sums) {
+      for (int32_t v = 0; v < kVectors; ++v) row[v] = load_vector(D(), extra, v * kFull<Sum>);
+    }
+    for (const uint8_t* weights = panel; weights != extra; weights += kChannels * 4, patches += 4) {
+      hn::Vec<decltype(operands)> w[kVectors];
+      for (int32_t v = 0; v < kVectors; ++v) w[v] = load_vector(operands, weights + v * sizeof(V));
+      for (int32_t p = 0; p < kRows; ++p) {
+        const auto x = hn::BitCast(operands, hn::Set(D(), load<Sum>(patches + p * patch_step)));
+        for (int32_t v = 0; v < kVectors; ++v) sums[p][v] = A::multiply_add(sums[p][v], x, w[v]);
+      }
+    }
+    for (int32_t p = 0; p < kRows; ++p) finish(sums[p], extra, m.channels, out + p * out_step);
+  }
+
+  // Any number of pixels against one panel.
+  template <int32_t kRows = kPixels>
+  static HWY_NOINLINE void multiply_panel(const Matmul& job, int32_t pixels, const uint8_t* patches,
+                                          const uint8_t* panel, uint8_t* out, ptrdiff_t out_step) {
+    const Matmul m = job;
+    ptrdiff_t p = 0;
+    for (; p + kRows <= pixels; p += kRows) {
+      multiply_block<kRows>(m, patches + p * m.patch_step, panel, out + p * out_step, out_step);
+    }
+    if constexpr (kRows > 1) {
+      if (p == pixels) return;
+      multiply_panel<(kRows > 4 ? 4 : kRows - 1)>(job, pixels - p, patches + p * m.patch_step,
+                                                  panel, out + p * out_step, out_step);
+    }
+  }
+
+  static void multiply(const Matmul& m) {
+    const uint8_t* panel = m.weights;
+    for (int32_t first = -m.skip; first < m.channel_count; first += kChannels) {
+      const int32_t begin = max(first, 0);
+      const int32_t count = min(first + kChannels, m.channel_count) - begin;
+      uint8_t* out = m.out + begin * kBytes<T>;
+      if (count == kChannels) multiply_panel(m, m.pixels, m.patches, panel, out, m.out_step);
+      // Part of a panel goes by way of the stack.
+      for (int32_t pixel = 0; pixel < m.pixels && count < kChannels; pixel += 2 * kPixels) {
+        T whole[2 * kPixels][kChannels];
+        const int32_t pixels = min(2 * kPixels, m.pixels - pixel);
+        multiply_panel(m, pixels, m.patches + pixel * m.patch_step, panel,
+                       reinterpret_cast<uint8_t*>(whole), sizeof whole[0]);
+        for (int32_t p = 0; p < pixels; ++p) {
+          memcpy(out + (pixel + p) * m.out_step, &whole[p][begin - first], count * sizeof(T));
+        }
+      }
+      panel += m.weight_step;
+    }
+  }
+
+  static constexpr MatmulLoops kLoops{multiply,
+                                      Gather<T>::gather,
+                                      kLaneOf<typename A::Operand>,
+                                      kGroup,
+                                      kPixels,
+                                      kChannels,
+                                      kExtraBytes,
+                                      pack};
+};
+
+template <class T>
+const MatmulLoops* loops_for(const MatmulKind& kind) {
+  static constexpr MatmulLoops kInPlace{multiply_in_place<T>,
+                                        Gather<T>::gather,
+                                        kLaneOf<typename Arithmetic<T>::Operand>,
+                                        1,
+                                        2,
+                                        0,
+                                        0,
+                                        nullptr};
+  // With few pixels the weights' size sets the pace, and packing doubles that of int8.
+  if (!kind.may_pack || (kind.pixels < 3 && kind.depth > 32)) return &kInPlace;
+  return kind.channels <= kFull<float> ? &Packed<T, 1>::kLoops : &Packed<T, 2>::kLoops;
+}
+
+}  // namespace
+
+Offer<MatmulLoops> offer_matmul(const MatmulKind& kind) {
+  return {kind.element == Lane::kF32 ? loops_for<float>(kind) : loops_for<int8_t>(kind)};
+}
+
+}  // namespace tarn::highway::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif  // TARN_HAS_VECTORS
+#endif  // TARN_WITH_HIGHWAY
