@@ -37,7 +37,7 @@ add_library(tarn::tarn ALIAS tarn)
 target_include_directories(tarn PUBLIC src)
 target_compile_features(tarn PUBLIC cxx_std_17)
 target_compile_options(tarn PRIVATE
-  -fno-exceptions -fno-rtti -fno-math-errno -ffunction-sections -fdata-sections)
+  -fno-exceptions -fno-rtti -fno-math-errno -fno-tree-slp-vectorize -ffunction-sections -fdata-sections)
 set_target_properties(tarn PROPERTIES POSITION_INDEPENDENT_CODE ${tarn_on_host})
 
 if(TARN_HIGHWAY)

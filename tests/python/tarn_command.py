@@ -8,6 +8,8 @@ import numpy as np
 OPTION_SETS = (
     (),
     ("--backend", "portable"),
+    ("--plan", "memory", "--row-fed"),
+    ("--fast-memory", "1024"),
 )
 
 

@@ -40,7 +40,7 @@ template <>
 inline constexpr Lane kLaneOf<Scaled> = Lane::kScaled;
 
 constexpr int32_t size_of(Lane lane) {
-  return lane >= Lane::kI128 ? 16 : lane == Lane::kF64 ? 8 : size_of(static_cast<Type>(lane));
+  return 1 << (0x443321002 >> 4 * static_cast<int32_t>(lane) & 7);  // A digit of log2 for each.
 }
 
 // rows x pixels x lanes elements. Lanes are contiguous.
@@ -86,7 +86,8 @@ struct Fold : Block {
   int32_t tap_row_step;
   int32_t tap_column_step;
   int32_t zero_point;
-  bool merge;  // Combine the result with what `out` holds.
+  bool merge;        // Combine the result with what `out` holds.
+  float factor = 1;  // Then multiplies a float sum, which spares a mean its own pass.
 };
 
 // A running fold down `available` input rows. Output row 0 takes the `first` rows, and each later
@@ -101,7 +102,7 @@ struct Scan : Block {
 
 struct FoldLoops {
   void (*fold)(const Fold&);
-  // Optional. The same for one lane, one tap row, and contiguous tap columns.
+  // Optional. The same for one lane, one tap row, contiguous tap columns and a factor of 1.
   void (*fold_runs)(const Fold&);
   // Optional.
   void (*scan)(const Scan&);
@@ -245,19 +246,23 @@ struct MatmulKind {
   bool may_pack;
 };
 
+constexpr int32_t kMostPanelChannels = 64;
+
 struct MatmulLoops {
   void (*multiply)(const Matmul&);
   // Copies a block of the input into patches.
   void (*gather)(const Block&, int32_t zero_point);
   // Elements as they are, or kI16: less their zero point.
   Lane patch;
-  // Patches are padded to a multiple of this depth, with real zeros.
+  // Patches are padded with real zeros to a multiple of this depth, a power of two.
   int32_t depth_multiple;
   // It is fastest on a multiple of this many pixels.
   int32_t pixel_block;
-  // If `pack` is set, the weights are repacked at load: each panel holds this many channels, as
-  // patch lanes, followed by `panel_extra_bytes`. `from` is one panel's weights and channels.
+  // If `pack` is set, the weights are repacked at load, into panels of a power of two of channels.
+  // A panel has a row for each step of the padded depth, then extra bytes for its biases and
+  // multipliers. `from` is one panel's weights and channels.
   int32_t panel_channels;
+  int32_t panel_row_bytes;
   int32_t panel_extra_bytes;
   void (*pack)(const Matmul& from, uint8_t* panel);
 };

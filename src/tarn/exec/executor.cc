@@ -37,6 +37,11 @@ Status feed_rows(Program& program, int32_t step, Range rows, const Callbacks& ca
 }
 
 Status run_layer(Program& program, int32_t step, const Callbacks& callbacks) {
+  if (program.calls_offset != 0 && !program.is_fed(step)) {
+    const Call& call = program.calls()[step];
+    if (call.work.region.empty()) return {};
+    return run_work(program, step, call.operands, call.work, callbacks);
+  }
   const Layout layout = program.layout(step);
   if (program.is_fed(step)) return feed_rows(program, step, {0, layout.output.rows}, callbacks);
   if (layout.output.count() == 0) return {};
@@ -97,6 +102,15 @@ void fill_tables(Program& program, int32_t step) {
   if (s.kernel == nullptr || s.kernel->fill_tables == nullptr) return;
   s.kernel->fill_tables(program.at(s.params), program.model, address_of(program, s.inputs[1]),
                         tables_of(program, s));
+}
+
+void prepare_calls(Program& program) {
+  if (program.calls_offset == 0) return;
+  for (int32_t step = program.input_count; step < program.step_count; ++step) {
+    const Layout layout = program.layout(step);
+    program.calls()[step] = {operands_of(program, step, layout),
+                             {layout.output.whole(), {0, layout.terms}}};
+  }
 }
 
 Operands operands_of(Program& program, int32_t step, const Layout& layout) {

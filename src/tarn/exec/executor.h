@@ -10,6 +10,9 @@ uint8_t* address_of(Program& program, Source source);
 
 void fill_tables(Program& program, int32_t step);
 
+// Brings the calls that a program keeps up to date with where its tensors are bound.
+void prepare_calls(Program& program);
+
 // One inference. A failure within an operator also gives that operator's index, and others -1.
 Status execute(Program& program, const Callbacks& callbacks, int32_t* failed_operator);
 

@@ -61,6 +61,7 @@ Status bind(Program& program, int32_t index, void* data, Memory arena) {
     overlaps = overlaps || overlap(data, port.bytes, program.model, program.model_bytes);
   }
   if (overlaps) return wrong("a bound tensor overlaps the arena, a fast bank or the model");
+  program.ready = program.ready && port.bound == data;
   port.bound = static_cast<uint8_t*>(data);
   return {};
 }
@@ -112,7 +113,11 @@ Status Interpreter::load(const void* model, size_t model_bytes, void* arena, siz
 Status Interpreter::invoke(const Callbacks& callbacks) {
   if (program_ == nullptr) return kNotLoaded;
   if (program_->row_fed && callbacks.feed_row == nullptr) return kFedInput;
-  if (program_->binds_inputs || program_->binds_outputs) TARN_TRY(check_bindings(*program_));
+  if (!program_->ready) {
+    TARN_TRY(check_bindings(*program_));
+    prepare_calls(*program_);
+    program_->ready = true;
+  }
   int32_t failed_operator = -1;
   const Status status = execute(*program_, callbacks, &failed_operator);
   if (failed_operator < 0) return status;

@@ -5,6 +5,11 @@ namespace {
 
 constexpr int32_t kMostCacheLineBytes = 4096;
 
+// A back end that can spare this much scratch can spare a Call for each step.
+constexpr int32_t kHostScratchBytes = 16384;
+constexpr int64_t kCallBytes = 192;
+static_assert(sizeof(Call) <= kCallBytes);
+
 constexpr Status kTooLarge{Code::kUnsupported,
                            "the model is too large: its arena would pass the limit of 1 GiB"};
 
@@ -139,10 +144,17 @@ Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commi
   Builder builder(model_, *program_, space_, *backend_, allowance_for(strategy), inspector, log_);
   TARN_TRY(builder.build());
   const int64_t records = builder.params_end();
-  const int64_t to_plan = alignment_ - 1 + records + workings_bytes_;
+  // Some room for parameters always counts, so that one byte less still gets as far as this.
+  const int64_t to_plan =
+      alignment_ - 1 + max<int64_t>(records, space_.params.begin + 8) + workings_bytes_;
   if (records > space_.params.end) return too_small_to_plan(to_plan);
 
-  const int64_t tables_end = program_->keeps_tables ? lay_out_kept_tables(records) : records;
+  int64_t tables_end = program_->keeps_tables ? lay_out_kept_tables(records) : records;
+  if (allowance_for(strategy).pack_weights && backend_->ample_scratch_bytes >= kHostScratchBytes) {
+    tables_end = round_up<int64_t>(tables_end, 8);
+    program_->calls_offset = static_cast<int32_t>(tables_end);
+    tables_end += program_->step_count * kCallBytes;
+  }
   const int64_t buffers_offset = round_up<int64_t>(tables_end, alignment_);
   const int64_t fixed = alignment_ - 1 + buffers_offset;
   Planner planner(graph());

@@ -34,32 +34,34 @@ Status MatmulParams::prepare(int32_t pixels, bool input_is_patches, bool may_pac
   return {};
 }
 
-int32_t MatmulParams::packed_bytes() const {
-  if (loops->pack == nullptr) return 0;
-  return divide_up(weighting.channel_count, loops->panel_channels) * panel_bytes();
-}
-
 void MatmulParams::describe(Layout& layout) const {
   layout.inputs[1] = {1, weighting.channel_count, depth};
   layout.input_count = 2;
   layout.second_is_weights = true;
   layout.scratch_bytes = patch_count * patch_bytes(depth);
-  layout.table_bytes = packed_bytes() + weighting.table_bytes();
+  layout.table_bytes = weighting.table_bytes();
+  if (loops->pack != nullptr) {
+    layout.table_bytes = divide_up(weighting.channel_count, loops->panel_channels) * panel_bytes();
+  }
 }
 
 void MatmulParams::fill_tables(const uint8_t* model, const uint8_t* weights,
                                uint8_t* tables) const {
-  uint8_t* multipliers = tables + packed_bytes();
-  weighting.fill_table(model, multipliers);
-  if (loops->pack == nullptr) return;
+  if (loops->pack == nullptr) return weighting.fill_table(model, tables);
+  // Panels hold their channels' multipliers, so each needs a table only while it is packed.
+  uint8_t table[kMostPanelChannels * Weighting::kTableBytesEach];
   Matmul panel{};
   panel.depth = depth;
   panel.weight_step = depth * size_of(weighting.element);
   for (int32_t first = 0; first < weighting.channel_count; first += loops->panel_channels) {
+    const Weighting part =
+        weighting.part(Range{0, weighting.channel_count}.piece(first, loops->panel_channels));
+    part.fill_table(model, table);
     panel.weights = weights + first * panel.weight_step;
-    panel.channel_count = min(loops->panel_channels, weighting.channel_count - first);
-    panel.channels = weighting.channels_from(first, model, multipliers);
-    loops->pack(panel, tables + first / loops->panel_channels * panel_bytes());
+    panel.channel_count = part.channel_count;
+    panel.channels = part.channels_from(0, model, table);
+    loops->pack(panel, tables);
+    tables += panel_bytes();
   }
 }
 
@@ -68,20 +70,24 @@ void MatmulParams::clear_patches(uint8_t* patches, int32_t bytes) const {
 }
 
 Matmul MatmulParams::product(const Operands& operands, Range channels, Range terms) const {
-  Matmul m{};
-  m.depth = terms.size();
-  m.channel_count = channels.size();
-  m.channels =
-      weighting.channels_from(channels.begin, operands.model, operands.tables + packed_bytes());
-  if (loops->pack == nullptr) {
-    m.weights = operands.inputs[1].at(0, channels.begin, terms.begin);
-    m.weight_step = operands.inputs[1].column_stride;
-  } else {
-    m.weight_step = panel_bytes();
-    m.weights = operands.tables + channels.begin / loops->panel_channels * m.weight_step;
-    m.skip = channels.begin % loops->panel_channels;
-  }
-  return m;
+  const bool packed = loops->pack != nullptr;
+  const int32_t skip = packed ? channels.begin & (loops->panel_channels - 1) : 0;
+  const int32_t step = packed ? panel_bytes() : operands.inputs[1].column_stride;
+  const uint8_t* weights =
+      packed ? operands.tables + (channels.begin >> floor_log2(loops->panel_channels)) * step
+             : operands.inputs[1].at(0, channels.begin, terms.begin);
+  return {nullptr,
+          weights,
+          nullptr,
+          0,
+          terms.size(),
+          channels.size(),
+          0,
+          step,
+          0,
+          skip,
+          false,
+          weighting.channels_from(packed ? 0 : channels.begin, operands.model, operands.tables)};
 }
 
 }  // namespace tarn

@@ -19,7 +19,7 @@ struct MatmulParams {
 
   int32_t patch_element_bytes() const { return size_of(loops->patch); }
   int32_t patch_bytes(int32_t of_depth) const {
-    return round_up(of_depth, loops->depth_multiple) * patch_element_bytes();
+    return padded_depth(of_depth) * patch_element_bytes();
   }
 
   // Fills in the weights, the scratch and the tables.
@@ -33,10 +33,12 @@ struct MatmulParams {
   Matmul product(const Operands& operands, Range channels, Range terms) const;
 
  private:
-  int32_t panel_bytes() const {
-    return patch_bytes(depth) * loops->panel_channels + loops->panel_extra_bytes;
+  int32_t padded_depth(int32_t of_depth) const {
+    return (of_depth + loops->depth_multiple - 1) & -loops->depth_multiple;
   }
-  int32_t packed_bytes() const;
+  int32_t panel_bytes() const {
+    return padded_depth(depth) * loops->panel_row_bytes + loops->panel_extra_bytes;
+  }
 };
 
 }  // namespace tarn

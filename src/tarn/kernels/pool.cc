@@ -7,8 +7,9 @@ namespace {
 
 // Folds the input rows of a group into `region` of `totals`. Each output takes `tap_columns`
 // columns, starting from `first_column` and moving on by `stride`.
-void fold_group(const PoolParams& p, const View& in, const RowGroup& group, int32_t first_column,
-                int32_t stride, int32_t tap_columns, const View& totals, const Region& region) {
+TARN_INLINE void fold_group(const PoolParams& p, const View& in, const RowGroup& group,
+                            int32_t first_column, int32_t stride, int32_t tap_columns,
+                            const View& totals, const Region& region, float factor = 1) {
   const Statistic& s = p.statistic;
   Fold fold{block_of(nullptr, p.window.y.stride * in.row_stride, stride * in.column_stride, totals,
                      region),
@@ -23,6 +24,7 @@ void fold_group(const PoolParams& p, const View& in, const RowGroup& group, int3
   for (int32_t row = group.first_input_row; row < end; row += fold.tap_rows) {
     fold.in = in.at(row, first_column, region.channels.begin);
     fold.tap_rows = in.unwrapped({row, end}).size();
+    if (row + fold.tap_rows == end) fold.factor = factor;
     s.fold->fold(fold);
     fold.merge = true;
   }
@@ -36,13 +38,13 @@ void pool_directly(const PoolParams& p, const View& in, const View& out, const R
     p.window.for_each_column_group(block.columns, [&](Range columns, Range taps) {
       const Region part{group.rows, columns, block.channels};
       const int32_t first_column = x.start(columns.begin) + taps.begin;
-      if (s.finish == nullptr) {
-        fold_group(p, in, group, first_column, x.stride, taps.size(), out, part);
-        return;
-      }
-      const View totals = View::of(scratch, part, s.total_bytes());
-      fold_group(p, in, group, first_column, x.stride, taps.size(), totals, part);
-      s.finish_block(block_of(totals, out, part), group.taps.size() * taps.size());
+      const int32_t cells = group.taps.size() * taps.size();
+      const View own = View::of(scratch, part, s.total_bytes());
+      const View& totals = s.has_wider_totals() ? own : out;
+      const bool by_factor = s.finishes_by_factor();
+      fold_group(p, in, group, first_column, x.stride, taps.size(), totals, part,
+                 by_factor ? 1.0F / static_cast<float>(cells) : 1.0F);
+      if (s.finish != nullptr && !by_factor) s.finish_block(block_of(totals, out, part), cells);
     });
   });
 }
@@ -194,13 +196,10 @@ void pool_strip(const PoolParams& p, const View& in, const View& out, const Regi
     const Region box{block.rows, band_columns, block.channels};
     const View band = View::of(scratch, box, s.total_bytes());
     fold_down(p, in, band, box);
-    if (s.finish == nullptr) {
-      fold_across(p, band, out, block);
-      continue;
-    }
-    const View totals = View::of(scratch + box.count() * s.total_bytes(), block, s.total_bytes());
+    const View own = View::of(scratch + box.count() * s.total_bytes(), block, s.total_bytes());
+    const View& totals = s.has_wider_totals() ? own : out;
     fold_across(p, band, totals, block);
-    finish_band(p, totals, out, block, shares);
+    if (s.finish != nullptr) finish_band(p, totals, out, block, shares);
   }
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 // In loads of one vector.
 constexpr int64_t kStoreCost = 2;
-constexpr int64_t kCallCost = 40;
+constexpr int64_t kCallCost = 60;
 
 // Totals that are finished straight away should still be in the first-level cache.
 constexpr int32_t kDirectScratchBytes = 8192;
@@ -42,16 +42,18 @@ int64_t plan_direct(PoolParams& p, int32_t scratch_limit) {
   const Extent whole = w.output_extent(p.channels);
   const Extent image{w.y.output, w.x.output, p.channels};
   p.block = whole;
-  if (p.statistic.finish != nullptr) {
-    const int32_t bytes = min(scratch_limit, kDirectScratchBytes);
+  const bool finishes = p.statistic.finish != nullptr && !p.statistic.finishes_by_factor();
+  if (finishes) {
+    const bool in_scratch = p.statistic.has_wider_totals();
+    const int32_t bytes =
+        in_scratch ? min(scratch_limit, kDirectScratchBytes) : kDirectScratchBytes;
     p.block = block_within(whole, bytes / p.statistic.total_bytes());
-    p.scratch_bytes = p.block.count() * p.statistic.total_bytes();
+    if (in_scratch) p.scratch_bytes = p.block.count() * p.statistic.total_bytes();
   }
   const int64_t calls = (group_count(w.y) + block_count(p, p.block) - 1) * group_count(w.x);
-  // With few taps to a row, the loop over rows costs as much as a load.
-  const int64_t taps = int64_t{w.y.taps} * (w.x.taps + 1);
+  const int64_t taps = int64_t{w.y.taps} * w.x.taps;
   return product(image.rows * row_cost(p, image), taps + kStoreCost) +
-         product(calls, p.statistic.finish != nullptr ? 2 * kCallCost : kCallCost);
+         product(calls, finishes ? 2 * kCallCost : kCallCost);
 }
 
 struct BandBytes {
@@ -60,7 +62,7 @@ struct BandBytes {
 };
 
 BandBytes band_bytes(const PoolParams& p) {
-  const int64_t results = p.statistic.finish != nullptr ? p.block.columns : 0;
+  const int64_t results = p.statistic.has_wider_totals() ? p.block.columns : 0;
   return {(p.band_width(p.block.columns) + results) * p.block.channels * p.statistic.total_bytes(),
           p.finish_each != nullptr ? int64_t{p.block.row_count()} * kBytes<float> : 0};
 }
@@ -196,7 +198,9 @@ Status prepare_pool(const StatisticSpec& spec, const Window& window, int32_t cha
   separable.refold = chooser.choose(&Backend::fold, statistic.refold_kind(statistic.kind.total));
   separable.finish_each = choose_finish_each(direct, cells, chooser);
   const int64_t direct_cost = plan_direct(direct, scratch_limit);
-  if (separable.refold != nullptr && plan_separable(separable, scratch_limit) < direct_cost) {
+  // Two passes can't beat four cells.
+  if (cells > 4 && separable.refold != nullptr &&
+      plan_separable(separable, scratch_limit) < direct_cost) {
     *params = separable;
     chooser.set_method(separable.running ? "separable, running" : "separable");
   }

@@ -24,26 +24,34 @@ constexpr int32_t kWideRowPiece = 8;
 // The loops keep four vectors of totals in flight.
 int32_t full_lanes(const FoldLoops& loops) { return 4 * loops.width; }
 
-// Runs `fold` with at most `piece` of its tap columns at a time.
-void fold_in_pieces(void (*loop)(const Fold&), Fold fold, int32_t piece) {
-  for (int32_t left = fold.tap_columns;; left -= piece) {
-    fold.tap_columns = min(left, piece);
+// Runs `fold` with at most `piece` of its tap columns at a time, and uses it up.
+TARN_INLINE void fold_in_pieces(void (*loop)(const Fold&), Fold& fold, int32_t piece) {
+  for (int32_t left = fold.tap_columns; left > piece; left -= piece) {
+    fold.tap_columns = piece;
     loop(fold);
-    if (left <= piece) return;
     fold.in += piece * fold.tap_column_step;
+    fold.tap_columns = left - piece;
     fold.merge = true;
   }
+  loop(fold);
 }
 
 // How many terms to lay side by side in the line of partials. 0: don't use it.
 int32_t spread_for(const ReduceParams& p, const Fold& fold) {
   constexpr int32_t kFewestTerms = 16;
-  const int32_t room = p.line_bytes / size_of(p.partial);
+  const int32_t room = p.line_bytes >> floor_log2(size_of(p.partial));
   if (p.to_partials == nullptr || fold.tap_columns < kFewestTerms || fold.lanes > room) return 0;
   int32_t spread = 1;
-  if (fold.tap_column_step == fold.lanes * p.statistic.element_bytes()) {
+  // Several pixels of decent width keep the loop busy as they are, and short runs don't repay the
+  // two calls for each pixel.
+  const int32_t width = p.to_partials->width;
+  const bool busy =
+      fold.pixels >= 4 && (fold.lanes >= width / 2 || fold.tap_columns * fold.lanes < 8 * width);
+  if (!busy && fold.tap_column_step == fold.lanes * p.statistic.element_bytes()) {
     const int32_t full = full_lanes(*p.to_partials);
-    while (spread * fold.lanes % full != 0 && spread * fold.lanes < 4 * full &&
+    // Enough whole vectors to keep the loop busy, or so many that a last part of one is little.
+    while ((spread * fold.lanes < full ||
+            ((spread * fold.lanes & (width - 1)) != 0 && spread * fold.lanes < 4 * full)) &&
            2 * spread * fold.lanes <= room && 8 * spread <= fold.tap_columns) {
       spread *= 2;
     }
@@ -52,23 +60,19 @@ int32_t spread_for(const ReduceParams& p, const Fold& fold) {
 }
 
 // One pixel of `fold`, by way of the line.
-void fold_through_line(const ReduceParams& p, const Fold& fold, int32_t spread, uint8_t* line) {
+void fold_through_line(const ReduceParams& p, const Fold& fold, const uint8_t* in, uint8_t* out,
+                       int32_t spread, uint8_t* line) {
   const Statistic& s = p.statistic;
   const int32_t most_rows = p.partial == Lane::kI16 && s.element_bytes() == 1
                                 ? terms_in_16_bits(s.kind.element)
                                 : kFloatPiece;
   const int32_t step = fold.tap_column_step;
-  Fold out_of_line{{line, fold.out, 1, 1, fold.lanes, 0, 0, 0, 0},
-                   1,
-                   spread,
-                   0,
-                   fold.lanes * size_of(p.partial),
-                   0,
-                   fold.merge};
+  Fold out_of_line{{line, out, 1, 1, fold.lanes, 0, 0, 0, 0}, 1, spread,    0,
+                   fold.lanes * size_of(p.partial),           0, fold.merge};
   for (int32_t done = 0; done < fold.tap_columns;) {
     const int32_t count = min(fold.tap_columns - done, most_rows * spread);
-    const int32_t rows = count / spread;
-    Fold into_line{{fold.in + done * step, line, 1, 1, spread * fold.lanes, 0, 0, 0, 0},
+    const int32_t rows = count >> floor_log2(spread);
+    Fold into_line{{in + done * step, line, 1, 1, spread * fold.lanes, 0, 0, 0, 0},
                    1,
                    rows,
                    0,
@@ -90,7 +94,7 @@ void fold_through_line(const ReduceParams& p, const Fold& fold, int32_t spread, 
 }
 
 // Picks the loop for a fold with one row of taps.
-void fold_terms(const ReduceParams& p, Fold& fold, uint8_t* line) {
+TARN_INLINE void fold_terms(const ReduceParams& p, Fold&& fold, uint8_t* line) {
   const Statistic& s = p.statistic;
   const bool rounds = s.kind.total == Lane::kF32 && s.kind.op >= FoldOp::kSum;
   const int32_t piece = rounds ? kFloatPiece : INT32_MAX;
@@ -106,49 +110,93 @@ void fold_terms(const ReduceParams& p, Fold& fold, uint8_t* line) {
     fold_in_pieces(s.fold->fold, fold, wide ? kWideRowPiece : piece);
     return;
   }
-  Fold one = fold;
   for (int32_t row = 0; row < fold.rows; ++row) {
     for (int32_t pixel = 0; pixel < fold.pixels; ++pixel) {
-      one.in = fold.in + row * fold.in_row_step + pixel * fold.in_pixel_step;
-      one.out = fold.out + row * fold.out_row_step + pixel * fold.out_pixel_step;
-      fold_through_line(p, one, spread, line);
+      fold_through_line(p, fold, fold.in + row * fold.in_row_step + pixel * fold.in_pixel_step,
+                        fold.out + row * fold.out_row_step + pixel * fold.out_pixel_step, spread,
+                        line);
     }
   }
 }
 
-// Adds `terms` to the totals of `region`, whose rows don't wrap. Term 0 begins them.
-void accumulate(const ReduceParams& p, const View& in, const View& totals, const Region& region,
-                Range terms, uint8_t* line) {
+// The fold of `count` input columns, from `column` on, into the totals of `region`. Each further
+// output column starts `run` input columns later.
+TARN_INLINE Fold fold_of(const ReduceParams& p, const View& in, const View& totals,
+                         const Region& region, int32_t column, int32_t count, int32_t run,
+                         bool merge) {
+  Fold fold{block_of(in.at(region.rows.begin, column, region.channels.begin), in.row_stride,
+                     run * in.column_stride, totals, region),
+            1,
+            count,
+            0,
+            in.column_stride,
+            p.statistic.input.zero_point,
+            merge};
+  flatten(fold, in.element_bytes, totals.element_bytes);
+  return fold;
+}
+
+// Whether fold_terms would take all of this work in one call of the fold loop.
+bool is_one_plain_fold(const ReduceParams& p, const Work& work) {
   const ReduceShape& shape = p.shape;
-  if (shape.terms == 0) {
-    Fold fill{block_of(totals, totals, region), 0, 0, 0, 0, 0, false};
-    p.statistic.fold->fold(fill);
-    return;
-  }
-  // Terms lie at even steps within the innermost reduced axis, and outputs within the kept axis
-  // before it.
-  const bool simple = shape.middle_rank == 1;
+  return shape.middle_rank == 1 && work.terms.size() == shape.terms && shape.terms > 0 &&
+         shape.terms <= kFloatPiece && shape.input.channels >= full_lanes(*p.statistic.fold) &&
+         shape.input.row_count() * p.statistic.element_bytes() <= kCachedBytes;
+}
+
+// With kept axes between the reduced ones, terms lie at even steps only within the innermost
+// reduced axis, and outputs only within the kept axis before it.
+TARN_NOINLINE void accumulate_interleaved(const ReduceParams& p, const View& in, const View& totals,
+                                          const Region& region, Range terms, uint8_t* line) {
+  const ReduceShape& shape = p.shape;
   const int32_t run = shape.middle[shape.middle_rank - 1];
-  const int32_t neighbours = simple ? 1 : shape.middle[shape.middle_rank - 2];
+  const int32_t neighbours = shape.middle[shape.middle_rank - 2];
   Region part = region;
   for (int32_t k = region.columns.begin; k < region.columns.end; k = part.columns.end) {
-    part.columns = simple ? region.columns : region.columns.piece(k, neighbours - k % neighbours);
+    part.columns = region.columns.piece(k, neighbours - k % neighbours);
     for (int32_t term = terms.begin; term < terms.end;) {
-      const int32_t count = terms.piece(term, simple ? run : run - term % run).size();
-      const int32_t column = simple ? term : shape.column(k, term);
-      Fold fold{block_of(in.at(part.rows.begin, column, part.channels.begin), in.row_stride,
-                         run * in.column_stride, totals, part),
-                1,
-                count,
-                0,
-                in.column_stride,
-                p.statistic.input.zero_point,
-                term > 0};
-      flatten(fold, in.element_bytes, totals.element_bytes);
-      fold_terms(p, fold, line);
+      const int32_t count = terms.piece(term, run - term % run).size();
+      fold_terms(p, fold_of(p, in, totals, part, shape.column(k, term), count, run, term > 0),
+                 line);
       term += count;
     }
   }
+}
+
+// Adds `terms` to the totals of `region`, whose rows don't wrap. The first term begins the totals,
+// and the last finishes them.
+TARN_INLINE void reduce_region(const ReduceParams& p, const View& in, const View& totals,
+                               const View& out, const Region& region, Range terms, uint8_t* line) {
+  const Statistic& s = p.statistic;
+  if (p.shape.terms == 0) {
+    s.fold->fold({block_of(totals, totals, region), 0, 0, 0, 0, 0, false});
+  } else if (p.shape.middle_rank == 1) {
+    fold_terms(p, fold_of(p, in, totals, region, terms.begin, terms.size(), 0, terms.begin > 0),
+               line);
+  } else {
+    accumulate_interleaved(p, in, totals, region, terms, line);
+  }
+  if (s.finish != nullptr && terms.end == p.shape.terms) {
+    s.finish_block(block_of(totals, out, region), p.shape.terms);
+  }
+}
+
+// Cuts the region at rings' ends, and into blocks whose totals fit the scratch.
+TARN_NOINLINE void reduce_in_parts(const ReduceParams& p, const View& in, const View& out,
+                                   const Work& work, uint8_t* scratch, uint8_t* kept_totals) {
+  const Statistic& s = p.statistic;
+  const bool kept = work.terms.size() < p.shape.terms;
+  const Extent everything{INT32_MAX, INT32_MAX, INT32_MAX};
+  for_each_block(
+      work.region, s.finish == nullptr || kept ? everything : p.block, [&](const Region& block) {
+        const View totals =
+            s.finish == nullptr
+                ? out
+                : View::of(kept ? kept_totals : scratch + p.line_bytes, block, s.total_bytes());
+        for_each_unwrapped(block, in, out, [&](const Region& part) {
+          reduce_region(p, in, totals, out, part, work.terms, scratch);
+        });
+      });
 }
 
 const ReduceParams& params_of(const void* params) {
@@ -270,23 +318,21 @@ Status prepare_reduce(const StatisticSpec& spec, const ReduceShape& shape, int32
 void run_reduce(const ReduceParams& p, const View& in, const View& out, const Work& work,
                 uint8_t* scratch, uint8_t* kept_totals) {
   const Statistic& s = p.statistic;
-  const auto reduce_into = [&](const View& totals, const Region& region) {
-    for_each_unwrapped(region, in, out, [&](const Region& part) {
-      accumulate(p, in, totals, part, work.terms, scratch);
-      if (s.finish != nullptr && work.terms.end == p.shape.terms) {
-        s.finish_block(block_of(totals, out, part), p.shape.terms);
-      }
-    });
-  };
-  if (s.finish == nullptr) {
-    reduce_into(out, work.region);
-  } else if (work.terms.size() < p.shape.terms) {
-    reduce_into(View::of(kept_totals, work.region, s.total_bytes()), work.region);
-  } else {
-    for_each_block(work.region, p.block, [&](const Region& block) {
-      reduce_into(View::of(scratch + p.line_bytes, block, s.total_bytes()), block);
-    });
+  const Region& region = work.region;
+  // Small reductions take little longer than the calls around them, so the usual case is direct.
+  if (in.ring_rows != 0 || out.ring_rows != 0)
+    return reduce_in_parts(p, in, out, work, scratch, kept_totals);
+  if (s.finish == nullptr) return reduce_region(p, in, out, out, region, work.terms, scratch);
+  if (s.finishes_by_factor() && is_one_plain_fold(p, work)) {
+    Fold fold = fold_of(p, in, out, region, 0, p.shape.terms, 0, false);
+    fold.factor = 1.0F / static_cast<float>(p.shape.terms);
+    return s.fold->fold(fold);
   }
+  if (work.terms.size() < p.shape.terms || region.count() > p.block.count()) {
+    return reduce_in_parts(p, in, out, work, scratch, kept_totals);
+  }
+  reduce_region(p, in, View::of(scratch + p.line_bytes, region, s.total_bytes()), out, region,
+                work.terms, scratch);
 }
 
 constexpr Kernel kReduceKernel{layout, footprint, run, nullptr};

@@ -1,6 +1,5 @@
 #include "tarn/kernels/statistic.h"
 
-#include "tarn/kernels/blocks.h"
 #include "tarn/kernels/limits.h"
 
 namespace tarn {
@@ -162,11 +161,6 @@ MapParams Statistic::finish_params(int32_t terms) const {
       break;
   }
   return params;
-}
-
-void Statistic::finish_block(Block block, int32_t terms) const {
-  flatten(block, total_bytes(), element_bytes());
-  finish->map(block, finish_params(terms));
 }
 
 }  // namespace tarn

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tarn/backends/backend_table.h"
+#include "tarn/kernels/blocks.h"
 
 namespace tarn {
 
@@ -44,6 +45,15 @@ struct Statistic {
   int32_t element_bytes() const { return size_of(kind.element); }
   int32_t total_bytes() const { return size_of(kind.total); }
 
+  // If not, totals can wait in the output, and are finished there.
+  bool has_wider_totals() const { return kind.total != kind.element; }
+
+  // Whether Fold::factor can stand in for finishing.
+  bool finishes_by_factor() const {
+    return per_term && finish_op == MapOp::kScale && kind.total == Lane::kF32 &&
+           limits.low == bit_cast<int32_t>(lowest<float>());
+  }
+
   // The fold that combines totals of type `from`, which this statistic's operation made.
   FoldKind refold_kind(Lane from) const {
     return {kind.op == FoldOp::kSquares ? FoldOp::kSum : kind.op, from, kind.total};
@@ -52,7 +62,10 @@ struct Statistic {
   MapParams finish_params(int32_t terms) const;
 
   // Turns a block of totals, each of `terms` elements, into results.
-  void finish_block(Block block, int32_t terms) const;
+  TARN_INLINE void finish_block(Block&& block, int32_t terms) const {
+    flatten(block, total_bytes(), element_bytes());
+    finish->map(block, finish_params(terms));
+  }
 };
 
 // The most elements of a quantised type whose sum fits int16.

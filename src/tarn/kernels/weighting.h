@@ -2,11 +2,13 @@
 #pragma once
 
 #include "tarn/backends/loops.h"
+#include "tarn/kernels/region.h"
 
 namespace tarn {
 
 struct Weighting {
   static constexpr int32_t kNone = -1;
+  static constexpr int32_t kTableBytesEach = 5;
 
   int32_t channel_count = 0;
   // Offsets in the model.
@@ -22,8 +24,19 @@ struct Weighting {
   Lane element = Lane::kF32;
 
   // The table has an int32 multiplier for each channel, then an int8 shift for each.
-  int32_t table_bytes() const { return weight_scales == kNone ? 0 : channel_count * 5; }
+  int32_t table_bytes() const {
+    return weight_scales == kNone ? 0 : channel_count * kTableBytesEach;
+  }
   void fill_table(const uint8_t* model, uint8_t* table) const;
+
+  // As if the layer had only these channels.
+  Weighting part(Range channels) const {
+    Weighting result = *this;
+    result.channel_count = channels.size();
+    if (bias != kNone) result.bias += channels.begin * 4;
+    if (weight_scales != kNone) result.weight_scales += channels.begin * 4;
+    return result;
+  }
 
   Channels channels_from(int32_t first, const uint8_t* model, const uint8_t* table) const {
     Channels channels{bias == kNone ? nullptr : model + bias + first * 4,

@@ -1,7 +1,7 @@
 // A loaded model: the records at the start of the arena, which the planner writes and the executor
 // walks. They hold offsets and fixed-size pointers, so they are the same size on every machine.
 //
-//   Program | ports | steps | fast memory and tilings | parameters | kept tables | buffers
+//   Program | ports | steps | fast memory and tilings | parameters | kept tables | calls | buffers
 #pragma once
 
 #include "tarn/base/basics.h"
@@ -93,6 +93,12 @@ struct FastMemory {
   int32_t alignment = 0;
 };
 
+// A whole layer's arguments, worked out ahead. Only hosts spend memory on these.
+struct Call {
+  Operands operands;
+  Work work;
+};
+
 struct Program {
   Pointer<const uint8_t> model;
   int32_t model_bytes = 0;
@@ -100,7 +106,9 @@ struct Program {
   int32_t output_count = 0;
   int32_t step_count = 0;
   int32_t steps_offset = 0;
-  int32_t fast_offset = 0;  // Of the FastMemory, which a Tiling for each step follows. 0: none.
+  int32_t fast_offset = 0;   // Of the FastMemory, which a Tiling for each step follows. 0: none.
+  int32_t calls_offset = 0;  // Of a Call for each step. 0: none.
+  bool ready = false;        // The bindings are checked, and the calls match them.
   bool row_fed = false;
   bool binds_inputs = false;
   bool binds_outputs = false;
@@ -114,6 +122,7 @@ struct Program {
   FastMemory* fast() {
     return fast_offset == 0 ? nullptr : reinterpret_cast<FastMemory*>(at(fast_offset));
   }
+  Call* calls() { return reinterpret_cast<Call*>(at(calls_offset)); }
   Tiling& tiling(int32_t step) { return reinterpret_cast<Tiling*>(fast() + 1)[step]; }
 
   // The first input is the last of the inputs' steps, so that it can begin a run.

@@ -155,7 +155,7 @@ void multiply_in_place(const Matmul& job) {
 
 // ---- Packed weights: each 4 bytes of a patch are broadcast against kVectors of channels. ----
 
-template <class T, int32_t kVectors>
+template <class T, int32_t kVectors, class Weight = typename Arithmetic<T>::Operand>
 struct Packed {
   using A = Arithmetic<T>;
   using Sum = typename A::Sum;
@@ -165,7 +165,9 @@ struct Packed {
   static constexpr int32_t kChannels = kVectors * kFull<Sum>;
   static constexpr int32_t kGroup = 4 / kBytes<typename A::Operand>;  // Of depth, in one lane.
   // Enough sums to hide the multiply's latency, and few enough to stay in registers.
-  static constexpr int32_t kPixels = kVectors == 1 ? 8 : kQuantized ? 4 : 6;
+  static constexpr int32_t kPixels = kVectors == 1 ? 8 : kVectors == 4 ? 2 : kQuantized ? 4 : 6;
+  static constexpr int32_t kGroupBytes = kGroup * kChannels * kBytes<Weight>;
+  static_assert(kChannels <= kMostPanelChannels);
   // After the weights come a row of biases and, if quantised, the four rows of a Rescale.
   static constexpr int32_t kExtraBytes = (kQuantized ? 5 : 1) * kChannels * 4;
 
@@ -173,15 +175,17 @@ struct Packed {
   // this undoes.
   static void order_lanes(int16_t (&lane_of_channel)[kChannels]) {
     for (int16_t i = 0; i < kChannels; ++i) lane_of_channel[i] = i;
-    if constexpr (kQuantized && kVectors == 2) {
-      const Tag<int16_t> narrow;
-      hn::StoreU(hn::ReorderDemote2To(narrow, hn::Iota(D(), 0), hn::Iota(D(), kFull<Sum>)), narrow,
-                 lane_of_channel);
+    const Tag<int16_t> narrow;
+    for (int32_t first = 0; kQuantized && first + 2 * kFull<Sum> <= kChannels;
+         first += 2 * kFull<Sum>) {
+      const Tag<int32_t> d;
+      hn::StoreU(hn::ReorderDemote2To(narrow, hn::Iota(d, first), hn::Iota(d, first + kFull<Sum>)),
+                 narrow, lane_of_channel + first);
     }
   }
 
   static void pack(const Matmul& from, uint8_t* panel) {
-    const int32_t weight_bytes = divide_up(from.depth, kGroup) * kChannels * 4;
+    const int32_t weight_bytes = divide_up(from.depth, kGroup) * kGroupBytes;
     memset(panel, 0, weight_bytes + kExtraBytes);
     uint8_t* extra = panel + weight_bytes;
     int16_t lanes[kChannels];
@@ -189,8 +193,8 @@ struct Packed {
     for (int32_t channel = 0; channel < from.channel_count; ++channel) {
       const int32_t lane = lanes[channel];
       for (int32_t k = 0; k < from.depth; ++k) {
-        store<typename A::Operand>(panel, (k / kGroup * kChannels + lane) * kGroup + k % kGroup,
-                                   load<T>(from.weights + channel * from.weight_step, k));
+        store<Weight>(panel, (k / kGroup * kChannels + lane) * kGroup + k % kGroup,
+                      load<T>(from.weights + channel * from.weight_step, k));
       }
       store(extra, lane, portable::bias_of<Sum>(from.channels, channel));
       if constexpr (kQuantized) {
@@ -203,6 +207,14 @@ struct Packed {
     }
   }
 
+  // What the blocks need of a Matmul, in a local that stores can't alias.
+  struct Shared {
+    int32_t depth;
+    int32_t patch_step;
+    int32_t zero_point;
+    Limits limits;
+  };
+
   static HWY_INLINE V rescaled(V sum, const uint8_t* extra, int32_t vector) {
     const uint8_t* row = extra + vector * sizeof(V);
     return Rescale<D>{load_vector(D(), row, 1 * kChannels), load_vector(D(), row, 2 * kChannels),
@@ -210,7 +222,7 @@ struct Packed {
                       load_vector(D(), row, 4 * kChannels)}(sum);
   }
 
-  static HWY_INLINE void finish(const V (&sums)[kVectors], const uint8_t* extra, const Channels& c,
+  static HWY_INLINE void finish(const V (&sums)[kVectors], const uint8_t* extra, const Shared& c,
                                 uint8_t* out) {
     if constexpr (!kQuantized) {
       for (int32_t v = 0; v < kVectors; ++v) {
@@ -220,40 +232,43 @@ struct Packed {
       store_as<T>(ToQuantized<D>(c.zero_point, c.limits)(rescaled(sums[0], extra, 0)), out);
     } else {
       using Narrow = Tag<int16_t>;
-      const auto both =
-          hn::ReorderDemote2To(Narrow(), rescaled(sums[0], extra, 0), rescaled(sums[1], extra, 1));
-      store_as<T>(ToQuantized<Narrow>(c.zero_point, c.limits)(both), out);
+      for (int32_t v = 0; v < kVectors; v += 2) {
+        const auto both = hn::ReorderDemote2To(Narrow(), rescaled(sums[v], extra, v),
+                                               rescaled(sums[v + 1], extra, v + 1));
+        store_as<T>(ToQuantized<Narrow>(c.zero_point, c.limits)(both), out, v * kFull<Sum>);
+      }
     }
   }
 
   // kRows pixels against one panel, all of whose channels are written.
   template <int32_t kRows>
-  static HWY_INLINE void multiply_block(const Matmul& m, const uint8_t* patches,
+  static HWY_INLINE void multiply_block(const Shared& m, const uint8_t* patches,
                                         const uint8_t* panel, uint8_t* out, ptrdiff_t out_step) {
     const Tag<typename A::Operand> operands;
     const ptrdiff_t groups = (m.depth + kGroup - 1) / kGroup;
     const ptrdiff_t patch_step = m.patch_step;
-    const uint8_t* extra = panel + groups * kChannels * 4;
+    const uint8_t* extra = panel + groups * kGroupBytes;
     V sums[kRows][kVectors];
     for (auto& row : sums) {
       for (int32_t v = 0; v < kVectors; ++v) row[v] = load_vector(D(), extra, v * kFull<Sum>);
     }
-    for (const uint8_t* weights = panel; weights != extra; weights += kChannels * 4, patches += 4) {
+    for (const uint8_t* weights = panel; weights != extra; weights += kGroupBytes, patches += 4) {
       hn::Vec<decltype(operands)> w[kVectors];
-      for (int32_t v = 0; v < kVectors; ++v) w[v] = load_vector(operands, weights + v * sizeof(V));
+      for (int32_t v = 0; v < kVectors; ++v)
+        w[v] = load_as<Weight>(operands, weights, v * kGroup * kFull<Sum>);
       for (int32_t p = 0; p < kRows; ++p) {
         const auto x = hn::BitCast(operands, hn::Set(D(), load<Sum>(patches + p * patch_step)));
         for (int32_t v = 0; v < kVectors; ++v) sums[p][v] = A::multiply_add(sums[p][v], x, w[v]);
       }
     }
-    for (int32_t p = 0; p < kRows; ++p) finish(sums[p], extra, m.channels, out + p * out_step);
+    for (int32_t p = 0; p < kRows; ++p) finish(sums[p], extra, m, out + p * out_step);
   }
 
   // Any number of pixels against one panel.
   template <int32_t kRows = kPixels>
   static HWY_NOINLINE void multiply_panel(const Matmul& job, int32_t pixels, const uint8_t* patches,
                                           const uint8_t* panel, uint8_t* out, ptrdiff_t out_step) {
-    const Matmul m = job;
+    const Shared m{job.depth, job.patch_step, job.channels.zero_point, job.channels.limits};
     ptrdiff_t p = 0;
     for (; p + kRows <= pixels; p += kRows) {
       multiply_block<kRows>(m, patches + p * m.patch_step, panel, out + p * out_step, out_step);
@@ -286,14 +301,10 @@ struct Packed {
     }
   }
 
-  static constexpr MatmulLoops kLoops{multiply,
-                                      Gather<T>::gather,
-                                      kLaneOf<typename A::Operand>,
-                                      kGroup,
-                                      kPixels,
-                                      kChannels,
-                                      kExtraBytes,
-                                      pack};
+  static constexpr MatmulLoops kLoops{
+      multiply, Gather<T>::gather, kLaneOf<typename A::Operand>, kGroup,
+      kPixels,  kChannels,         kChannels* kBytes<Weight>,    kExtraBytes,
+      pack};
 };
 
 template <class T>
@@ -305,9 +316,14 @@ const MatmulLoops* loops_for(const MatmulKind& kind) {
                                         2,
                                         0,
                                         0,
+                                        0,
                                         nullptr};
-  // With few pixels the weights' size sets the pace, and packing doubles that of int8.
-  if (!kind.may_pack || (kind.pixels < 3 && kind.depth > 32)) return &kInPlace;
+  if (!kind.may_pack) return &kInPlace;
+  if (kind.pixels < 3) {
+    // The weights' size sets the pace, so they aren't widened, and part of a panel would be waste.
+    if (kind.channels >= Packed<T, 4, T>::kChannels) return &Packed<T, 4, T>::kLoops;
+    if (kind.depth > 32) return &kInPlace;
+  }
   return kind.channels <= kFull<float> ? &Packed<T, 1>::kLoops : &Packed<T, 2>::kLoops;
 }
 

@@ -97,9 +97,13 @@ class Totals {
     for (int32_t i = 0; i < kCount; ++i) totals_[i] = load<Total>(out, i);
   }
 
-  TARN_INLINE void write(uint8_t* out, bool merge) const {
+  TARN_INLINE void write(uint8_t* out, bool merge, float factor = 1) const {
     for (int32_t i = 0; i < kCount; ++i) {
-      store<Total>(out, i, merge ? F::combine(load<Total>(out, i), totals_[i]) : totals_[i]);
+      Total total = merge ? F::combine(load<Total>(out, i), totals_[i]) : totals_[i];
+      if constexpr (kSame<Total, float>) {
+        if (bit_cast<int32_t>(factor) != bit_cast<int32_t>(1.0F)) total *= factor;
+      }
+      store<Total>(out, i, total);
     }
   }
 
@@ -149,7 +153,7 @@ void fold(const Fold& job) {
                                            f.zero_point);
                              }
                            }
-                           totals.write(out, f.merge && !resume);
+                           totals.write(out, f.merge && !resume, f.factor);
                          });
 }
 

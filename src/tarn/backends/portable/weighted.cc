@@ -56,7 +56,7 @@ void convolve(const Depthwise& d) {
 }
 
 template <class T>
-constexpr MatmulLoops kMatmul{multiply<T>, gather<T>, kLaneOf<T>, 1, 2, 0, 0, nullptr};
+constexpr MatmulLoops kMatmul{multiply<T>, gather<T>, kLaneOf<T>, 1, 2, 0, 0, 0, nullptr};
 
 template <class T>
 constexpr DepthwiseLoop kDepthwise{convolve<T>};

@@ -1,0 +1,48 @@
+# The short way in. Each target installs what is missing, and builds with CMake.
+
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS ?=
+VENV := $(BUILD)/venv
+DEMO := examples/digit_reader
+
+.PHONY: all demo test bench lint format venv clean
+
+all:
+	@tools/install-packages build
+	cmake -S . -B $(BUILD) -DTARN_TESTS=OFF $(CMAKE_FLAGS)
+	cmake --build $(BUILD) -j $(JOBS)
+
+demo: all
+	$(BUILD)/bin/tarn run $(DEMO)/digit_reader.tflite $(DEMO)/pictures/digit_7.png
+	$(BUILD)/bin/tarn bench $(DEMO)/digit_reader.tflite
+
+test: venv
+	cmake -S . -B $(BUILD) -DTARN_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build $(BUILD) -j $(JOBS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+	TARN=$(abspath $(BUILD))/bin/tarn $(VENV)/bin/python -m pytest -q
+
+# MODELS may name files or folders. Without it the benchmark makes its own cases.
+bench: all venv
+	$(VENV)/bin/python bench/compare.py --harness $(BUILD)/lib/libtarn_bench.so $(MODELS)
+
+lint: venv
+	@tools/install-packages lint
+	cmake -S . -B $(BUILD) -DTARN_TESTS=ON $(CMAKE_FLAGS)
+	tools/lint $(BUILD)
+
+format: venv
+	@tools/install-packages lint
+	git ls-files '*.cc' '*.h' | xargs clang-format -i
+	$(VENV)/bin/ruff format
+
+venv:
+	@tools/install-packages build test
+	@cmp -s requirements-dev.txt $(VENV)/installed.txt || { \
+	  python3 -m venv $(VENV) && \
+	  $(VENV)/bin/pip install --quiet --disable-pip-version-check -r requirements-dev.txt && \
+	  cp requirements-dev.txt $(VENV)/installed.txt; }
+
+clean:
+	rm -rf $(BUILD)
