@@ -51,7 +51,9 @@ int64_t plan_direct(PoolParams& p, int32_t scratch_limit) {
     if (in_scratch) p.scratch_bytes = p.block.count() * p.statistic.total_bytes();
   }
   const int64_t calls = (group_count(w.y) + block_count(p, p.block) - 1) * group_count(w.x);
-  const int64_t taps = int64_t{w.y.taps} * w.x.taps;
+  // Widening a term costs about half as much again as loading it.
+ const int64_t cells = int64_t{w.y.taps} * w.x.taps;
+ const int64_t taps = p.statistic.has_wider_totals() ? cells + cells / 2 : cells;
   return product(image.rows * row_cost(p, image), taps + kStoreCost) +
          product(calls, finishes ? 2 * kCallCost : kCallCost);
 }
