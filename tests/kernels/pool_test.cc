@@ -124,6 +124,19 @@ TEST(Pool, OneLargeFloatSpoilsOnlyItsOwnWindows) {
   });
 }
 
+// Equal terms round the same way each time, so their errors add up instead of cancelling.
+TEST(Pool, LargeFloatWindowsStayAccurate) {
+  Random random(0);
+  for (const ref::Window& window : {ref::Window{400, 400}, {1, 100000}, {100000, 1}}) {
+    for (const int extra_columns : {0, 1}) {
+      const ref::Shape shape{1, window.height, window.width + extra_columns, 2};
+      const ref::Tensor input = float_tensor(shape, std::vector<double>(ref::count_of(shape), 0.1));
+      check_pool({ref::Pool::kAverage, input, window, {}}, random);
+      check_pool({ref::Pool::kL2, input, window, {}}, random);
+    }
+  }
+}
+
 TEST(Pool, ScalesThatChangeNoValueAreTheSameScale) {
   for_each_seed(50, [](Random& random) {
     const ref::Format format = random_format(random.pick_from(kQuantizedTypes), random);

@@ -194,6 +194,17 @@ TEST(Regions, ReductionsOfLongRuns) {
   });
 }
 
+TEST(Regions, FloatSumsLongEnoughForWiderTotals) {
+  for_each_seed(30, [](Random& random) {
+    const ref::Shape shape =
+        random.pick<ref::Shape>({{2, 33000, 1, 1}, {1, 40000, 1, 3}, {2500, 3, 2, 2}});
+    const ReduceKind kind{random.pick({ref::Reduction::kMean, ref::Reduction::kSum}),
+                          ref::Type::kFloat32};
+    const std::vector<int> axes = shape[0] > 2 ? std::vector<int>{0, 2} : std::vector<int>{1};
+    check_reduce_regions(random_reduction(kind, shape, axes, random), random);
+  });
+}
+
 TEST(Regions, Searches) {
   for_each_seed(400, [](Random& random) { check_search_regions(random_search(random), random); });
 }

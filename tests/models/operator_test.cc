@@ -1,4 +1,5 @@
 // Models of one operator, against the oracle, on every back end and schedule.
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 
@@ -73,6 +74,22 @@ TEST(ModelOperator, ReductionsOfEmptyTensors) {
   });
 }
 
+// Tiles and rows cut the terms into short pieces, whose rounding errors mustn't add up.
+TEST(ModelOperator, LongFloatSumsStayAccurateInShortPieces) {
+  Random random(0);
+  GraphBuilder g(random);
+  const int input = g.input(float_tensor({1, 30000, 1, 2}, std::vector<double>(60000, 0.1)));
+  const ref::Graph graph = g.finish({g.mean(input, {1, 2})});
+  std::vector<Sample> samples{Sample(graph)};
+  Settings fed{Plan::kMemory};
+  fed.row_fed = true;
+  Settings tiled;
+  tiled.bank_bytes = {100};
+  for (const Settings& settings : {fed, tiled}) {
+    check_schedule(serialize(file_of(graph)), settings, samples, random);
+  }
+}
+
 TEST(ModelOperator, Searches) {
   check_operator(100, [](GraphBuilder& g, Random& random) {
     const SearchCase c = random_search(random);
@@ -142,6 +159,51 @@ TEST(ModelOperator, LargestProductsOfBytes) {
     const int weights =
         g.constant(constant_tensor({ref::Type::kInt8, {0.1F}}, shape, random.pick({-128, 127})));
     return g.calibrated_node({op, {input, weights}, {3, 3, 1, 1, true}});
+  });
+}
+
+// Each channel has another shift, from left to far right, and a bias that keeps its results in
+// range.
+TEST(ModelOperator, EveryShiftOfTheOutput) {
+  check_operator(30, [](GraphBuilder& g, Random& random) {
+    constexpr int kChannels = 41;
+    const ref::Op op =
+        random.pick({ref::Op::kConvolution, ref::Op::kDepthwise, ref::Op::kFullyConnected});
+    ref::Tensor input({ref::Type::kInt8, {1, random.between(-100, 100)}}, {1, 2, 3, kChannels});
+    while (input.integers.size() < input.count()) input.push_real(random.between(-2, 2));
+
+    ref::Tensor weights({ref::Type::kInt8}, {kChannels, 1, 1, kChannels});
+    if (op == ref::Op::kFullyConnected) weights.shape = {kChannels, kChannels};
+    if (op == ref::Op::kDepthwise) {
+      weights.shape[0] = 1;
+      weights.channel_axis = 3;
+    }
+    while (weights.integers.size() < weights.count()) weights.push_real(random.between(-1, 1));
+    ref::Tensor bias({ref::Type::kInt32}, {kChannels});
+    for (int channel = 0; channel < kChannels; ++channel) {
+      const double scale = std::ldexp(random.one_in(3) ? 1 : random.real(1, 2), 4 - channel);
+      weights.channel_scales.push_back(static_cast<float>(scale));
+      bias.push_real(random.real(-1, 1) * std::min(100 / scale, 2e9));
+    }
+    return g.node({op, {g.input(input), g.constant(weights), g.constant(bias)}},
+                  {ref::Type::kInt8, {1, random.between(-20, 20)}});
+  });
+}
+
+TEST(ModelOperator, AddAndMultiplyWithScalesFarApart) {
+  check_operator(60, [](GraphBuilder& g, Random& random) {
+    const auto input = [&] {
+      const double scale = random.spread_real(1e-4, 10);
+      const ref::Format format{ref::Type::kInt8,
+                               {static_cast<float>(scale), random.between(-128, 127)}};
+      return g.input(uniform_tensor(format, {7, 45}, random));
+    };
+    const ref::Node node{random.pick({ref::Op::kAdd, ref::Op::kMultiply}), {input(), input()}};
+    const float a = g[node.inputs[0]].quantization.scale;
+    const float b = g[node.inputs[1]].quantization.scale;
+    const double unit = node.op == ref::Op::kAdd ? std::max(a, b) : a * b;
+    return g.node(node,
+                  {ref::Type::kInt8, {static_cast<float>(unit * random.spread_real(0.05, 500))}});
   });
 }
 
