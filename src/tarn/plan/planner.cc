@@ -5,6 +5,11 @@
 #include "tarn/plan/tiles.h"
 
 namespace tarn {
+namespace {
+
+constexpr int32_t kCautions[] = {1, 4, 16};
+
+}  // namespace
 
 Planner::Planner(const Graph& graph) : graph_(graph) { analyse(graph_); }
 
@@ -13,28 +18,41 @@ int32_t Planner::plan_layers() {
   return place();
 }
 
-int32_t Planner::plan_runs(int32_t limit) {
-  choose_runs(graph_, limit);
+int32_t Planner::plan_runs(int32_t caution, int32_t limit) {
+  choose_runs(graph_, caution, limit);
   return place();
 }
 
+// Runs are chosen by estimates, so only placing them shows which choice is best, and whether any
+// is better than layers.
 int32_t Planner::plan_smallest() {
-  // Runs are chosen by estimates, so only placing them shows whether they were worth it.
-  const int32_t layers = plan_layers();
-  const int32_t streamed = plan_runs(survey_runs(graph_));
-  return streamed < layers ? streamed : plan_layers();
+  int32_t least = plan_layers();
+  int32_t best_caution = 0;
+  survey_runs(graph_);
+  for (const int32_t caution : kCautions) {
+    const int32_t bytes = plan_runs(caution, lowest_peak(graph_, caution));
+    if (bytes < least) {
+      least = bytes;
+      best_caution = caution;
+    }
+  }
+  return best_caution == 0 ? plan_layers()
+                           : plan_runs(best_caution, lowest_peak(graph_, best_caution));
 }
 
 int32_t Planner::plan_within(int32_t budget) {
-  constexpr int32_t kAttempts = 4;
+  constexpr int32_t kAttempts = 3;
   int32_t bytes = plan_layers();
   if (bytes <= budget) return bytes;
-  const int32_t lowest = survey_runs(graph_);
-  int32_t limit = budget;
-  for (int32_t attempt = 0; attempt < kAttempts && limit > lowest; ++attempt) {
-    bytes = plan_runs(limit);
-    if (bytes <= budget) return bytes;
-    limit -= max(bytes - budget, (limit - lowest) / 4);
+  survey_runs(graph_);
+  for (const int32_t caution : kCautions) {
+    const int32_t lowest = lowest_peak(graph_, caution);
+    int32_t limit = budget;
+    for (int32_t attempt = 0; attempt < kAttempts && limit > lowest; ++attempt) {
+      bytes = plan_runs(caution, limit);
+      if (bytes <= budget) return bytes;
+      limit -= max(bytes - budget, (limit - lowest) / 4);
+    }
   }
   return plan_smallest();
 }

@@ -24,7 +24,7 @@ class Planner {
   const Graph& graph() const { return graph_; }
 
  private:
-  int32_t plan_runs(int32_t limit);
+  int32_t plan_runs(int32_t caution, int32_t limit);
   int32_t place();
   void place_in_banks();
   void plan_all_tiles();

@@ -70,7 +70,8 @@ void count_live_bytes(Graph& graph) {
 // The estimated memory of a run that ends at one step, as its start moves back.
 class RunEstimate {
  public:
-  RunEstimate(const Graph& graph, int32_t last) : graph_(graph), last_(last) {}
+  RunEstimate(const Graph& graph, int32_t last, int32_t caution)
+      : graph_(graph), last_(last), caution_(caution) {}
 
   void start_at(int32_t first) {
     const Node& node = graph_.nodes[first];
@@ -97,7 +98,7 @@ class RunEstimate {
     } else if (overwritten_ >= 0) {
       // The output gains on the input by their difference, and starts a row or two ahead.
       const int32_t gain = max(last.bytes - graph_.nodes[overwritten_].bytes, int32_t{0});
-      output = min(output, gain + int64_t{last.row_bytes} * (first_ == last_ ? 2 : 1));
+      output = min(output, gain + int64_t{last.row_bytes} * caution_ * (first_ == last_ ? 2 : 1));
     }
     return saturated(graph_.nodes[first_].live_before + held_ + scratch_ + output);
   }
@@ -107,6 +108,7 @@ class RunEstimate {
  private:
   const Graph& graph_;
   int32_t last_;
+  int32_t caution_;
   int32_t first_ = 0;
   int32_t overwritten_ = -1;
   int32_t scratch_ = 0;
@@ -117,7 +119,7 @@ class RunEstimate {
 // Finds the best way through the steps. extend(score so far, bytes, streamed rows) scores one more
 // layer or run, and lower is better.
 template <class Extend>
-void find_best_way(Graph& graph, Extend extend) {
+void find_best_way(Graph& graph, int32_t caution, Extend extend) {
   const auto score_before = [&](int32_t step) {
     return step == 0 ? 0 : graph.nodes[step - 1].score;
   };
@@ -131,7 +133,7 @@ void find_best_way(Graph& graph, Extend extend) {
     node.last_run = 0;
     if (!node.divisible) continue;
 
-    RunEstimate run(graph, last);
+    RunEstimate run(graph, last, caution);
     for (int32_t first = last; first >= 0 && last - first < kLongestRun; --first) {
       if (first != last && !can_be_inside(graph, first, last)) break;
       run.start_at(first);
@@ -147,16 +149,20 @@ void find_best_way(Graph& graph, Extend extend) {
 
 }  // namespace
 
-int32_t survey_runs(Graph& graph) {
-  if (graph.nodes.size == 0) return 0;
+void survey_runs(Graph& graph) {
   estimate_rings(graph);
   count_live_bytes(graph);
-  find_best_way(graph, [](int32_t peak, int32_t bytes, int32_t) { return max(peak, bytes); });
+}
+
+int32_t lowest_peak(Graph& graph, int32_t caution) {
+  if (graph.nodes.size == 0) return 0;
+  find_best_way(graph, caution,
+                [](int32_t peak, int32_t bytes, int32_t) { return max(peak, bytes); });
   return graph.nodes[graph.nodes.size - 1].score;
 }
 
-void choose_runs(Graph& graph, int32_t limit) {
-  find_best_way(graph, [limit](int32_t cost, int32_t bytes, int32_t rows) {
+void choose_runs(Graph& graph, int32_t caution, int32_t limit) {
+  find_best_way(graph, caution, [limit](int32_t cost, int32_t bytes, int32_t rows) {
     return cost == kNever || bytes > limit ? kNever : saturated(int64_t{cost} + rows);
   });
   choose_no_runs(graph);

@@ -5,12 +5,18 @@
 
 namespace tarn {
 
-// Works out what the choices below rest on, and returns about the lowest peak that runs can reach.
-int32_t survey_runs(Graph& graph);
+// Works out the estimates that the functions below rest on.
+void survey_runs(Graph& graph);
 
-// Sets the steps' run lengths, streaming as few rows as keeps the estimated peak within `limit`.
-// The limit is at least what survey_runs returned.
-void choose_runs(Graph& graph, int32_t limit);
+// An output that overwrites its input starts a little below it, so a chain of them creeps down the
+// arena. Estimates count that lead `caution` times, to allow for a chain of about that length.
+
+// About the lowest peak that runs can reach.
+int32_t lowest_peak(Graph& graph, int32_t caution);
+
+// Sets the steps' run lengths, streaming as few rows as keeps the estimated peak within `limit`,
+// which is at least lowest_peak.
+void choose_runs(Graph& graph, int32_t caution, int32_t limit);
 
 // Sets the run lengths for whole layers.
 void choose_no_runs(Graph& graph);
