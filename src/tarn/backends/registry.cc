@@ -1,8 +1,26 @@
 // The one list of the back ends in this build.
+#include "tarn/backends/devices.h"
 #include "tarn/backends/highway/backends.h"
 #include "tarn/backends/portable/loops.h"
 
 namespace tarn {
+namespace {
+
+// Those that need no check at run time, fastest first.
+constexpr const Backend* kBuiltIn[] = {
+#if TARN_HAS_HELIUM
+    &helium::kBackend,
+#elif TARN_HAS_ARM_DSP
+    &arm_dsp::kBackend,
+#elif TARN_HAS_RVV
+    &rvv::kBackend,
+#elif __SIZEOF_POINTER__ == 4
+    &word::kBackend,
+#endif
+    &portable::kBackend,
+};
+
+}  // namespace
 
 const Backend& portable_backend() { return portable::kBackend; }
 
@@ -10,7 +28,7 @@ const Backend& fastest_backend() {
 #if TARN_WITH_HIGHWAY
   return highway::widest_backend();
 #else
-  return portable::kBackend;
+  return *kBuiltIn[0];
 #endif
 }
 
@@ -20,7 +38,10 @@ const Backend* backend_at(size_t index) {
     if (index-- == 0) return backend;
   }
 #endif
-  return index == 0 ? &portable::kBackend : nullptr;
+  for (const Backend* backend : kBuiltIn) {
+    if (index-- == 0) return backend;
+  }
+  return nullptr;
 }
 
 const char* name_of(const Backend& backend) { return backend.name; }

@@ -36,7 +36,13 @@ Status feed_rows(Program& program, int32_t step, Range rows, const Callbacks& ca
   return {};
 }
 
+TARN_INLINE void announce(const Step& step, const Callbacks& callbacks) {
+  if (callbacks.on_operator != nullptr)
+    callbacks.on_operator(callbacks.context, step.operator_index);
+}
+
 Status run_layer(Program& program, int32_t step, const Callbacks& callbacks) {
+  if (program.keeps_tables) announce(program.steps()[step], callbacks);
   if (program.calls_offset != 0 && !program.is_fed(step)) {
     const Call& call = program.calls()[step];
     if (call.work.region.empty()) return {};
@@ -72,6 +78,7 @@ Status run_row(Program& program, const RowTask& task, const Callbacks& callbacks
 Status run_rows(Program& program, Range run, const Callbacks& callbacks) {
   RowTask task;
   for (RowWalk walk(program, run.begin, run.end - 1); walk.next(&task);) {
+    announce(program.steps()[task.step], callbacks);
     TARN_TRY(run_row(program, task, callbacks));
   }
   if (!program.is_fed(run.begin)) return {};
@@ -139,6 +146,7 @@ Status execute(Program& program, const Callbacks& callbacks, int32_t* failed_ope
     const int32_t length = steps[first].run_length;
     const Range run{first, first + max(length, int32_t{1})};
     for (int32_t step = run.begin; step < run.end && !program.keeps_tables; ++step) {
+      announce(steps[step], callbacks);
       fill_tables(program, step);
     }
     const Status status =

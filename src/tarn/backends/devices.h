@@ -1,0 +1,41 @@
+// The microcontroller back ends. Their offers compile everywhere, so a host can plan for a device,
+// but their loops only where the instructions exist.
+#pragma once
+
+#include "tarn/backends/backend_table.h"
+
+#if defined(__ARM_FEATURE_MVE) && (__ARM_FEATURE_MVE & 2)
+#define TARN_HAS_HELIUM 1
+#endif
+#if defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__) && \
+    defined(__ARM_FEATURE_UNALIGNED)
+#define TARN_HAS_ARM_DSP 1
+#endif
+#if defined(__riscv_zve32x) && defined(__riscv_v_intrinsic) && __riscv_v_intrinsic >= 12000
+#define TARN_HAS_RVV 1
+#endif
+
+namespace tarn {
+
+// Stands in for a loop of another instruction set. Such a back end plans, and never runs.
+struct Elsewhere {
+  template <class... Arguments>
+  static void trap(Arguments... /*unused*/) {
+    __builtin_trap();
+  }
+  template <class... Arguments>
+  using Loop = void (*)(Arguments...);
+  template <class... Arguments>
+  constexpr operator Loop<Arguments...>() const {
+    return trap<Arguments...>;
+  }
+};
+
+// clang-format off
+namespace helium { extern const Backend kBackend; }   // Cortex-M55 and M85
+namespace arm_dsp { extern const Backend kBackend; }  // Cortex-M4, M7 and M33
+namespace rvv { extern const Backend kBackend; }      // RISC-V with Zve32x
+namespace word { extern const Backend kBackend; }     // Any 32-bit core: several lanes to a word
+// clang-format on
+
+}  // namespace tarn
