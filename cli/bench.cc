@@ -1,28 +1,15 @@
 #include <algorithm>
 #include <chrono>
 #include <nlohmann/json.hpp>
-#include <random>
 
 #include "commands.h"
+#include "inputs.h"
 #include "loaded_model.h"
-#include "values.h"
 
 namespace tarn::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// Plain integers stay 0, since they may be axes or indices.
-Bytes random_input(const TensorInfo& tensor, std::mt19937& random) {
-  Bytes data(tensor.bytes);
-  if (tensor.type != Type::kFloat32 && !is_quantized(tensor.type)) return data;
-  const auto [low, high] = is_quantized(tensor.type) ? real_range(tensor) : std::pair{-1.0, 1.0};
-  std::uniform_real_distribution<double> value(low, high);
-  for (int32_t i = 0; i < tensor.shape.count(); ++i) {
-    set_real_value(tensor, data.data(), i, value(random));
-  }
-  return data;
-}
 
 double nanoseconds_each(LoadedModel& model, const std::vector<Bytes>& inputs, int repeats) {
   model.set_inputs(inputs);
@@ -40,11 +27,7 @@ void bench_command(const Settings& settings) {
 
   LoadedModel model(settings);
   Interpreter& interpreter = model.interpreter();
-  std::mt19937 random(1);
-  std::vector<Bytes> inputs;
-  for (size_t i = 0; i < interpreter.input_count(); ++i) {
-    inputs.push_back(random_input(interpreter.input(i), random));
-  }
+  const std::vector<Bytes> inputs = random_inputs(model.survey().inputs);
 
   nanoseconds_each(model, inputs, 1);
   const double warm = nanoseconds_each(model, inputs, 1);

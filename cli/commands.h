@@ -14,5 +14,6 @@ struct RunFiles {
 void run_command(const Settings& settings, const RunFiles& files);
 void inspect_command(const Settings& settings);
 void bench_command(const Settings& settings);
+void bench_board_command(const Settings& settings);
 
 }  // namespace tarn::cli

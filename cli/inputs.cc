@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <random>
 
 #include "files.h"
 #include "npy.h"
+#include "values.h"
 
 namespace tarn::cli {
 namespace {
@@ -47,6 +49,18 @@ Bytes convert(Bytes file, bool raw, const TensorInfo& tensor, std::optional<Pixe
          file.empty() ? "empty" : "none of these");
 }
 
+// Plain integers stay 0, since they may be axes or indices.
+Bytes random_input(const TensorInfo& tensor, std::mt19937& random) {
+  Bytes data(tensor.bytes);
+  if (tensor.type != Type::kFloat32 && !is_quantized(tensor.type)) return data;
+  const auto [low, high] = is_quantized(tensor.type) ? real_range(tensor) : std::pair{-1.0, 1.0};
+  std::uniform_real_distribution<double> value(low, high);
+  for (int32_t i = 0; i < tensor.shape.count(); ++i) {
+    set_real_value(tensor, data.data(), i, value(random));
+  }
+  return data;
+}
+
 }  // namespace
 
 Bytes read_input(const std::string& path, size_t index, const TensorInfo& tensor,
@@ -57,6 +71,14 @@ Bytes read_input(const std::string& path, size_t index, const TensorInfo& tensor
   } catch (const Refusal& refusal) {
     refuse("input {} '{}': {}", index, path, refusal.what());
   }
+}
+
+std::vector<Bytes> random_inputs(const std::vector<TensorInfo>& tensors) {
+  std::mt19937 random(1);
+  std::vector<Bytes> inputs;
+  inputs.reserve(tensors.size());
+  for (const TensorInfo& tensor : tensors) inputs.push_back(random_input(tensor, random));
+  return inputs;
 }
 
 }  // namespace tarn::cli

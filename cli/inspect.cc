@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "survey.h"
+#include "table.h"
 
 namespace tarn::cli {
 namespace {
@@ -131,19 +132,6 @@ std::string describe_schedule(const StepReport& step) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-// Pads each column to its widest cell.
-void print_table(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<size_t> widths(rows[0].size());
-  for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  for (const auto& row : rows) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i) line += fmt::format("{:<{}}  ", row[i], widths[i]);
-    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
-  }
-}
-
 void print_operators(const Survey& survey, const Schedules& schedules) {
   std::vector<std::vector<std::string>> rows{
       {"#", "operator", "output", "kernel", "live", "schedule"}};
@@ -156,13 +144,10 @@ void print_operators(const Survey& survey, const Schedules& schedules) {
   };
   if (schedules.find(-1) != nullptr) add(-1, "(fed rows)", survey.inputs[0], "");
   for (const OperatorReport& op : survey.operators) {
-    add(op.index, op.name, op.output,
-        *op.backend == '\0' ? op.method : fmt::format("{}: {}", op.backend, op.method));
+    add(op.index, op.name, op.output, describe_kernel(op));
   }
   print_table(rows);
-  for (const OperatorReport& op : survey.operators) {
-    if (*op.reason != '\0') fmt::print("operator {} falls back: {}\n", op.index, op.reason);
-  }
+  print_fallbacks(survey);
 }
 
 void print_text(const Survey& survey, const Settings& settings) {

@@ -2,18 +2,13 @@
 
 #include <cstring>
 
-#include "survey.h"
-
 namespace tarn::cli {
 
 LoadedModel::LoadedModel(const Settings& settings)
     : settings_(settings), options_(settings.options()) {
-  if (settings.target != "host") {
-    throw UsageError("only 'tarn inspect' takes a --target other than host");
-  }
   model_ = read_model(settings);
-  const size_t needed = survey_model(model_, settings).sizes.arena_bytes;
-  arena_.resize(needed);
+  survey_ = survey_model(model_, settings);
+  arena_.resize(survey_.sizes.arena_bytes);
   banks_.reserve(settings.fast_memory.size());
   for (const size_t bytes : settings.fast_memory) {
     Bytes& bank = banks_.emplace_back(bytes);

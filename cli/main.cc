@@ -16,6 +16,7 @@ constexpr const char* kExamples = R"(Examples:
   tarn run model.tflite input.npy -o output.npy
   tarn inspect model.tflite --target cortex-m4 --plan memory
   tarn bench model.tflite --json
+  tarn bench model.tflite --target cortex-m55
 
 Exit status: 0 done, 1 the model or an input was refused, 2 wrong usage.)";
 
@@ -24,7 +25,7 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* description, 
   CLI::App* command = app.add_subcommand(name, description);
   command->add_option("model", s.model_path, "A .tflite file")->required();
   command->add_option("--backend", s.backend, "portable, or a vector set; default: the fastest");
-  command->add_option("--target", s.target, "The device to answer for; default: host")
+  command->add_option("--target", s.target, "The emulated board; default: host")
       ->check(CLI::IsMember(target_names()));
   command
       ->add_option_function<std::string>(
@@ -46,6 +47,25 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* description, 
       ->allow_extra_args(false)
       ->check(byte_count);
   return command;
+}
+
+void add_board_options(CLI::App& command, Settings& s) {
+  constexpr const char* kGroup = "With --target";
+  command.add_option("--timeout", s.timeout_seconds, "Give up on the firmware; default: 120")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.001, 1e6, ""))
+      ->group(kGroup);
+  command.add_option("--firmware", s.firmware_path, "Run this build of the runner")
+      ->type_name("ELF")
+      ->check(CLI::ExistingFile.description(""))
+      ->group(kGroup);
+  command
+      .add_option_function<int64_t>(
+          "--firmware-arena", [&s](int64_t bytes) { s.firmware_arena_bytes = bytes; },
+          "Give the firmware this arena, whatever was planned")
+      ->type_name("BYTES")
+      ->check(CLI::Range(int64_t{0}, int64_t{kMaxBytes}, ""))
+      ->group(kGroup);
 }
 
 PixelRange parse_pixel_range(const std::string& text) {
@@ -77,9 +97,11 @@ int parse_and_run(int argc, char** argv) {
          "The real values of a picture's black and white")
       ->type_name("BLACK,WHITE");
   CLI::App* inspect = add_command(app, "inspect", "Show the kernels and the memory plan", settings);
-  CLI::App* bench = add_command(app, "bench", "Time one inference", settings);
+  CLI::App* bench =
+      add_command(app, "bench", "Time one inference, or count its instructions", settings);
   for (CLI::App* command : {inspect, bench})
     command->add_flag("--json", settings.json, "Print JSON");
+  for (CLI::App* command : {run, bench}) add_board_options(*command, settings);
 
   try {
     app.parse(argc, argv);
@@ -89,9 +111,12 @@ int parse_and_run(int argc, char** argv) {
   if (settings.fast_memory.size() > kMaxFastBanks) {
     throw UsageError(fmt::format("--fast-memory can be given up to {} times", kMaxFastBanks));
   }
+  if (settings.on_host() && (!settings.firmware_path.empty() || settings.firmware_arena_bytes)) {
+    throw UsageError("--firmware and --firmware-arena need a --target");
+  }
   if (run->parsed()) run_command(settings, files);
   if (inspect->parsed()) inspect_command(settings);
-  if (bench->parsed()) bench_command(settings);
+  if (bench->parsed()) (settings.on_host() ? bench_command : bench_board_command)(settings);
   if (std::fflush(stdout) != 0) refuse("cannot write to the standard output");
   return 0;
 }

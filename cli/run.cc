@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "board_model.h"
 #include "commands.h"
 #include "files.h"
 #include "inputs.h"
@@ -41,46 +42,66 @@ void print_output(size_t index, const OutputTensor& tensor) {
   if (real && values.size() > 1) print_largest(values);
 }
 
-void check_counts(Interpreter& interpreter, const RunFiles& files) {
-  if (files.inputs.size() != interpreter.input_count()) {
+std::vector<Bytes> read_inputs(const Survey& survey, const RunFiles& files) {
+  if (files.inputs.size() != survey.inputs.size()) {
     std::vector<std::string> expected;
-    for (size_t i = 0; i < interpreter.input_count(); ++i) {
-      expected.push_back(describe(interpreter.input(i)));
-    }
+    expected.reserve(survey.inputs.size());
+    for (const TensorInfo& input : survey.inputs) expected.push_back(describe(input));
     refuse("expected {} input file(s) ({}), but got {}", expected.size(), fmt::join(expected, "; "),
            files.inputs.size());
   }
-  if (!files.outputs.empty() && files.outputs.size() != interpreter.output_count()) {
+  if (!files.outputs.empty() && files.outputs.size() != survey.outputs.size()) {
     refuse("expected one -o for each of the model's {} output(s), but got {}",
-           interpreter.output_count(), files.outputs.size());
+           survey.outputs.size(), files.outputs.size());
   }
+  std::vector<Bytes> inputs;
+  for (size_t i = 0; i < files.inputs.size(); ++i) {
+    inputs.push_back(read_input(files.inputs[i], i, survey.inputs[i], files.pixel_range));
+  }
+  return inputs;
+}
+
+void deliver(const std::vector<OutputTensor>& tensors, uint64_t bytes_moved,
+             const Settings& settings, const RunFiles& files) {
+  std::vector<OutputFile> outputs;
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    if (files.outputs.empty()) {
+      print_output(i, tensors[i]);
+    } else {
+      outputs.push_back({files.outputs[i], format_npy(tensors[i])});
+    }
+  }
+  write_files(outputs);
+  if (files.outputs.empty() && !settings.fast_memory.empty()) {
+    fmt::print("moved {} bytes to and from fast memory\n", bytes_moved);
+  }
+}
+
+void run_on_host(const Settings& settings, const RunFiles& files) {
+  LoadedModel model(settings);
+  const std::vector<Bytes> inputs = read_inputs(model.survey(), files);
+  model.set_inputs(inputs);
+  model.invoke();
+  const Interpreter& interpreter = model.interpreter();
+  std::vector<OutputTensor> outputs;
+  for (size_t i = 0; i < interpreter.output_count(); ++i) outputs.push_back(interpreter.output(i));
+  deliver(outputs, interpreter.bytes_moved(), settings, files);
+}
+
+void run_on_board(const Settings& settings, const RunFiles& files) {
+  const BoardModel model(settings);
+  const BoardResult result = model.run(read_inputs(model.survey(), files));
+  std::vector<OutputTensor> outputs;
+  for (size_t i = 0; i < result.outputs.size(); ++i) {
+    outputs.push_back({model.survey().outputs[i], result.outputs[i].data()});
+  }
+  deliver(outputs, result.reply.bytes_moved, settings, files);
 }
 
 }  // namespace
 
 void run_command(const Settings& settings, const RunFiles& files) {
-  LoadedModel model(settings);
-  Interpreter& interpreter = model.interpreter();
-  check_counts(interpreter, files);
-  std::vector<Bytes> inputs;
-  for (size_t i = 0; i < files.inputs.size(); ++i) {
-    inputs.push_back(read_input(files.inputs[i], i, interpreter.input(i), files.pixel_range));
-  }
-  model.set_inputs(inputs);
-  model.invoke();
-
-  std::vector<OutputFile> outputs;
-  for (size_t i = 0; i < interpreter.output_count(); ++i) {
-    if (files.outputs.empty()) {
-      print_output(i, interpreter.output(i));
-    } else {
-      outputs.push_back({files.outputs[i], format_npy(interpreter.output(i))});
-    }
-  }
-  write_files(outputs);
-  if (files.outputs.empty() && !settings.fast_memory.empty()) {
-    fmt::print("moved {} bytes to and from fast memory\n", interpreter.bytes_moved());
-  }
+  (settings.on_host() ? run_on_host : run_on_board)(settings, files);
 }
 
 }  // namespace tarn::cli

@@ -2,30 +2,50 @@
 
 #include <fmt/ranges.h>
 
+#include "tarn/backends/devices.h"
+
 namespace tarn::cli {
 namespace {
 
-const Backend& backend_for(const Settings& settings) {
-  // The arena's layout depends on the back end alone, and devices use the portable one.
-  std::vector<const Backend*> choices{&portable_backend()};
-  if (settings.target == "host") {
-    choices.clear();
-    while (const Backend* backend = backend_at(choices.size())) choices.push_back(backend);
+struct Board {
+  const char* target;
+  // The arena's layout depends on the back end alone, so the host can plan with it.
+  const Backend* backend;
+};
+
+constexpr Board kBoards[] = {
+    {"cortex-m0", &word::kBackend},    {"cortex-m4", &arm_dsp::kBackend},
+    {"cortex-m55", &helium::kBackend}, {"rv32", &word::kBackend},
+    {"rv32v", &rvv::kBackend},         {"xtensa", &word::kBackend},
+};
+
+// Fastest first.
+std::vector<const Backend*> backends_of(const std::string& target) {
+  for (const Board& board : kBoards) {
+    if (target == board.target) return {board.backend, &portable_backend()};
   }
+  std::vector<const Backend*> backends;
+  while (const Backend* backend = backend_at(backends.size())) backends.push_back(backend);
+  return backends;
+}
+
+const Backend& backend_for(const Settings& settings) {
   std::vector<std::string> names;
-  for (const Backend* backend : choices) {
+  for (const Backend* backend : backends_of(settings.target)) {
     if (settings.backend.empty() || settings.backend == name_of(*backend)) return *backend;
     names.emplace_back(name_of(*backend));
   }
-  throw UsageError(fmt::format(
-      "the back end '{}' is not available on {}: choose from {}", settings.backend,
-      settings.target == "host" ? "this machine" : settings.target, fmt::join(names, ", ")));
+  throw UsageError(
+      fmt::format("the back end '{}' is not available on {}: choose from {}", settings.backend,
+                  settings.on_host() ? "this machine" : settings.target, fmt::join(names, ", ")));
 }
 
 }  // namespace
 
 std::vector<std::string> target_names() {
-  return {"host", "cortex-m0", "cortex-m4", "cortex-m55", "rv32", "rv32v", "xtensa"};
+  std::vector<std::string> names{"host"};
+  for (const Board& board : kBoards) names.emplace_back(board.target);
+  return names;
 }
 
 Options Settings::options() const {

@@ -17,6 +17,13 @@ struct Settings {
   bool row_fed = false;
   bool json = false;
 
+  // For emulated boards.
+  double timeout_seconds = 120;
+  std::string firmware_path;                   // Empty: the runner.
+  std::optional<size_t> firmware_arena_bytes;  // Instead of the size that was planned.
+
+  bool on_host() const { return target == "host"; }
+
   // Fast banks get only their sizes.
   Options options() const;
   size_t budget() const { return arena_bytes.value_or(SIZE_MAX); }

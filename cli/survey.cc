@@ -18,6 +18,16 @@ Bytes read_model(const Settings& settings) {
   return read_file(settings.model_path, "a .tflite model");
 }
 
+std::string describe_kernel(const OperatorReport& op) {
+  return *op.backend == '\0' ? op.method : fmt::format("{}: {}", op.backend, op.method);
+}
+
+void print_fallbacks(const Survey& survey) {
+  for (const OperatorReport& op : survey.operators) {
+    if (*op.reason != '\0') fmt::print("operator {} falls back: {}\n", op.index, op.reason);
+  }
+}
+
 void require(Status status, const Settings& settings) {
   if (status.ok()) return;
   std::string message = status.message();

@@ -20,6 +20,12 @@ Bytes read_model(const Settings& settings);
 // Refuses a model that wouldn't load.
 Survey survey_model(const Bytes& model, const Settings& settings);
 
+// Such as "helium: separable".
+std::string describe_kernel(const OperatorReport& op);
+
+// A line for each operator that the chosen back end passed on, with the reason.
+void print_fallbacks(const Survey& survey);
+
 // Each line of the status's message goes on a line of its own.
 void require(Status status, const Settings& settings);
 

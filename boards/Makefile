@@ -1,0 +1,91 @@
+# Builds firmware for one target, from the top of the checkout. The tarn command runs it as needed.
+#
+#   make -f boards/Makefile TARGET=cortex-m4 runner
+#
+# OUT gets PROGRAM.elf, and `emulate`, a script that runs the ELF that it is given.
+
+TARGET ?= cortex-m4
+OUT ?= build/bin/firmware/$(TARGET)
+CLANG ?= clang-22
+TARN_FIRMWARE_FLAGS ?=
+
+MAKEFLAGS += --no-builtin-rules
+.DEFAULT_GOAL := runner
+.DELETE_ON_ERROR:
+
+comma := ,
+on_path = $(if $1,$(firstword $(wildcard $(addsuffix /$1,$(subst :, ,$(PATH))))))
+below = $(foreach entry,$(wildcard $1/*),$(entry) $(call below,$(entry)))
+objects_of = $(patsubst %,$(OUT)/%.o,$1)
+
+# A target's file sets GCC, CPU, PACKAGES, EMULATOR, BOARD_SOURCES and ADDRESSES, and may change
+# these.
+COMPILER = $(GCC) $(CPU)
+ASSEMBLER = $(GCC) $(CPU)
+LINK_FLAGS = -nostartfiles $(addprefix -Wl$(comma)--defsym=,$(ADDRESSES)) \
+  -T boards/common/firmware.ld
+LIBRARIES := -lm
+QEMU_FLAGS := -display none -monitor none -serial none -nic none
+SEMIHOSTING := -semihosting-config enable=on,target=native
+include boards/targets/$(TARGET).mk
+
+missing := $(foreach tool,$(sort $(GCC) $(firstword $(COMPILER)) $(firstword $(EMULATOR))),\
+  $(if $(call on_path,$(tool)),,$(tool)))
+advice = Install what $(TARGET) needs with: sudo apt-get install $(PACKAGES)
+ifneq ($(strip $(missing)),)
+  $(error cannot find $(strip $(missing)). $(advice))
+endif
+
+COMPILE := $(COMPILER) -std=c++17 -O2 -g -Wall -Wextra -Wshadow -ffunction-sections \
+  -fdata-sections -fno-exceptions -fno-rtti -fno-math-errno -fno-unwind-tables \
+  -fno-asynchronous-unwind-tables -Isrc -Iboards $(DEFINES) $(TARN_FIRMWARE_FLAGS)
+LINK := $(GCC) $(CPU) $(LINK_FLAGS) -Wl,--gc-sections
+
+# The library is every file under src/, as in firmware build systems. Back ends guard themselves.
+SHARED := $(call objects_of,$(filter %.cc,$(call below,src)) boards/common/console.cc \
+  boards/common/measure.cc \
+  $(BOARD_SOURCES))
+RUNNER := $(call objects_of,$(wildcard boards/runner/*.cc))
+KERNEL_TESTS := $(call objects_of,$(wildcard tests/boards/kernels/*.cc))
+PROBES := $(patsubst tests/boards/probes/%.cc,%,$(wildcard tests/boards/probes/*.cc))
+
+# Writes a file only if its text would change, so that what depends on it is rebuilt just then.
+same = $(and $(findstring $1,$2),$(findstring $2,$1))
+record = $(if $(call same,$(strip $(file <$1)),$(strip $2)),,$(shell mkdir -p $(OUT))$(file >$1,$2))
+$(call record,$(OUT)/compile.txt,$(COMPILE) $(ASSEMBLER))
+$(call record,$(OUT)/link.txt,$(LINK) $(LIBRARIES) $(SHARED) $(RUNNER) $(KERNEL_TESTS))
+$(call record,$(OUT)/emulate,exec $(EMULATOR))
+
+.PHONY: runner kernel_tests probes check-kernels
+runner: $(OUT)/runner.elf
+kernel_tests: $(OUT)/kernel_tests.elf
+probes: $(PROBES:%=$(OUT)/%.elf)
+
+check-kernels: kernel_tests
+	timeout 300 sh $(OUT)/emulate $(OUT)/kernel_tests.elf </dev/null
+
+$(OUT)/runner.elf: $(RUNNER)
+$(OUT)/kernel_tests.elf: $(KERNEL_TESTS)
+$(PROBES:%=$(OUT)/%.elf): $(OUT)/%.elf: $(OUT)/tests/boards/probes/%.cc.o
+
+# Renaming leaves the old file whole for an emulator that is reading it.
+$(patsubst %,$(OUT)/%.elf,runner kernel_tests $(PROBES)): $(SHARED) $(OUT)/link.txt \
+    boards/common/firmware.ld
+	@$(LINK) $(filter %.o,$^) $(LIBRARIES) -o $@.new && mv $@.new $@
+
+# The C library is a package of its own, which a compiler can be installed without.
+$(OUT)/has-c-library:
+	@echo '#include <string.h>' | $(COMPILER) -E -x c++ - >/dev/null 2>&1 || \
+	  { echo 'cannot find the C library. $(advice)' >&2; exit 1; }
+	@touch $@
+
+$(OUT)/%.cc.o: %.cc $(OUT)/compile.txt | $(OUT)/has-c-library
+	@mkdir -p $(@D)
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+$(OUT)/%.S.o: %.S $(OUT)/compile.txt | $(OUT)/has-c-library
+	@mkdir -p $(@D)
+	@$(ASSEMBLER) -c $< -o $@
+
+-include $(wildcard $(patsubst %.o,%.d,$(SHARED) $(RUNNER) $(KERNEL_TESTS)) \
+  $(OUT)/tests/boards/probes/*.d)

@@ -1,0 +1,26 @@
+/* The layout on every bare-metal board. Each target's .mk file gives the addresses.
+   The emulator loads each section where it runs and clears the rest, so start-up copies nothing. */
+ENTRY(reset)
+
+SECTIONS {
+  . = code_begin;
+  .text : {
+    KEEP(*(.vectors))
+    *(.literal .text .literal.* .text.*)
+  }
+  .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
+  .ARM.exidx : { *(.ARM.exidx*) }
+  ASSERT(. <= code_begin + 512K, "the code does not fit the board")
+
+  /* The stack comes first, so that it can't grow into the data. */
+  . = data_begin;
+  .stack (NOLOAD) : { . += 64K; }
+  stack_top = .;
+  .data : { *(.data .data.* .sdata .sdata.*) }
+  .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+  ASSERT(. <= data_begin + 512K, "the data does not fit the board")
+
+  .init_array : { KEEP(*(.init_array* .ctors*)) }
+  ASSERT(SIZEOF(.init_array) == 0, "nothing runs static constructors")
+  /DISCARD/ : { *(.eh_frame .note.*) }
+}

@@ -1,0 +1,10 @@
+# What the RV32 targets share. Each sets QEMU_CPU.
+GCC := riscv64-unknown-elf-gcc
+CPU := -march=rv32imc -mabi=ilp32 --specs=picolibc.specs
+PACKAGES := gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc
+EMULATOR = qemu-system-riscv32 -M virt -m 256M -bios none -cpu $(QEMU_CPU) $(QEMU_FLAGS) \
+  $(SEMIHOSTING) -icount shift=0,align=off,sleep=off -kernel "$$1"
+BOARD_SOURCES := boards/riscv/start.S boards/riscv/board.cc boards/common/semihosting.cc \
+  boards/common/free_memory.cc
+ADDRESSES := code_begin=0x80000000 data_begin=0x80080000 \
+  free_memory_begin=0x80100000 free_memory_end=0x88100000

@@ -1,0 +1,158 @@
+// The firmware behind `tarn run --target` and `tarn bench --target`: it loads the model that it
+// is sent, runs it, and reports the outputs and what they cost.
+#include "common/console.h"
+#include "runner/fenced_memory.h"
+#include "runner/profiler.h"
+#include "runner/protocol.h"
+#include "tarn/interpreter.h"
+
+namespace tarn::board {
+namespace {
+
+void receive(int file, void* to, size_t bytes) {
+  if (!read(file, to, bytes)) fail("cannot read the request");
+}
+
+void send(int file, const void* from, size_t bytes) {
+  if (!write(file, from, bytes)) fail("cannot write the reply");
+}
+
+class Runner {
+ public:
+  Runner(int request_file, int reply_file) : request_file_(request_file), reply_file_(reply_file) {}
+
+  void serve() {
+    receive(request_file_, &request_, sizeof request_);
+    Status status = set_up_memory();
+    if (status.ok()) status = load();
+    if (status.ok()) status = invoke();
+    memory_.check_fences();
+
+    reply_.message_bytes = status.ok() ? 0 : strlen(status.message());
+    send(reply_file_, &reply_, sizeof reply_);
+    send(reply_file_, status.message(), reply_.message_bytes);
+    if (!status.ok()) return;
+    for (size_t i = 0; i < interpreter_.output_count(); ++i) {
+      const OutputTensor output = interpreter_.output(i);
+      send(reply_file_, output.data, output.bytes);
+    }
+    if (request_.profile_entries != 0) send_profile();
+  }
+
+ private:
+  size_t profile_bytes() const { return request_.profile_entries * sizeof(uint64_t); }
+
+  Status set_up_memory() {
+    uint64_t needed = FencedMemory::room_for(request_.model_bytes) +
+                      FencedMemory::room_for(request_.input_bytes) +
+                      FencedMemory::room_for(request_.arena_bytes) +
+                      FencedMemory::room_for(profile_bytes());
+    for (const uint32_t bytes : request_.fast_bank_bytes) needed += FencedMemory::room_for(bytes);
+    if (needed > free_memory().bytes) {
+      Text text(message_, sizeof message_);
+      text.add("it is too large for the board: the model, its inputs, the arena and any fast ");
+      text.add("memory take % bytes, and the board has %", needed, free_memory().bytes);
+      return {Code::kUnsupported, text.c_str()};
+    }
+
+    model_ = memory_.take(request_.model_bytes, "the model");
+    inputs_ = memory_.take(request_.input_bytes, "the inputs");
+    arena_ = memory_.take(request_.arena_bytes, "the arena");
+    profile_ = reinterpret_cast<uint64_t*>(memory_.take(profile_bytes(), "the profile"));
+    for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
+      const size_t bytes = request_.fast_bank_bytes[bank];
+      if (bytes != 0) options_.fast_memory[bank] = {memory_.take(bytes, "a fast bank"), bytes};
+    }
+    receive(request_file_, model_, request_.model_bytes);
+    receive(request_file_, inputs_, request_.input_bytes);
+    // An emulator's RAM starts as zeros, which would hide a read of something never written.
+    memset(arena_, 0xA5, request_.arena_bytes);
+    return {};
+  }
+
+  Status load() {
+    options_.plan = request_.plan;
+    options_.row_fed = request_.row_fed;
+    options_.backend = request_.portable ? &portable_backend() : &fastest_backend();
+    strncpy(reply_.backend, name_of(*options_.backend), sizeof reply_.backend - 1);
+    Status status;
+    reply_.load = measure([&] {
+      status =
+          interpreter_.load(model_, request_.model_bytes, arena_, request_.arena_bytes, options_);
+    });
+    reply_.arena_bytes = interpreter_.arena_bytes();
+    return status;
+  }
+
+  Status set_inputs() {
+    const uint8_t* data = inputs_;
+    for (size_t i = 0; i < interpreter_.input_count(); ++i) {
+      const size_t bytes = interpreter_.input(i).bytes;
+      if (i != 0 || !request_.row_fed) TARN_TRY(interpreter_.set_input(i, data, bytes));
+      data += bytes;
+    }
+    return {};
+  }
+
+  Callbacks row_feeder() {
+    Callbacks callbacks;
+    callbacks.context = this;
+    callbacks.feed_row = [](void* self, int32_t row, void* to, size_t bytes) {
+      memcpy(to, static_cast<Runner*>(self)->inputs_ + row * bytes, bytes);
+      return true;
+    };
+    return callbacks;
+  }
+
+  Status invoke() {
+    TARN_TRY(set_inputs());
+    const Callbacks callbacks = row_feeder();
+    Status status;
+    reply_.invoke = measure([&] { status = interpreter_.invoke(callbacks); });
+    reply_.bytes_moved = interpreter_.bytes_moved();
+    return status;
+  }
+
+  // A second inference, so that the hook's cost stays out of the first one's count.
+  void send_profile() {
+    Profiler profiler({profile_, static_cast<int32_t>(request_.profile_entries)});
+    profiler_ = &profiler;
+    Callbacks callbacks = row_feeder();
+    callbacks.on_operator = [](void* self, int32_t index) {
+      static_cast<Runner*>(self)->profiler_->switch_to(index);
+    };
+    Status status = set_inputs();
+    if (status.ok()) status = interpreter_.invoke(callbacks);
+    profiler.stop();
+    profiler_ = nullptr;
+    if (!status.ok()) fail("the second inference failed: %", status.message());
+    send(reply_file_, profile_, profile_bytes());
+  }
+
+  int request_file_;
+  int reply_file_;
+  Request request_;
+  Reply reply_;
+  FencedMemory memory_{free_memory()};
+  uint8_t* model_ = nullptr;
+  uint8_t* inputs_ = nullptr;
+  uint8_t* arena_ = nullptr;
+  uint64_t* profile_ = nullptr;
+  Profiler* profiler_ = nullptr;
+  Options options_;
+  Interpreter interpreter_;
+  char message_[192] = {};
+};
+
+}  // namespace
+
+int firmware_main() {
+  const int request_file = open_to_read(kRequestFile);
+  if (request_file < 0) fail("there is no request: the tarn command starts this firmware");
+  const int reply_file = open_to_write(kReplyFile);
+  if (reply_file < 0) fail("cannot create the reply");
+  Runner(request_file, reply_file).serve();
+  return 0;
+}
+
+}  // namespace tarn::board

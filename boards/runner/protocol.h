@@ -1,0 +1,39 @@
+// The two files through which the tarn command talks to the runner firmware. Both sides are
+// little-endian, and these records have one layout on all of them.
+#pragma once
+
+#include "common/measure.h"
+#include "tarn/base/options.h"
+
+namespace tarn::board {
+
+// A Request, the model, then each input.
+constexpr const char* kRequestFile = "request";
+// A Reply and its message. Then, if all went well, each output and the profile.
+constexpr const char* kReplyFile = "reply";
+
+struct Request {
+  uint32_t model_bytes = 0;
+  uint32_t input_bytes = 0;  // Of all the inputs.
+  uint32_t arena_bytes = 0;
+  uint32_t fast_bank_bytes[kMaxFastBanks] = {};
+  // A uint64_t of instructions for feeding rows, then one for each operator. 0: no profile.
+  uint32_t profile_entries = 0;
+  Plan plan = Plan::kSpeed;
+  bool portable = false;
+  bool row_fed = false;
+  bool unused = false;
+};
+static_assert(sizeof(Request) == 36);
+
+struct Reply {
+  Cost load;
+  Cost invoke;
+  uint64_t bytes_moved = 0;
+  uint32_t arena_bytes = 0;    // What the interpreter says that it needs.
+  uint32_t message_bytes = 0;  // Of the reason for a refusal. 0: all went well.
+  char backend[16] = {};
+};
+static_assert(sizeof(Reply) == 64);
+
+}  // namespace tarn::board

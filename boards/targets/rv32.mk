@@ -1,0 +1,2 @@
+QEMU_CPU := rv32
+include boards/riscv/family.mk

@@ -1,0 +1,10 @@
+# Tail and masked-off lanes are filled with ones, which exposes code that relies on them.
+TARN_VLEN ?= 128
+QEMU_CPU := rv32,v=true,vlen=$(TARN_VLEN),vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true
+include boards/riscv/family.mk
+
+# GCC 12 has no vector intrinsics.
+PACKAGES += $(CLANG)
+COMPILER = $(CLANG) --target=riscv32-unknown-elf -march=rv32imc_zve32x -mabi=ilp32 -nostdlibinc \
+  -idirafter /usr/lib/picolibc/riscv64-unknown-elf/include
+ASSEMBLER = $(GCC) -march=rv32imc_zve32x -mabi=ilp32
