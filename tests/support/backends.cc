@@ -1,5 +1,6 @@
 #include "support/backends.h"
 
+#include "tarn/backends/devices.h"
 #include "tarn/backends/portable/fold.h"
 
 namespace tarn::test {
@@ -21,6 +22,8 @@ std::vector<const Backend*> list_backends() {
   static const Backend kOddWidth = odd_width_backend();
   std::vector<const Backend*> backends;
   while (const Backend* backend = backend_at(backends.size())) backends.push_back(backend);
+  // It is plain C++, so it runs here too. A 32-bit host has listed it already.
+  if (sizeof(void*) != 4) backends.push_back(&word::kBackend);
   backends.push_back(&kOddWidth);
   return backends;
 }

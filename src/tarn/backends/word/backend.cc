@@ -1,5 +1,6 @@
 #include "tarn/backends/devices.h"
 #include "tarn/backends/portable/loops.h"
+#include "tarn/backends/word/loops.h"
 
 namespace tarn::word {
 
@@ -9,8 +10,8 @@ constexpr Backend kBackend{
     /*alignment=*/8,
     /*ample_scratch_bytes=*/2048,
     /*tight_scratch_bytes=*/256,
-    nullptr,
-    nullptr,
+    offer_fold,
+    offer_map,
     nullptr,
     nullptr,
     nullptr,

@@ -1,0 +1,153 @@
+// Folds and scans across lanes, four at a time.
+#pragma once
+
+#include "tarn/backends/word/totals.h"
+
+namespace tarn::word {
+
+// Up to this many taps are read at fixed offsets, with no loop.
+constexpr int32_t kFewTaps = 4;
+// From this many on, most taps leave a maximum as it was.
+constexpr int32_t kSettlingTaps = 48;
+
+// Evenly spaced groups of lanes, and their taps. A line's loop is a function of its own, so that it
+// has all of a small core's registers.
+struct Line {
+  int32_t count;
+  int32_t in_step;
+  int32_t out_step;
+  int32_t taps;
+  bool merge;
+  // With few taps: where those after the first lie.
+  int32_t offsets[kFewTaps - 1];
+  // Otherwise: rows of taps, and the distance from the first to the last of a row.
+  int32_t tap_rows;
+  int32_t tap_row_step;
+  int32_t tap_step;
+  int32_t tap_row_span;
+};
+
+using LineLoop = void (*)(const Line&, const uint8_t* in, uint8_t* out);
+
+// Runs `loop` over `groups` groups of lanes in each pixel, along the longer of those two axes.
+void for_each_line(const Fold& f, int32_t groups, int32_t in_group_bytes, int32_t out_group_bytes,
+                   LineLoop loop);
+
+// Runs `fold` on at most `most_taps` taps at a time.
+void fold_in_pieces(const Fold& f, int32_t most_taps, void (*fold)(const Fold&));
+
+// Multiplies the aligned float outputs by the factor.
+void apply_factor(const Fold& f);
+
+// For 2 to kFewTaps taps, and no merge.
+template <class Totals>
+void fold_few_taps(const Line& line, const uint8_t* in, uint8_t* out) {
+  const Line l = line;  // A local copy, which stores through byte pointers can't alias.
+  for (int32_t left = l.count;; in += l.in_step, out += l.out_step) {
+    Totals totals;
+    totals.begin(in);
+    totals.take(in + l.offsets[0]);
+    if (l.taps > 2) totals.take(in + l.offsets[1]);
+    if (l.taps > 3) totals.take(in + l.offsets[2]);
+    totals.write(out, l.taps, false);
+    if (--left == 0) return;
+  }
+}
+
+template <class Totals>
+void fold_any_taps(const Line& l, const uint8_t* in, uint8_t* out) {
+  const int32_t tap_step = l.tap_step;
+  for (int32_t left = l.count;; in += l.in_step, out += l.out_step) {
+    Totals totals;
+    const uint8_t* tap = in;
+    totals.begin(tap);
+    for (int32_t rows = l.tap_rows;;) {
+      for (const uint8_t* last = tap + l.tap_row_span; tap != last;) {
+        tap += tap_step;
+        totals.take(tap);
+      }
+      if (--rows == 0) break;
+      tap += l.tap_row_step - l.tap_row_span;
+      totals.take(tap);
+    }
+    totals.write(out, l.taps, l.merge);
+    if (--left == 0) return;
+  }
+}
+
+template <FoldOp kOp, class In, class Out>
+void fold(const Fold& f) {
+  using Totals = Four<kOp, In, Out>;
+  constexpr auto kPortable = portable::fold<portable::Folding<kOp, In, Out>, 4>;
+  const AddressBits bits(f);
+  const int32_t taps = f.tap_rows * f.tap_columns;
+  // Rows of taps end by comparing addresses, which needs a step.
+  const bool steps =
+      f.tap_columns == 1 ? f.tap_rows == 1 || f.tap_row_step != 0 : f.tap_column_step != 0;
+  if (taps == 0 || !steps || !bits.are_aligned(sizeof(In), sizeof(Out))) return kPortable(f);
+
+  const bool few = taps >= 2 && taps <= kFewTaps && !f.merge;
+  const int32_t groups =
+      bits.are_aligned(Totals::kInAlignment, Totals::kOutAlignment) ? f.lanes / 4 : 0;
+  if (groups > 0) {
+    if (taps > Totals::kMostTaps) return fold_in_pieces(f, Totals::kMostTaps, fold<kOp, In, Out>);
+    LineLoop loop = few ? fold_few_taps<Totals> : fold_any_taps<Totals>;
+    if constexpr (kSame<Totals, ByteExtremes<kOp, In>>) {
+      if (taps >= kSettlingTaps) loop = fold_any_taps<ByteExtremes<kOp, In, true>>;
+    }
+    for_each_line(f, groups, 4 * kBytes<In>, 4 * kBytes<Out>, loop);
+  }
+  if (4 * groups < f.lanes) {
+    using One = Separate<kOp, In, Out, 1>;
+    Fold rest = f;
+    rest.in += 4 * groups * kBytes<In>;
+    rest.out += 4 * groups * kBytes<Out>;
+    rest.lanes -= 4 * groups;
+    // Bytes that are not in whole words still go faster side by side, if there are many taps.
+    if (!few && rest.lanes >= 4) return kPortable(rest);
+    for_each_line(rest, rest.lanes, kBytes<In>, kBytes<Out>,
+                  few ? fold_few_taps<One> : fold_any_taps<One>);
+  }
+  if constexpr (kIsFloat<Out>) apply_factor(f);
+}
+
+// For a scan whose every output row has a tap.
+template <class Totals>
+TARN_NOINLINE void scan_group(const Scan& s, const uint8_t* in, uint8_t* out) {
+  const int32_t in_step = s.in_row_step;
+  Totals totals;
+  totals.begin(in);
+  int32_t taken = 1;
+  for (int32_t left = s.rows, wanted = s.first;; wanted += s.each, out += s.out_row_step) {
+    for (wanted = min(wanted, s.available); taken < wanted; ++taken) {
+      in += in_step;
+      totals.take(in);
+    }
+    totals.write(out, taken, s.merge);
+    if (--left == 0) return;
+  }
+}
+
+template <FoldOp kOp, class In, class Out>
+void scan(const Scan& s) {
+  using Totals = Four<kOp, In, Out>;
+  const bool fits = s.rows > 0 && s.first > 0 && s.available > 0 &&
+                    s.available <= Totals::kMostTaps &&
+                    AddressBits(s).are_aligned(Totals::kInAlignment, Totals::kOutAlignment);
+  const int32_t lanes = fits ? s.lanes & ~3 : 0;
+  for (int32_t pixel = 0; pixel < s.pixels; ++pixel) {
+    const uint8_t* in = s.in + pixel * s.in_pixel_step;
+    uint8_t* out = s.out + pixel * s.out_pixel_step;
+    for (int32_t lane = 0; lane < lanes; lane += 4) {
+      scan_group<Totals>(s, in + lane * kBytes<In>, out + lane * kBytes<Out>);
+    }
+  }
+  if (lanes == s.lanes) return;
+  Scan rest = s;
+  rest.in += lanes * kBytes<In>;
+  rest.out += lanes * kBytes<Out>;
+  rest.lanes -= lanes;
+  portable::scan<portable::Folding<kOp, In, Out>, 4>(rest);
+}
+
+}  // namespace tarn::word

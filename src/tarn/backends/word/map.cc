@@ -1,0 +1,126 @@
+// The maps that turn the totals of pools and reductions into results.
+#include "tarn/backends/portable/loops.h"
+#include "tarn/backends/word/aligned.h"
+#include "tarn/backends/word/dividers.h"
+#include "tarn/backends/word/loops.h"
+
+namespace tarn::word {
+namespace {
+
+template <class From, class To, int32_t kUnroll, class Function>
+TARN_NOINLINE void map_run(const uint8_t* in, uint8_t* out, int32_t lanes,
+                           const Function& function) {
+  const Function f = function;  // A local copy, which stores through byte pointers can't alias.
+  const auto map_one = [&](int32_t lane) {
+    store_aligned(out, lane, static_cast<To>(f(load_aligned<From>(in, lane))));
+  };
+  for (const uint8_t* end = in + (lanes & -kUnroll) * kBytes<From>; in != end;
+       in += kUnroll * kBytes<From>, out += kUnroll * kBytes<To>) {
+#pragma GCC unroll 4
+    for (int32_t lane = 0; lane < kUnroll; ++lane) map_one(lane);
+  }
+  for (int32_t lane = 0; lane < (lanes & (kUnroll - 1)); ++lane) map_one(lane);
+}
+
+template <class From, class To, int32_t kUnroll, class Function>
+void map_block(const Block& block, const Function& function) {
+  portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
+    map_run<From, To, kUnroll>(in, out, block.lanes, function);
+  });
+}
+
+template <MapOp kOp, class From, class To>
+void map_portably(const Block& block, const MapParams& p) {
+  portable::offer_map({kOp, kLaneOf<From>, kLaneOf<To>}).loops->map(block, p);
+}
+
+// Few pools have an activation, so it is a pass of its own.
+template <class T>
+void clamp_outputs(const Block& block, Limits limits) {
+  if (limits.low <= lowest<T>() && limits.high >= highest<T>()) return;
+  portable::for_each_pixel(block, [&](const uint8_t* /*in*/, uint8_t* out) {
+    map_run<T, T, 1>(out, out, block.lanes,
+                     [limits](int32_t x) { return clamp(x, limits.low, limits.high); });
+  });
+}
+
+template <class From, class To>
+void divide(const Block& block, const MapParams& p) {
+  if (!CorrectingDivider::takes(p.count) ||
+      !AddressBits(block).are_aligned(sizeof(From), sizeof(To))) {
+    return map_portably<MapOp::kDivide, From, To>(block, p);
+  }
+  // Bytes have 32-bit totals only in large windows, where the division hardly counts.
+  if constexpr (sizeof(From) == 4 && sizeof(To) == 1) {
+    map_block<From, To, 1>(block, CorrectingDivider(p.count));
+  } else if (ShiftDivider::takes(p.count)) {
+    map_block<From, To, 4>(block, ShiftDivider(p.count));
+  } else if (SmallDivider<To>::takes(p.count)) {
+    map_block<From, To, 4>(block, SmallDivider<To>(p.count));
+  } else {
+    map_block<From, To, 1>(block, CorrectingDivider(p.count));
+  }
+  clamp_outputs<To>(block, p.limits);
+}
+
+// multiply_high for b >= 0, from 16-bit pieces where a long multiply would be a library call.
+TARN_INLINE int32_t multiply_high_by_positive(int32_t a, int32_t b) {
+#if defined(__riscv_mul) || defined(__thumb2__)
+  return multiply_high(a, b);
+#else
+  const int32_t a_high = a >> 16;
+  const int32_t b_high = b >> 16;
+  const uint32_t a_low = a & 0xFFFF;
+  const uint32_t b_low = b & 0xFFFF;
+  // In units of 2^16. The two middle terms are shifted separately, since their sum could overflow.
+  const uint32_t low = (a_low * b_low >> 16) + a_low * b_high + (1 << 14);
+  const int32_t middle = a_high * static_cast<int32_t>(b_low) + static_cast<int32_t>(low & 0x7FFF);
+  return wrapping_add(2 * a_high * b_high, (middle >> 15) + static_cast<int32_t>(low >> 15));
+#endif
+}
+
+template <class From, class To>
+void requantize(const Block& block, const MapParams& p) {
+  const Multiplier m = within_32_bits(p.multiplier);
+  // A mean or a sum scales down. What doesn't needs guards against overflow.
+  if (m.shift >= 0 || m.value < 0 || !AddressBits(block).are_aligned(sizeof(From), sizeof(To))) {
+    return map_portably<MapOp::kRequantize, From, To>(block, p);
+  }
+  const auto offset = static_cast<int32_t>(p.offset);
+  const int32_t zero_point = p.zero_point;
+  const int32_t low = p.limits.low;
+  const int32_t high = p.limits.high;
+  const int32_t all_but_one = -m.shift - 1;
+  map_block<From, To, 1>(block, [=, value = m.value](int32_t x) {
+    const int32_t product = multiply_high_by_positive(x - offset, value);
+    const int32_t halves = (product + (product >> 31)) >> all_but_one;
+    return clamp(halves - (halves >> 1) + zero_point, low, high);
+  });
+}
+
+template <class From, class To>
+struct Divide {
+  static constexpr uint32_t kKey = key_of(MapOp::kDivide, kLaneOf<From>, kLaneOf<To>);
+  static constexpr MapLoop kLoops{divide<From, To>};
+};
+
+template <class From, class To>
+struct Requantize {
+  static constexpr uint32_t kKey = key_of(MapOp::kRequantize, kLaneOf<From>, kLaneOf<To>);
+  static constexpr MapLoop kLoops{requantize<From, To>};
+};
+
+template <template <class, class> class... Map>
+Offer<MapLoop> offer_for(uint32_t key) {
+  return offer_from<MapLoop, Map<int16_t, int8_t>..., Map<int16_t, uint8_t>...,
+                    Map<int32_t, int8_t>..., Map<int32_t, uint8_t>..., Map<int32_t, int16_t>...>(
+      key);
+}
+
+}  // namespace
+
+Offer<MapLoop> offer_map(const MapKind& kind) {
+  return offer_for<Divide, Requantize>(key_of(kind.op, kind.from, kind.to));
+}
+
+}  // namespace tarn::word
