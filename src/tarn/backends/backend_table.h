@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tarn/backend.h"
-#include "tarn/backends/loops.h"
+#include "tarn/backends/linked.h"
 #include "tarn/base/status.h"
 
 namespace tarn {
@@ -87,7 +87,8 @@ Offer<Loops> offer_from(uint32_t key) {
     uint32_t key;
     const Loops* loops;
   };
-  static constexpr Row kRows[] = {{Entries::kKey, &Entries::kLoops}...};
+  static constexpr Row kRows[] = {
+      {Entries::kKey, is_linked<Loops>(Entries::kKey) ? &Entries::kLoops : nullptr}...};
   for (const Row& row : kRows) {
     if (row.key == key) return {row.loops};
   }

@@ -244,6 +244,7 @@ struct MatmulKind {
   int32_t depth;
   int32_t channels;
   bool may_pack;
+  bool constant_weights = true;
 };
 
 constexpr int32_t kMostPanelChannels = 64;
@@ -252,7 +253,8 @@ struct MatmulLoops {
   void (*multiply)(const Matmul&);
   // Copies a block of the input into patches.
   void (*gather)(const Block&, int32_t zero_point);
-  // Elements as they are, or kI16: less their zero point.
+  // Elements as they are, or kI16: less their zero point. Patches start at multiples of 8 bytes if
+  // their sizes are such, and `gather` may reorder each `depth_multiple` elements.
   Lane patch;
   // Patches are padded with real zeros to a multiple of this depth, a power of two.
   int32_t depth_multiple;
@@ -265,6 +267,9 @@ struct MatmulLoops {
   int32_t panel_row_bytes;
   int32_t panel_extra_bytes;
   void (*pack)(const Matmul& from, uint8_t* panel);
+  // If set, it writes an int32 for each channel: the bias less the input's zero point times the sum
+  // of the weights. `multiply` then gets those as its biases, and patches with their zero points.
+  void (*fold_bias)(const Matmul& from, uint8_t* biases) = nullptr;
 };
 
 // Where one weight and its input lie, in bytes from `in` and `weights`.

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "tarn/base/config.h"
+
 namespace tarn {
 
 enum class Code : uint8_t {
@@ -19,7 +21,8 @@ enum class Code : uint8_t {
 class [[nodiscard]] Status {
  public:
   constexpr Status() = default;
-  constexpr Status(Code code, const char* message) : code_(code), message_(message) {}
+  constexpr Status(Code code, const char* message)
+      : code_(code), message_(TARN_MESSAGES ? message : "") {}
 
   constexpr bool ok() const { return code_ == Code::kOk; }
   constexpr Code code() const { return code_; }

@@ -1,7 +1,7 @@
 // Messages with numbers in them, without printf or a heap.
 #pragma once
 
-#include "tarn/base/tensor.h"
+#include "tarn/base/config.h"
 
 namespace tarn {
 
@@ -37,15 +37,17 @@ class Text {
   // Each % in `format` stands for the next argument. Control characters in an argument become '?',
   // since names come from the model.
   template <class... Arguments>
-  Text& add(const char* format, const Arguments&... arguments) {
-    const Word words[] = {Word(arguments)..., Word()};
-    add_words(format, words);
+  __attribute__((always_inline)) Text& add(const char* format, const Arguments&... arguments) {
+    if constexpr (TARN_MESSAGES) {
+      const Word words[] = {Word(arguments)..., Word()};
+      add_words(format, words);
+    }
     return *this;
   }
   void add_words(const char* format, const Word* words);
 
   void append(const Text& other) {
-    for (const char* c = other.c_str(); *c != 0; ++c) put(*c);
+    for (const char* c = other.c_str(); TARN_MESSAGES && *c != 0; ++c) put(*c);
   }
 
   const char* c_str() const { return buffer_; }

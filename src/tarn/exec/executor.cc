@@ -149,8 +149,8 @@ Status execute(Program& program, const Callbacks& callbacks, int32_t* failed_ope
       announce(steps[step], callbacks);
       fill_tables(program, step);
     }
-    const Status status =
-        length == 0 ? run_layer(program, first, callbacks) : run_rows(program, run, callbacks);
+    const Status status = !TARN_STREAMING || length == 0 ? run_layer(program, first, callbacks)
+                                                         : run_rows(program, run, callbacks);
     if (!status.ok()) {
       *failed_operator = status.code() == Code::kCancelled ? -1 : steps[first].operator_index;
       return status;

@@ -57,7 +57,8 @@ StepReport report_step(const Graph& graph, int32_t index) {
   report.overwrites_input =
       node.owner != index || shared_bytes(graph, graph.output_buffer(index)) > 0;
   report.output_is_fast = step.output_space >= Space::kBank;
-  report.output_bytes = (step.ring_rows != 0 ? step.ring_rows : node.rows) * node.row_bytes;
+  report.output_bytes =
+      (step.ring_rows != 0 ? step.ring_rows : program.layout(index).output.rows) * node.row_bytes;
   report.live_bytes =
       graph.nodes[node.time].live_before + arena_bytes_of(graph.work_buffer(node.time));
   if (program.steps()[node.time].run_length != 0) {

@@ -5,8 +5,6 @@ namespace {
 
 constexpr int32_t kMostCacheLineBytes = 4096;
 
-// A back end that can spare this much scratch can spare a Call for each step.
-constexpr int32_t kHostScratchBytes = 16384;
 constexpr int64_t kCallBytes = 192;
 static_assert(sizeof(Call) <= kCallBytes);
 
@@ -61,6 +59,10 @@ Status Loader::divide_memory() {
   header_.binds_inputs = options_.bind_inputs;
   header_.binds_outputs = options_.bind_outputs;
   const int64_t most_steps = int64_t{header_.input_count} + model_.operator_count();
+
+  if (most_steps > kMostSteps) {
+    return {Code::kUnsupported, "the model is too large: the limit is 16,000 operators and inputs"};
+  }
 
   Offsets records;
   records.take<Program>(1);
@@ -123,7 +125,7 @@ Allowance Loader::allowance_for(Strategy strategy) const {
   if (strategy <= Strategy::kLayers) scratch = backend_->ample_scratch_bytes;
   // Scratch is the busiest memory of all, so it should be small enough to be fast.
   if (largest_bank_ != 0) scratch = min(scratch, max(largest_bank_ / 8, int32_t{64}));
-  return {scratch, strategy == Strategy::kPacked && largest_bank_ == 0};
+  return {scratch, strategy == Strategy::kPacked && largest_bank_ == 0, is_host()};
 }
 
 int64_t Loader::lay_out_kept_tables(int64_t offset) const {
@@ -140,7 +142,7 @@ int64_t Loader::lay_out_kept_tables(int64_t offset) const {
 Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commit) {
   *program_ = header_;
   program_->keeps_tables = strategy <= Strategy::kLayers;
-  if (largest_bank_ != 0) declare_fast_memory();
+  if (TARN_FAST_MEMORY && largest_bank_ != 0) declare_fast_memory();
   Builder builder(model_, *program_, space_, *backend_, allowance_for(strategy), inspector, log_);
   TARN_TRY(builder.build());
   const int64_t records = builder.params_end();
@@ -150,7 +152,7 @@ Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commi
   if (records > space_.params.end) return too_small_to_plan(to_plan);
 
   int64_t tables_end = program_->keeps_tables ? lay_out_kept_tables(records) : records;
-  if (allowance_for(strategy).pack_weights && backend_->ample_scratch_bytes >= kHostScratchBytes) {
+  if (allowance_for(strategy).pack_weights && is_host()) {
     tables_end = round_up<int64_t>(tables_end, 8);
     program_->calls_offset = static_cast<int32_t>(tables_end);
     tables_end += program_->step_count * kCallBytes;
@@ -159,10 +161,12 @@ Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commi
   const int64_t fixed = alignment_ - 1 + buffers_offset;
   Planner planner(graph());
   int32_t buffer_bytes = 0;
-  if (strategy == Strategy::kSmallest) {
+  if (TARN_STREAMING && strategy == Strategy::kSmallest) {
     buffer_bytes = planner.plan_smallest();
-  } else if (strategy == Strategy::kWithinBudget) {
+  } else if (TARN_STREAMING && strategy == Strategy::kWithinBudget) {
     buffer_bytes = planner.plan_within(static_cast<int32_t>(static_cast<int64_t>(budget_) - fixed));
+  } else if (TARN_STREAMING && !is_host() && largest_bank_ == 0) {
+    buffer_bytes = planner.plan_fused();
   } else {
     buffer_bytes = planner.plan_layers();
   }
@@ -203,6 +207,9 @@ Status Loader::load(const void* model, size_t model_bytes, size_t budget,
   backend_ = options_.backend != nullptr ? options_.backend : &fastest_backend();
   for (const Memory& bank : options_.fast_memory) {
     largest_bank_ = max(largest_bank_, static_cast<int32_t>(min<size_t>(bank.bytes, kMaxBytes)));
+  }
+  if (!TARN_FAST_MEMORY && largest_bank_ != 0) {
+    return {Code::kUnsupported, "this build has no support for fast memory"};
   }
   // Small banks can't spare the padding that wide vectors would like.
   alignment_ = largest_bank_ == 0

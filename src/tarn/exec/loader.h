@@ -33,6 +33,9 @@ class Loader {
   // From the fastest to the smallest.
   enum class Strategy : uint8_t { kPacked, kLayers, kWithinBudget, kSmallest };
 
+  // A back end that can spare this much scratch has memory and caches to spare for other things.
+  bool is_host() const { return backend_->ample_scratch_bytes >= 16384; }
+
   Status check_options() const;
   Status divide_memory();
   void declare_fast_memory();

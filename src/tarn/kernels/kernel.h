@@ -21,7 +21,7 @@ struct Operands {
   View output;
   const uint8_t* model = nullptr;   // Parameters find their constants by offsets from here.
   const uint8_t* tables = nullptr;  // What Kernel::fill_tables wrote.
-  uint8_t* scratch = nullptr;       // Aligned to 4 bytes.
+  uint8_t* scratch = nullptr;       // Aligned to 8 bytes.
   uint8_t* totals = nullptr;        // If the terms come in pieces: Layout::total_bytes per output.
 };
 

@@ -12,15 +12,16 @@ constexpr int64_t kMostPackedWeights = 1 << 26;
 
 }  // namespace
 
-Status MatmulParams::prepare(int32_t pixels, bool input_is_patches, bool may_pack,
-                             int32_t scratch_limit, Chooser& chooser) {
+Status MatmulParams::prepare(int32_t pixels, bool input_is_patches, bool constant_weights,
+                             bool may_pack, int32_t scratch_limit, Chooser& chooser) {
   if (depth > kMostDepth) {
     return {Code::kUnsupported, "one output has too many weights: the limit is 4,194,304"};
   }
   const int32_t channels = weighting.channel_count;
-  may_pack = may_pack && (int64_t{depth} + 64) * (channels + 64) <= kMostPackedWeights;
-  loops = chooser.choose(&Backend::matmul,
-                         MatmulKind{weighting.element, pixels, depth, channels, may_pack});
+  may_pack =
+      may_pack && constant_weights && (int64_t{depth} + 64) * (channels + 64) <= kMostPackedWeights;
+  loops = chooser.choose(&Backend::matmul, MatmulKind{weighting.element, pixels, depth, channels,
+                                                      may_pack, constant_weights});
   if (loops == nullptr) return kNoLoop;
   chooser.set_method(loops->pack != nullptr ? "packed weights" : "weights in place");
 
@@ -39,7 +40,7 @@ void MatmulParams::describe(Layout& layout) const {
   layout.input_count = 2;
   layout.second_is_weights = true;
   layout.scratch_bytes = patch_count * patch_bytes(depth);
-  layout.table_bytes = weighting.table_bytes();
+  layout.table_bytes = folded_bias_bytes() + weighting.table_bytes();
   if (loops->pack != nullptr) {
     layout.table_bytes = divide_up(weighting.channel_count, loops->panel_channels) * panel_bytes();
   }
@@ -47,12 +48,19 @@ void MatmulParams::describe(Layout& layout) const {
 
 void MatmulParams::fill_tables(const uint8_t* model, const uint8_t* weights,
                                uint8_t* tables) const {
-  if (loops->pack == nullptr) return weighting.fill_table(model, tables);
-  // Panels hold their channels' multipliers, so each needs a table only while it is packed.
-  uint8_t table[kMostPanelChannels * Weighting::kTableBytesEach];
   Matmul panel{};
   panel.depth = depth;
   panel.weight_step = depth * size_of(weighting.element);
+  if (loops->pack == nullptr) {
+    weighting.fill_table(model, tables + folded_bias_bytes());
+    if (loops->fold_bias == nullptr) return;
+    panel.weights = weights;
+    panel.channel_count = weighting.channel_count;
+    panel.channels = weighting.channels_from(0, model, tables + folded_bias_bytes());
+    return loops->fold_bias(panel, tables);
+  }
+  // Panels hold their channels' multipliers, so each needs a table only while it is packed.
+  uint8_t table[kMostPanelChannels * Weighting::kTableBytesEach];
   for (int32_t first = 0; first < weighting.channel_count; first += loops->panel_channels) {
     const Weighting part =
         weighting.part(Range{0, weighting.channel_count}.piece(first, loops->panel_channels));
@@ -76,18 +84,21 @@ Matmul MatmulParams::product(const Operands& operands, Range channels, Range ter
   const uint8_t* weights =
       packed ? operands.tables + (channels.begin >> floor_log2(loops->panel_channels)) * step
              : operands.inputs[1].at(0, channels.begin, terms.begin);
-  return {nullptr,
-          weights,
-          nullptr,
-          0,
-          terms.size(),
-          channels.size(),
-          0,
-          step,
-          0,
-          skip,
-          false,
-          weighting.channels_from(packed ? 0 : channels.begin, operands.model, operands.tables)};
+  Matmul m{nullptr,
+           weights,
+           nullptr,
+           0,
+           terms.size(),
+           channels.size(),
+           0,
+           step,
+           0,
+           skip,
+           false,
+           weighting.channels_from(packed ? 0 : channels.begin, operands.model,
+                                   operands.tables + folded_bias_bytes())};
+  if (loops->fold_bias != nullptr) m.channels.bias = operands.tables + 4 * channels.begin;
+  return m;
 }
 
 }  // namespace tarn

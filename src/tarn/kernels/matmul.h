@@ -14,8 +14,8 @@ struct MatmulParams {
   int32_t patch_count = 0;  // That the scratch holds. 0 if the input serves as patches.
 
   // `input_is_patches` says that each output pixel's inputs are contiguous already.
-  Status prepare(int32_t pixels, bool input_is_patches, bool may_pack, int32_t scratch_limit,
-                 Chooser& chooser);
+  Status prepare(int32_t pixels, bool input_is_patches, bool constant_weights, bool may_pack,
+                 int32_t scratch_limit, Chooser& chooser);
 
   int32_t patch_element_bytes() const { return size_of(loops->patch); }
   int32_t patch_bytes(int32_t of_depth) const {
@@ -35,6 +35,10 @@ struct MatmulParams {
  private:
   int32_t padded_depth(int32_t of_depth) const {
     return (of_depth + loops->depth_multiple - 1) & -loops->depth_multiple;
+  }
+  // They come first in the tables.
+  int32_t folded_bias_bytes() const {
+    return loops->fold_bias != nullptr ? 4 * weighting.channel_count : 0;
   }
   int32_t panel_bytes() const {
     return padded_depth(depth) * loops->panel_row_bytes + loops->panel_extra_bytes;

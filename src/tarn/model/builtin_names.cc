@@ -32,7 +32,7 @@ constexpr char kNames[] =
 }  // namespace
 
 const char* builtin_name(int32_t code) {
-  if (code < 0) return nullptr;
+  if (!TARN_MESSAGES || code < 0) return nullptr;
   const char* name = kNames;
   for (; code > 0 && *name != '\0'; --code) name += strlen(name) + 1;
   return *name == '\0' ? nullptr : name;

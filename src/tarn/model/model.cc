@@ -130,7 +130,7 @@ Status Model::open(const void* data, size_t bytes) {
   const auto* start = static_cast<const uint8_t*>(data);
   if (data == nullptr && bytes > 0) return {Code::kInvalidArgument, "the model pointer is null"};
   if (bytes < 8 || memcmp(start + 4, "TFL3", 4) != 0) {
-    return {Code::kInvalidModel, describe_wrong_file(start, bytes)};
+    return {Code::kInvalidModel, TARN_MESSAGES ? describe_wrong_file(start, bytes) : ""};
   }
   if (bytes > static_cast<size_t>(kMaxBytes)) {
     return {Code::kUnsupported, "the model is too large: the limit is 1 GiB"};

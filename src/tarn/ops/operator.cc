@@ -33,6 +33,14 @@ Status Operation::read_quantization(const StoredTensor& tensor, bool must_have_s
   return {};
 }
 
+int32_t Operation::scratch_for_rows() const {
+  constexpr int32_t kLeast = 64;
+  if (allowance.roomy) return allowance.scratch_bytes;
+  const int32_t row_bytes = extent_of(inputs[0].shape).row_count() * size_of(inputs[0].type);
+  return min(allowance.scratch_bytes,
+             max(min(row_bytes, allowance.scratch_bytes) * 2 - kLeast, kLeast));
+}
+
 Status Operation::read_activation(int32_t field, Activation* activation) {
   const auto stored = options.scalar<uint8_t>(field);
   *activation = static_cast<Activation>(stored);

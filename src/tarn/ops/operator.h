@@ -15,6 +15,7 @@ constexpr int32_t kMaxParamsBytes = 288;
 struct Allowance {
   int32_t scratch_bytes;
   bool pack_weights;
+  bool roomy;  // If not, scratch also keeps in proportion to the tensors.
 };
 
 class Operation {
@@ -33,7 +34,7 @@ class Operation {
 
   // Each % in `format` stands for the next argument.
   template <class... Arguments>
-  Status fail(Code code, const char* format, const Arguments&... arguments) {
+  TARN_INLINE Status fail(Code code, const char* format, const Arguments&... arguments) {
     why_.add(format, arguments...);
     return {code, ""};
   }
@@ -46,6 +47,9 @@ class Operation {
   // Gives the tensor's one scale and zero point. `must_have_scale` refuses quantised types that
   // lack them.
   Status read_quantization(const StoredTensor& tensor, bool must_have_scale, Quantization* result);
+
+  // For a pool or reduction: on a device, within two rows of the input.
+  int32_t scratch_for_rows() const;
 
   Status read_activation(int32_t field, Activation* activation);
   Status read_padding(int32_t field, Padding* padding);
@@ -71,7 +75,7 @@ class Operation {
 };
 
 struct Operator {
-  int16_t code;
+  Builtin code;
   uint8_t options_type;  // The format's number for its options table.
   bool needs_options;    // If not, an absent table means the defaults.
   uint8_t fewest_inputs;

@@ -31,11 +31,10 @@ Status pool(Operation& op, Pool kind) {
   TARN_TRY(op.set_output_shape({window.batches, window.y.output, window.x.output, channels}));
 
   if (is_global(window)) {
-    return prepare_reduce(spec, ReduceShape(input.shape, kHeightAndWidth),
-                          op.allowance.scratch_bytes, op.chooser,
-                          &op.emit<ReduceParams>(kReduceKernel));
+    return prepare_reduce(spec, ReduceShape(input.shape, kHeightAndWidth), op.scratch_for_rows(),
+                          op.chooser, &op.emit<ReduceParams>(kReduceKernel));
   }
-  return prepare_pool(spec, window, channels, op.allowance.scratch_bytes, op.chooser,
+  return prepare_pool(spec, window, channels, op.scratch_for_rows(), op.chooser,
                       &op.emit<PoolParams>(kPoolKernel));
 }
 

@@ -65,8 +65,8 @@ Status reduce(Operation& op, Reduction kind) {
   ReduceParams* params = nullptr;
   const bool keep_dims = op.options.scalar<uint8_t>(kKeepDims) != 0;
   TARN_TRY(emit_for_axes(op, keep_dims, kReduceKernel, kFedReduceKernel, &axes, &params));
-  return prepare_reduce(spec, ReduceShape(input.shape, axes), op.allowance.scratch_bytes,
-                        op.chooser, params);
+  return prepare_reduce(spec, ReduceShape(input.shape, axes), op.scratch_for_rows(), op.chooser,
+                        params);
 }
 
 Status arg_extreme(Operation& op, Extreme kind) {

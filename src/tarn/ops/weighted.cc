@@ -116,8 +116,8 @@ Status check_convolution(Operation& op) {
 }
 
 Status prepare_matmul(Operation& op, MatmulParams& m, int32_t pixels, bool input_is_patches) {
-  const bool may_pack = op.allowance.pack_weights && op.inputs[1].data != nullptr;
-  return m.prepare(pixels, input_is_patches, may_pack, op.allowance.scratch_bytes, op.chooser);
+  return m.prepare(pixels, input_is_patches, op.inputs[1].data != nullptr,
+                   op.allowance.pack_weights, op.allowance.scratch_bytes, op.chooser);
 }
 
 }  // namespace

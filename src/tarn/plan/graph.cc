@@ -28,15 +28,17 @@ void add_step(Graph& graph, int32_t step) {
   Program& program = graph.program;
   const Layout layout = program.layout(step);
   Node& node = graph.nodes[step] = {};
-  node.rows = layout.output.rows;
+  node.replaceable = -1;
+  node.streams_out = true;
+  node.rows = static_cast<uint16_t>(layout.output.rows);
   node.row_bytes = layout.output.row_count() * program.steps()[step].output_bytes;
-  node.bytes = node.rows * node.row_bytes;
+  node.bytes = layout.output.rows * node.row_bytes;
   node.scratch_bytes = padded(layout.scratch_bytes);
   node.table_bytes = program.keeps_tables ? 0 : padded(layout.table_bytes);
   node.last_reader = step;
   const int64_t totals = int64_t{layout.output.row_count()} * layout.total_bytes;
   node.totals_bytes = padded(static_cast<int32_t>(min<int64_t>(totals, kMaxBytes)));
-  node.divisible = layout.divisible && node.bytes > 0 && node.rows <= kMostStreamedRows;
+  node.divisible = layout.divisible && node.bytes > 0 && layout.output.rows <= kMostStreamedRows;
   for (int32_t input = 0; input < layout.input_count; ++input)
     add_reader(graph, step, layout, input);
 }

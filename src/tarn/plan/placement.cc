@@ -54,8 +54,9 @@ class Placer {
 
   void forget_buffers_before(Range batch) {
     int32_t earliest = INT32_MAX;
-    for (int32_t i = batch.begin; i < batch.end; ++i) earliest = min(earliest, buffers_[i].first);
-    for (int32_t* link = &lowest_; *link != kEnd;) {
+    for (int32_t i = batch.begin; i < batch.end; ++i)
+      earliest = min<int32_t>(earliest, buffers_[i].first);
+    for (int16_t* link = &lowest_; *link != kEnd;) {
       Buffer& b = buffers_[*link];
       if (b.last < earliest) {
         *link = b.next;
@@ -96,13 +97,13 @@ class Placer {
     peak_ = max(peak_, b.offset + b.bytes);
     if (crowded) {
       floor_ = peak_;
-      unlisted_until_ = max(unlisted_until_, b.last);
+      unlisted_until_ = max<int32_t>(unlisted_until_, b.last);
       return;
     }
-    int32_t* link = &lowest_;
+    int16_t* link = &lowest_;
     while (*link != kEnd && buffers_[*link].offset < b.offset) link = &buffers_[*link].next;
     b.next = *link;
-    *link = index;
+    *link = static_cast<int16_t>(index);
     ++listed_;
   }
 
@@ -111,7 +112,7 @@ class Placer {
   int32_t capacity_;
   int32_t peak_ = 0;
   // Placed buffers that may still be in use, by offset.
-  int32_t lowest_ = kEnd;
+  int16_t lowest_ = kEnd;
   int32_t listed_ = 0;
   // Those that the list had no room for lie below `floor_`, until this step.
   int32_t floor_ = 0;
@@ -130,7 +131,7 @@ int32_t place_buffers(Span<Buffer> buffers, Space space, int32_t capacity) {
   int32_t least = place_in_order(buffers, space, capacity, Order::kLargestFirst);
   bool overwriting = false;
   for (const Buffer& b : buffers) overwriting = overwriting || b.overwrites >= 0;
-  if (!overwriting || !all_placed(buffers)) return least;
+  if (!TARN_STREAMING || !overwriting || !all_placed(buffers)) return least;
 
   constexpr Order kOthers[] = {Order::kOverwritersFirst, Order::kLatestFirst};
   Order best = Order::kLargestFirst;

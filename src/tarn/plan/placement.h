@@ -10,18 +10,17 @@ struct Buffer {
 
   int32_t bytes = 0;  // A multiple of the alignment. Empty buffers are never placed.
   // The steps between which it is in use. A tensor that must outlive an inference spans them all.
-  int32_t first = 0;
-  int32_t last = 0;
-  // It may lie over this buffer, which it outlasts, if it starts at least `lead` bytes earlier.
-  int32_t overwrites = -1;
+  StepIndex first = 0;
+  StepIndex last = 0;
+  // It may lie over the buffer `overwrites`, which it outlasts, if it starts this much earlier.
   int32_t lead = 0;
+  int16_t overwrites = -1;
+
+  int16_t next = 0;  // The placer's own, as is the rank.
+  int32_t rank = 0;
 
   int32_t offset = kUnplaced;
   Space space = Space::kArena;
-
-  // The placer's own.
-  int32_t rank = 0;
-  int32_t next = 0;
 };
 
 // Places in `space` the unplaced buffers that fit below `capacity`, and returns the bytes used.

@@ -18,6 +18,11 @@ int32_t Planner::plan_layers() {
   return place();
 }
 
+int32_t Planner::plan_fused() {
+  choose_fused_runs(graph_);
+  return place();
+}
+
 int32_t Planner::plan_runs(int32_t caution, int32_t limit) {
   choose_runs(graph_, caution, limit);
   return place();
@@ -83,19 +88,22 @@ int32_t Planner::place() {
 void Planner::plan_all_tiles() {
   Program& program = graph_.program;
   const FastMemory& fast = *program.fast();
-  for (Node& node : graph_.nodes) node.fast_bytes_used = 0;
+  // The runs are chosen, so each node's score is free to say how far the bank is in use at its
+  // time.
+  for (Node& node : graph_.nodes) node.score = 0;
   for (const Buffer& buffer : graph_.buffers) {
     if (buffer.offset == Buffer::kUnplaced || buffer.space != bank_space(fast.staging_bank))
       continue;
-    for (int32_t time = buffer.first; time <= min(buffer.last, program.step_count - 1); ++time) {
-      int32_t& used = graph_.nodes[time].fast_bytes_used;
+    for (int32_t time = buffer.first; time <= min<int32_t>(buffer.last, program.step_count - 1);
+         ++time) {
+      int32_t& used = graph_.nodes[time].score;
       used = max(used, buffer.offset + buffer.bytes);
     }
   }
   for (int32_t step = 0; step < program.step_count; ++step) {
     const Node& node = graph_.nodes[step];
     const bool streamed = program.steps()[node.time].run_length != 0;
-    const Range room{node.fast_bytes_used, fast.bank_bytes[fast.staging_bank]};
+    const Range room{node.score, fast.bank_bytes[fast.staging_bank]};
     program.tiling(step) = streamed ? Tiling{} : plan_tiles(program, step, room);
   }
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "tarn/base/basics.h"
+#include "tarn/base/config.h"
 #include "tarn/base/options.h"
 #include "tarn/kernels/kernel.h"
 
@@ -27,6 +28,10 @@ class Source {
   int32_t code_ = -1;
 };
 
+// The planner keeps a few numbers for every step, and small models feel each byte of them.
+using StepIndex = int16_t;
+constexpr int32_t kMostSteps = 16000;  // So that two buffers for each can be numbered too.
+
 // kBank + i is fast bank i.
 enum class Space : uint8_t { kArena, kBound, kBank };
 
@@ -45,7 +50,7 @@ struct Step {
   int32_t scratch = 0;
   int32_t tables = 0;
   int32_t totals = 0;  // If it accumulates.
-  int32_t operator_index = -1;
+  StepIndex operator_index = -1;
   uint16_t ring_rows = 0;  // 0 if the output is held whole.
   uint16_t progress = 0;   // Rows done, while its run is under way.
   Space output_space = Space::kArena;
@@ -120,7 +125,8 @@ struct Program {
   Span<Port> ports() { return {reinterpret_cast<Port*>(this + 1), input_count + output_count}; }
   Span<Step> steps() { return {reinterpret_cast<Step*>(at(steps_offset)), step_count}; }
   FastMemory* fast() {
-    return fast_offset == 0 ? nullptr : reinterpret_cast<FastMemory*>(at(fast_offset));
+    return !TARN_FAST_MEMORY || fast_offset == 0 ? nullptr
+                                                 : reinterpret_cast<FastMemory*>(at(fast_offset));
   }
   Call* calls() { return reinterpret_cast<Call*>(at(calls_offset)); }
   Tiling& tiling(int32_t step) { return reinterpret_cast<Tiling*>(fast() + 1)[step]; }

@@ -16,6 +16,14 @@ bool can_be_inside(const Graph& graph, int32_t step, int32_t last) {
          node.last_reader <= last;
 }
 
+void set_run(Graph& graph, int32_t first, int32_t length) {
+  const Span<Step> steps = graph.program.steps();
+  const int32_t last = first + length - 1;
+  steps[first].run_length = static_cast<uint8_t>(length);
+  steps[last].accumulates =
+      graph.nodes[last].can_accumulate && steps[last].inputs[0].index() >= first;
+}
+
 // Plays the start of the shortest run that holds all the step's readers, to see how many rows they
 // need. What follows the readers hardly changes that.
 int32_t estimate_ring_rows(Graph& graph, int32_t step) {
@@ -23,7 +31,7 @@ int32_t estimate_ring_rows(Graph& graph, int32_t step) {
   const Span<Step> steps = graph.program.steps();
   int32_t last = graph.nodes[step].last_reader;
   for (int32_t inner = step; inner < last; ++inner) {
-    last = max(last, graph.nodes[inner].last_reader);
+    last = max<int32_t>(last, graph.nodes[inner].last_reader);
     if (last >= min(steps.size, step + kLongestRun) || !can_be_inside(graph, inner, last)) return 0;
   }
   if (last == step || !graph.nodes[last].divisible) return 0;
@@ -170,10 +178,32 @@ void choose_runs(Graph& graph, int32_t caution, int32_t limit) {
   for (int32_t last = steps.size - 1; last >= 0;) {
     const uint8_t length = graph.nodes[last].last_run;
     const int32_t first = last + 1 - max<int32_t>(length, 1);
-    steps[first].run_length = length;
-    steps[last].accumulates =
-        graph.nodes[last].can_accumulate && steps[last].inputs[0].index() >= first;
+    if (length != 0) set_run(graph, first, length);
     last = first - 1;
+  }
+}
+
+void choose_fused_runs(Graph& graph) {
+  // Each row has a fixed cost, which a row of fewer bytes doesn't repay.
+  constexpr int32_t kShortestRowBytes = 128;
+  choose_no_runs(graph);
+  const Span<Step> steps = graph.program.steps();
+  for (int32_t first = 0; first < steps.size; ++first) {
+    if (!graph.program.layout(first).second_is_weights || graph.nodes[first].rows < 2 ||
+        graph.nodes[first].row_bytes < kShortestRowBytes) {
+      continue;
+    }
+    int32_t last = first;
+    for (bool open = true; open && last + 1 < min(steps.size, first + kLongestRun) &&
+                           can_be_inside(graph, last, last + 1);) {
+      const Node& next = graph.nodes[last + 1];
+      const Layout layout = graph.program.layout(last + 1);
+      if (!next.divisible || (layout.second_is_weights && !next.can_accumulate)) break;
+      open = layout.elementwise;
+      ++last;
+    }
+    if (last > first) set_run(graph, first, last - first + 1);
+    first = last;
   }
 }
 

@@ -115,7 +115,7 @@ void list_buffers(Graph& graph) {
   const Span<Step> steps = graph.program.steps();
   set_times_and_owners(graph);
   for (int32_t step = 0; step < steps.size; ++step) {
-    const int32_t time = graph.nodes[step].time;
+    const StepIndex time = graph.nodes[step].time;
     graph.output_buffer(step) = graph.work_buffer(step) = {0, time, time};
     // The caller sets all the inputs before the first step.
     if (step < graph.program.input_count && !graph.program.is_fed(step)) {
@@ -124,7 +124,7 @@ void list_buffers(Graph& graph) {
   }
   for (Range run; run.end < steps.size;) {
     run = run_at(graph, run.end);
-    if (steps[run.begin].run_length != 0) measure_run(graph, run);
+    if (TARN_STREAMING && steps[run.begin].run_length != 0) measure_run(graph, run);
     graph.work_buffer(run.begin).bytes = aligned(graph, lay_out_work(graph, run, 0));
   }
   for (int32_t step = 0; step < steps.size; ++step) {
@@ -132,7 +132,7 @@ void list_buffers(Graph& graph) {
     const int32_t ring_rows = steps[step].ring_rows;
     Buffer& buffer = graph.output_buffer(node.owner);
     buffer.bytes = aligned(graph, ring_rows != 0 ? ring_rows * node.row_bytes : node.bytes);
-    buffer.last = max(buffer.last, end_time(graph, step));
+    buffer.last = max<int32_t>(buffer.last, end_time(graph, step));
   }
 }
 

@@ -25,6 +25,13 @@ TARN_INLINE void for_each_pixel(const Block& block, Visit visit) {
   }
 }
 
+// MatmulLoops::gather, for patches of the elements as they are.
+template <class T>
+void gather(const Block& block, int32_t /*zero_point*/) {
+  const size_t bytes = block.lanes * sizeof(T);
+  for_each_pixel(block, [bytes](const uint8_t* in, uint8_t* out) { memcpy(out, in, bytes); });
+}
+
 // Adds the zero point and clamps, in an order that can't overflow.
 template <class T>
 TARN_INLINE T to_quantized(int32_t value, int32_t zero_point, Limits limits) {

@@ -45,12 +45,6 @@ void multiply(const Matmul& m) {
 }
 
 template <class T>
-void gather(const Block& block, int32_t /*zero_point*/) {
-  const size_t bytes = block.lanes * sizeof(T);
-  for_each_pixel(block, [bytes](const uint8_t* in, uint8_t* out) { memcpy(out, in, bytes); });
-}
-
-template <class T>
 void convolve(const Depthwise& d) {
   for (int32_t lane = 0; lane < d.lanes; ++lane) convolve_lane<T>(d, lane);
 }
@@ -64,11 +58,14 @@ constexpr DepthwiseLoop kDepthwise{convolve<T>};
 }  // namespace
 
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind) {
-  return {kind.element == Lane::kF32 ? &kMatmul<float> : &kMatmul<int8_t>};
+  if (kind.element == Lane::kF32) return {has_type(Type::kFloat32) ? &kMatmul<float> : nullptr};
+  return {has_type(Type::kInt8) ? &kMatmul<int8_t> : nullptr};
 }
 
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind) {
-  return {kind.element == Lane::kF32 ? &kDepthwise<float> : &kDepthwise<int8_t>};
+  if (!has_operator(Builtin::kDepthwiseConv2d)) return {};
+  if (kind.element == Lane::kF32) return {has_type(Type::kFloat32) ? &kDepthwise<float> : nullptr};
+  return {has_type(Type::kInt8) ? &kDepthwise<int8_t> : nullptr};
 }
 
 }  // namespace tarn::portable

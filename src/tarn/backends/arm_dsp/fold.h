@@ -1,0 +1,225 @@
+// Folds on the DSP extension: four bytes or two halves to a register.
+#pragma once
+
+#include "tarn/backends/arm_dsp/instructions.h"
+#include "tarn/backends/portable/fold.h"
+#include "tarn/backends/unit_fold.h"
+
+namespace tarn::arm_dsp {
+
+// Totals that are packed as their elements are.
+template <FoldOp kOp, class T>
+struct PackedUnit {
+  using Element = T;
+  using Total = T;
+  using State = uint32_t;
+  static constexpr int32_t kLanes = 4 / kBytes<T>;
+  static constexpr int32_t kAbreast = 4;
+
+  explicit PackedUnit(const Fold& /*fold*/) {}
+  static TARN_INLINE State combine(State a, State b) {
+    if constexpr (kOp == FoldOp::kSum) {
+      return add_halves(a, b);
+    } else {
+      return extreme<T, kOp == FoldOp::kMax>(a, b);
+    }
+  }
+  TARN_INLINE State identity() const {
+    constexpr T kOne = portable::Folding<kOp, T, T>::identity();
+    return sizeof(T) == 1 ? static_cast<uint8_t>(kOne) * 0x01010101U : in_both_halves(kOne);
+  }
+  TARN_INLINE State first(const uint8_t* in) const { return load<uint32_t>(in); }
+  TARN_INLINE void take(State& state, const uint8_t* in) const {
+    state = combine(state, first(in));
+  }
+  TARN_INLINE void write(State state, uint8_t* out, bool merge) const {
+    store(out, 0, merge ? combine(state, first(out)) : state);
+  }
+};
+
+// Sums of bytes in halves, the even and the odd lanes apart.
+template <class T>
+struct ByteSumUnit {
+  using Element = T;
+  using Total = int16_t;
+  struct State {
+    uint32_t even;
+    uint32_t odd;
+  };
+  static constexpr int32_t kLanes = 4;
+  static constexpr int32_t kAbreast = 2;
+
+  explicit ByteSumUnit(const Fold& /*fold*/) {}
+  TARN_INLINE State identity() const { return {0, 0}; }
+  TARN_INLINE State first(const uint8_t* in) const {
+    State state = identity();
+    take(state, in);
+    return state;
+  }
+  TARN_INLINE void take(State& s, const uint8_t* in) const {
+    const auto word = load<uint32_t>(in);
+    s.even = kSame<T, int8_t> ? add_even_int8(s.even, word) : add_even_uint8(s.even, word);
+    s.odd = kSame<T, int8_t> ? add_odd_int8(s.odd, word) : add_odd_uint8(s.odd, word);
+  }
+  TARN_INLINE void write(State s, uint8_t* out, bool merge) const {
+    const uint32_t low = low_halves(s.even, s.odd);
+    const uint32_t high = high_halves(s.even, s.odd);
+    store(out, 0, merge ? add_halves(low, load<uint32_t>(out, 0)) : low);
+    store(out, 1, merge ? add_halves(high, load<uint32_t>(out, 1)) : high);
+  }
+};
+
+struct HalfSumUnit {
+  using Element = int16_t;
+  using Total = int32_t;
+  struct State {
+    int32_t low;
+    int32_t high;
+  };
+  static constexpr int32_t kLanes = 2;
+  static constexpr int32_t kAbreast = 2;
+
+  explicit HalfSumUnit(const Fold& /*fold*/) {}
+  TARN_INLINE State identity() const { return {0, 0}; }
+  TARN_INLINE State first(const uint8_t* in) const {
+    const auto word = load<int32_t>(in);
+    return {static_cast<int16_t>(word), word >> 16};
+  }
+  TARN_INLINE void take(State& s, const uint8_t* in) const {
+    const auto word = load<int32_t>(in);
+    s = {static_cast<int32_t>(add_low_half(s.low, word)), s.high + (word >> 16)};
+  }
+  TARN_INLINE void write(State s, uint8_t* out, bool merge) const {
+    store<int32_t>(out, 0, merge ? s.low + load<int32_t>(out, 0) : s.low);
+    store<int32_t>(out, 1, merge ? s.high + load<int32_t>(out, 1) : s.high);
+  }
+};
+
+// One lane. Floats must be aligned, so that they go straight to the FPU.
+template <FoldOp kOp, class In, class Out, bool kAligned = kSame<In, float>>
+struct ScalarUnit {
+  using F = portable::Folding<kOp, In, Out>;
+  using Element = In;
+  using Total = Out;
+  using State = Out;
+  static constexpr int32_t kLanes = 1;
+  static constexpr int32_t kAbreast = kSame<In, float> ? 8 : 4;
+  static constexpr bool kScales = kSame<Out, float> && kOp == FoldOp::kSum;
+
+  float factor;
+
+  explicit ScalarUnit(const Fold& fold) : factor(fold.factor) {}
+  static TARN_INLINE In read(const uint8_t* in) {
+    if constexpr (kAligned) {
+      using Aliasing __attribute__((may_alias)) = In;
+      return *reinterpret_cast<const Aliasing*>(in);
+    } else {
+      return load<In>(in);
+    }
+  }
+  TARN_INLINE State identity() const { return F::identity(); }
+  TARN_INLINE State first(const uint8_t* in) const {
+    const Out term = F::term(read(in), 0);
+    return kOp <= FoldOp::kMin ? F::combine(identity(), term) : term;
+  }
+  TARN_INLINE void take(State& s, const uint8_t* in) const {
+    s = F::combine(s, F::term(read(in), 0));
+  }
+  TARN_INLINE void write(State s, uint8_t* out, bool merge) const {
+    if (merge) s = F::combine(load<Out>(out), s);
+    if constexpr (kScales) s *= factor;
+    store(out, 0, s);
+  }
+};
+
+template <FoldOp kOp, class In, class Out>
+using UnitFor = Select<(sizeof(In) == 4 || sizeof(Out) > 2 * sizeof(In)), ScalarUnit<kOp, In, Out>,
+                       Select<kSame<In, Out>, PackedUnit<kOp, In>,
+                              Select<(sizeof(In) == 1), ByteSumUnit<In>, HalfSumUnit>>>;
+
+// The lanes from `first` on, one at a time and at any alignment.
+template <FoldOp kOp, class In, class Out>
+TARN_INLINE void fold_singly(const Fold& f, int32_t first) {
+  fold_units<0>(f, ScalarUnit<kOp, In, Out, false>(f), first, f.lanes - first);
+}
+
+template <FoldOp kOp, class In, class Out>
+void fold(const Fold& f) {
+  using Unit = UnitFor<kOp, In, Out>;
+  // Sums that go beyond twice their elements' width belong to large windows.
+  constexpr bool kUnrolled =
+      kOp != FoldOp::kMin && sizeof(Out) <= 2 * sizeof(In) && !kSame<In, int32_t>;
+  if (kSame<In, float> && !is_aligned<In, Out>(f)) return fold_singly<kOp, In, Out>(f, 0);
+  const int32_t done = fold_whole_units<Unit::kAbreast, kUnrolled>(f, Unit(f), 0);
+  if constexpr (Unit::kLanes > 1) {
+    if (done == f.lanes) return;
+    if (f.merge || f.in == f.out) return fold_singly<kOp, In, Out>(f, done);
+    if (done > 0) {  // One more unit, overlapping the last.
+      fold_whole_units<Unit::kAbreast, kUnrolled>(f, Unit(f), f.lanes - Unit::kLanes);
+      return;
+    }
+    // A unit may run on into the next pixel, which is written after it. The last pixel can't.
+    Fold part = f;
+    if (2 * f.lanes >= Unit::kLanes && f.pixels > 2 && f.out_pixel_step == f.lanes * kBytes<Out>) {
+      part.lanes = Unit::kLanes;
+      part.pixels = f.pixels - 1;
+      fold_whole_units<Unit::kAbreast, kUnrolled>(part, Unit(f), 0);
+      part.in += part.pixels * f.in_pixel_step;
+      part.out += part.pixels * f.out_pixel_step;
+      part.pixels = 1;
+      part.lanes = f.lanes;
+    }
+    fold_singly<kOp, In, Out>(part, 0);
+  }
+}
+
+// The total of a run's first `words` words.
+template <FoldOp kOp, class In, class Out>
+TARN_INLINE Out fold_words(const Fold& f, const uint8_t* in, int32_t words) {
+  const auto for_each_word = [&](auto take) __attribute__((always_inline)) {
+    const uint8_t* at = in;
+    for (int32_t left = words / 4; left != 0; --left, at += 16) {
+      TARN_UNROLL for (int32_t i = 0; i < 4; ++i) take(at + 4 * i);
+    }
+    for (int32_t left = words % 4; left != 0; --left, at += 4) take(at);
+  };
+  if constexpr (sizeof(In) == 4) {
+    const ScalarUnit<kOp, In, Out> unit(f);
+    Out total = unit.identity();
+    for_each_word([&](const uint8_t* at) { unit.take(total, at); });
+    return total;
+  } else if constexpr (kOp != FoldOp::kSum) {
+    using Unit = PackedUnit<kOp, In>;
+    uint32_t total = Unit(f).identity();
+    for_each_word([&](const uint8_t* at) { total = Unit::combine(total, load<uint32_t>(at)); });
+    total = Unit::combine(total, total >> 16);
+    return static_cast<Out>(sizeof(In) == 1 ? Unit::combine(total, total >> 8) : total);
+  } else {
+    // Bytes are summed as unsigned, which adds 128 to each int8.
+    constexpr uint32_t kSigns = kSame<In, int8_t> ? 0x80808080 : 0;
+    int32_t total = kSame<In, int8_t> ? -512 * words : 0;
+    for_each_word([&](const uint8_t* at) {
+      total = sizeof(In) == 1 ? add_byte_distances(total, load<uint32_t>(at) ^ kSigns, 0)
+                              : add_both_products(total, load<uint32_t>(at), in_both_halves(1));
+    });
+    return static_cast<Out>(total);
+  }
+}
+
+template <FoldOp kOp, class In, class Out>
+void fold_runs(const Fold& f) {
+  using F = portable::Folding<kOp, In, Out>;
+  const int32_t length = f.tap_columns;
+  if (length < 8 || (kSame<In, float> && !is_aligned<In, Out>(f))) return fold<kOp, In, Out>(f);
+  const int32_t words = length * kBytes<In> / 4;
+  const bool merge = f.merge;
+  portable::for_each_pixel(f, [&](const uint8_t* in, uint8_t* out) {
+    Out total = fold_words<kOp, In, Out>(f, in, words);
+    for (int32_t i = words * 4 / kBytes<In>; i < length; ++i) {
+      total = F::combine(total, F::term(load<In>(in, i), 0));
+    }
+    store(out, 0, merge ? F::combine(load<Out>(out), total) : total);
+  });
+}
+
+}  // namespace tarn::arm_dsp

@@ -1,0 +1,131 @@
+// The DSP extension's instructions, and TFLM's rescaling in terms of them.
+#pragma once
+
+#include "tarn/backends/portable/loops.h"
+
+namespace tarn::arm_dsp {
+
+// Each takes two registers and gives one.
+#define TARN_INSTRUCTION(name, text)                      \
+  TARN_INLINE uint32_t name(uint32_t a, uint32_t b) {     \
+    uint32_t result;                                      \
+    __asm__(text : "=r"(result) : "r"(a), "r"(b) : "cc"); \
+    return result;                                        \
+  }
+// The halves of a, plus bytes 0 and 2, or 1 and 3, of b.
+TARN_INSTRUCTION(add_even_int8, "sxtab16 %0, %1, %2")
+TARN_INSTRUCTION(add_odd_int8, "sxtab16 %0, %1, %2, ror #8")
+TARN_INSTRUCTION(add_even_uint8, "uxtab16 %0, %1, %2")
+TARN_INSTRUCTION(add_odd_uint8, "uxtab16 %0, %1, %2, ror #8")
+TARN_INSTRUCTION(add_halves, "sadd16 %0, %1, %2")
+// a, plus one half of b.
+TARN_INSTRUCTION(add_low_half, "sxtah %0, %1, %2")
+// One half of a below the same half of b.
+TARN_INSTRUCTION(low_halves, "pkhbt %0, %1, %2, lsl #16")
+TARN_INSTRUCTION(high_halves, "pkhtb %0, %2, %1, asr #16")
+TARN_INSTRUCTION(add_saturating, "qadd %0, %1, %2")
+#undef TARN_INSTRUCTION
+
+TARN_INLINE uint32_t even_int8(uint32_t a) {
+  uint32_t result;
+  __asm__("sxtb16 %0, %1" : "=r"(result) : "r"(a));
+  return result;
+}
+
+TARN_INLINE uint32_t odd_int8(uint32_t a) {
+  uint32_t result;
+  __asm__("sxtb16 %0, %1, ror #8" : "=r"(result) : "r"(a));
+  return result;
+}
+
+// Each gives sum plus something of a and b.
+#define TARN_INSTRUCTION(name, text)                                           \
+  TARN_INLINE int32_t name(int32_t sum, uint32_t a, uint32_t b) {              \
+    int32_t result;                                                            \
+    __asm__(text " %0, %1, %2, %3" : "=r"(result) : "r"(a), "r"(b), "r"(sum)); \
+    return result;                                                             \
+  }
+TARN_INSTRUCTION(add_both_products, "smlad")
+TARN_INSTRUCTION(add_low_product, "smlabb")
+TARN_INSTRUCTION(add_high_product, "smlatt")
+TARN_INSTRUCTION(add_high_by_low, "smlatb")
+TARN_INSTRUCTION(add_byte_distances, "usada8")
+TARN_INSTRUCTION(add_rounded_top_word, "smmlar")
+#undef TARN_INSTRUCTION
+
+// The larger, or the smaller, in each lane.
+template <class T, bool kLarger>
+TARN_INLINE uint32_t extreme(uint32_t a, uint32_t b) {
+  uint32_t result;
+#define TARN_SELECT(subtract)                                                                 \
+  if constexpr (kLarger) {                                                                    \
+    __asm__(subtract " %0, %1, %2\n sel %0, %1, %2" : "=&r"(result) : "r"(a), "r"(b) : "cc"); \
+  } else {                                                                                    \
+    __asm__(subtract " %0, %1, %2\n sel %0, %2, %1" : "=&r"(result) : "r"(a), "r"(b) : "cc"); \
+  }
+  if constexpr (kSame<T, int8_t>) {
+    TARN_SELECT("ssub8")
+  }
+  if constexpr (kSame<T, uint8_t>) {
+    TARN_SELECT("usub8")
+  }
+  if constexpr (kSame<T, int16_t>) {
+    TARN_SELECT("ssub16")
+  }
+#undef TARN_SELECT
+  return result;
+}
+
+constexpr uint32_t in_both_halves(int32_t value) { return (value & 0xFFFF) * 0x10001U; }
+
+// Whether Shrink can apply the multiplier. Nearly all of a real model's are so.
+constexpr bool shrinks(Multiplier m) { return m.shift < 0 && m.value >= 1 << 30; }
+
+// tarn::rescale in three instructions, short of its last halving.
+struct Shrink {
+  uint32_t doubled;  // Read as signed, it is 2^32 too little, which adding x makes up for.
+  int32_t bits;
+
+  TARN_INLINE explicit Shrink(Multiplier m)
+      : doubled(static_cast<uint32_t>(m.value) << 1), bits(~m.shift) {}
+  Shrink() = default;
+
+  // (twice(x) + 1) >> 1 is rescale(x). Taking 1 from negative values sends their halves away from
+  // 0.
+  TARN_INLINE int32_t twice(int32_t x) const {
+    const int32_t high = add_rounded_top_word(x, x, doubled);
+    return (high + (high >> 31)) >> bits;
+  }
+};
+
+// Ends what Shrink began, adds the zero point and clamps. kNarrow: to less than all of int8.
+template <bool kNarrow>
+struct ToInt8 {
+  int32_t addend;
+  Limits limits;
+
+  TARN_INLINE ToInt8(int32_t zero_point, Limits range)
+      : addend(2 * zero_point + 1), limits(range) {}
+
+  TARN_INLINE int8_t operator()(int32_t twice) const {
+    int32_t result;
+    __asm__("ssat %0, #8, %1, asr #1" : "=r"(result) : "r"(add_saturating(twice, addend)));
+    return static_cast<int8_t>(kNarrow ? clamp(result, limits.low, limits.high) : result);
+  }
+};
+
+constexpr bool is_narrow(Limits limits) {
+  return limits.low != INT8_MIN || limits.high != INT8_MAX;
+}
+
+// What Shrink::twice gives, for any multiplier.
+TARN_NOINLINE inline int32_t twice_rescaled(int32_t x, Multiplier m) {
+  return 2 * clamp<int32_t>(rescale(x, m), -512, 512);
+}
+
+TARN_INLINE int32_t twice_rescaled(int32_t x, const Channels& channels, int32_t channel) {
+  const Multiplier m = channels.multiplier(channel);
+  return __builtin_expect(shrinks(m), 1) ? Shrink(m).twice(x) : twice_rescaled(x, m);
+}
+
+}  // namespace tarn::arm_dsp

@@ -1,0 +1,18 @@
+// int8 matrix products and depthwise convolution on the DSP extension.
+#pragma once
+
+#include "tarn/backends/loops.h"
+
+namespace tarn::arm_dsp {
+
+// Patches are int16 less their zero point. Each four lie in the order 0, 2, 1, 3, which is how
+// weights come out of their words.
+void gather_widened(const Block& block, int32_t zero_point);
+void multiply_widened(const Matmul& m);
+
+// For a single pixel, whose input isn't worth a widened copy.
+void multiply_unwidened(const Matmul& m);
+
+void convolve(const Depthwise& d);
+
+}  // namespace tarn::arm_dsp

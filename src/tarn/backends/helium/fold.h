@@ -1,0 +1,125 @@
+// Folds on Helium.
+#pragma once
+
+#include "tarn/backends/helium/vectors.h"
+#include "tarn/backends/portable/fold.h"
+#include "tarn/backends/unit_fold.h"
+
+namespace tarn::helium {
+
+// The float forms ignore NaN.
+template <FoldOp kOp, class T>
+TARN_INLINE VectorOf<T> combine(VectorOf<T> a, VectorOf<T> b) {
+  constexpr bool kMax = kOp == FoldOp::kMax;
+  if constexpr (kOp >= FoldOp::kSum) {
+    return Vector<T>::add(a, b);
+  } else if constexpr (kSame<T, int8_t>) {
+    return kMax ? vmaxq_s8(a, b) : vminq_s8(a, b);
+  } else if constexpr (kSame<T, uint8_t>) {
+    return kMax ? vmaxq_u8(a, b) : vminq_u8(a, b);
+  } else if constexpr (kSame<T, int16_t>) {
+    return kMax ? vmaxq_s16(a, b) : vminq_s16(a, b);
+  } else {
+    return kMax ? vmaxnmq_f32(a, b) : vminnmq_f32(a, b);
+  }
+}
+
+template <FoldOp kOp, class In, class Out, class Lanes>
+struct Unit {
+  using Element = In;
+  using Total = Out;
+  using State = VectorOf<Out>;
+  static constexpr int32_t kLanes = Vector<Out>::kLanes;
+
+  Lanes lanes;
+  float factor;
+
+  TARN_INLINE State term(const uint8_t* in) const {
+    const State x = load_as<In, Out>(in, lanes);
+    if constexpr (kOp == FoldOp::kSquares) return vmulq_f32(x, x);
+    return x;
+  }
+  TARN_INLINE State identity() const {
+    return Vector<Out>::all(portable::Folding<kOp, In, Out>::identity());
+  }
+  TARN_INLINE State first(const uint8_t* in) const {
+    // A window of NaNs gives the identity.
+    return kSame<Out, float> && kOp <= FoldOp::kMin ? combine<kOp, Out>(identity(), term(in))
+                                                    : term(in);
+  }
+  TARN_INLINE void take(State& state, const uint8_t* in) const {
+    state = combine<kOp, Out>(state, term(in));
+  }
+  TARN_INLINE void write(State state, uint8_t* out, bool merge) const {
+    if (merge) state = combine<kOp, Out>(state, Vector<Out>::load(out, lanes));
+    if constexpr (kSame<Out, float> && kOp == FoldOp::kSum) state = vmulq_n_f32(state, factor);
+    Vector<Out>::store(out, state, lanes);
+  }
+};
+
+template <class In, class Out>
+TARN_INLINE bool can_load(const Block& block) {
+  return sizeof(In) != 2 || sizeof(Out) == 2 || is_aligned<In, int8_t>(block);
+}
+
+template <FoldOp kOp, class In, class Out>
+void fold(const Fold& f) {
+  constexpr bool kUnrolled =
+      kOp != FoldOp::kMin && sizeof(Out) <= 2 * sizeof(In) && !kSame<In, int32_t>;
+  if (!can_load<In, Out>(f)) return portable::fold<portable::Folding<kOp, In, Out>, 1>(f);
+  const int32_t done = fold_whole_units<4, kUnrolled>(f, Unit<kOp, In, Out, All>{{}, f.factor}, 0);
+  if (done == f.lanes) return;
+  const Unit<kOp, In, Out, Some> rest{Vector<Out>::first(f.lanes - done), f.factor};
+  if (kUnrolled && !f.merge && f.tap_rows * f.tap_columns == 4)
+    return fold_units<4>(f, rest, done, 1);
+  fold_units<0>(f, rest, done, 1);
+}
+
+template <FoldOp kOp, class In, class Out>
+TARN_INLINE Out fold_run(const uint8_t* in, int32_t length) {
+  using V = Vector<In>;
+  if constexpr (kOp == FoldOp::kSum && !kSame<In, float>) {
+    int32_t total = 0;
+    for_each_vector<In>(length, [&](int32_t i, auto lanes) {
+      const auto x = V::load(in + i * kBytes<In>, lanes);
+      if constexpr (kSame<In, int8_t>) total = vaddvaq_s8(total, x);
+      if constexpr (kSame<In, uint8_t>) total = static_cast<int32_t>(vaddvaq_u8(total, x));
+      if constexpr (kSame<In, int16_t>) total = vaddvaq_s16(total, x);
+      if constexpr (kSame<In, int32_t>) total = vaddvaq_s32(total, x);
+    });
+    return static_cast<Out>(total);
+  } else {
+    constexpr Out kIdentity = portable::Folding<kOp, In, Out>::identity();
+    constexpr bool kMax = kOp == FoldOp::kMax;
+    auto totals = V::all(kIdentity);
+    for_each_vector<In>(length, [&](int32_t i, auto lanes) {
+      auto x = Unit<kOp, In, Out, decltype(lanes)>{lanes, 1}.term(in + i * kBytes<In>);
+      if constexpr (kSame<decltype(lanes), Some> && kOp <= FoldOp::kMin)
+        x = V::select(x, totals, lanes);
+      totals = combine<kOp, Out>(totals, x);
+    });
+    if constexpr (kOp >= FoldOp::kSum) {
+      return (totals[0] + totals[1]) + (totals[2] + totals[3]);
+    } else if constexpr (kSame<In, int8_t>) {
+      return kMax ? vmaxvq_s8(kIdentity, totals) : vminvq_s8(kIdentity, totals);
+    } else if constexpr (kSame<In, uint8_t>) {
+      return kMax ? vmaxvq_u8(kIdentity, totals) : vminvq_u8(kIdentity, totals);
+    } else if constexpr (kSame<In, int16_t>) {
+      return kMax ? vmaxvq_s16(kIdentity, totals) : vminvq_s16(kIdentity, totals);
+    } else {
+      return kMax ? vmaxnmvq_f32(kIdentity, totals) : vminnmvq_f32(kIdentity, totals);
+    }
+  }
+}
+
+template <FoldOp kOp, class In, class Out>
+void fold_runs(const Fold& f) {
+  const int32_t length = f.tap_columns;
+  const bool merge = f.merge;
+  portable::for_each_pixel(f, [&](const uint8_t* in, uint8_t* out) {
+    const Out total = fold_run<kOp, In, Out>(in, length);
+    store(out, 0, merge ? portable::Folding<kOp, In, Out>::combine(load<Out>(out), total) : total);
+  });
+}
+
+}  // namespace tarn::helium

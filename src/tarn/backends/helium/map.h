@@ -1,0 +1,162 @@
+// Finishing totals, and the elementwise operators, on Helium.
+#pragma once
+
+#include "tarn/backends/helium/vectors.h"
+#include "tarn/backends/unit_fold.h"
+
+namespace tarn::helium {
+
+// Applies a function of int32 lanes.
+template <MapOp kOp, class From, class To, class Apply>
+TARN_INLINE void map_words(const Block& block, const MapParams& p, Apply apply) {
+  if (!is_aligned<Select<sizeof(From) == 2, From, int8_t>, To>(block)) {
+    return portable::offer_map({kOp, kLaneOf<From>, kLaneOf<To>}).loops->map(block, p);
+  }
+  const int32_t count = block.lanes;
+  portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
+    for_each_vector<int32_t>(count, [&](int32_t i, auto lanes) {
+      store_as<To>(out + i * kBytes<To>,
+                   apply(load_as<From, int32_t>(in + i * kBytes<From>, lanes)), lanes);
+    });
+  });
+}
+
+// round(x * m / 2^15) with m just above 2^15 / count. The excess sends halves away from zero, and
+// it stays under half a step of 1 / count while |x| * count < 2^14.
+TARN_INLINE void divide_halves(const Block& block, const MapParams& p) {
+  const auto m = static_cast<int16_t>(32768 / p.count + 1);
+  const int16x8_t low = vdupq_n_s16(static_cast<int16_t>(p.limits.low));
+  const int16x8_t high = vdupq_n_s16(static_cast<int16_t>(p.limits.high));
+  const int32_t count = block.lanes;
+  portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
+    for_each_vector<int16_t>(count, [&](int32_t i, auto lanes) {
+      const int16x8_t x = vqrdmulhq_n_s16(Vector<int16_t>::load(in + 2 * i, lanes), m);
+      const int16x8_t result = vminq_s16(vmaxq_s16(x, low), high);
+      if constexpr (kSame<decltype(lanes), All>) {
+        vstrbq_s16(reinterpret_cast<int8_t*>(out + i), result);
+      } else {
+        vstrbq_p_s16(reinterpret_cast<int8_t*>(out + i), result, lanes);
+      }
+    });
+  });
+}
+
+template <class From, class To>
+void divide(const Block& block, const MapParams& p) {
+  if (sizeof(From) == 2 && p.count > 1 && p.count <= (kSame<To, int8_t> ? 11 : 8))
+    return divide_halves(block, p);
+  // The same with 31 bits, while |x| * count < 2^30.
+  if (p.count == 1 || p.count > (sizeof(To) == 1 ? 2047 : 181)) {
+    return portable::offer_map({MapOp::kDivide, kLaneOf<From>, kLaneOf<To>}).loops->map(block, p);
+  }
+  const auto m = static_cast<int32_t>((uint32_t{1} << 31) / p.count + 1);
+  const ToQuantized range(0, p.limits);
+  map_words<MapOp::kDivide, From, To>(block, p, [&](int32x4_t x) {
+    return vminq_s32(vmaxq_s32(vqrdmulhq_n_s32(x, m), range.low), range.high);
+  });
+}
+
+template <class From, class To>
+void requantize(const Block& block, const MapParams& p) {
+  const auto offset = static_cast<int32_t>(p.offset);
+  const auto rescale = Rescale::of(within_32_bits(p.multiplier));
+  const ToQuantized quantize(p.zero_point, p.limits);
+  map_words<MapOp::kRequantize, From, To>(
+      block, p, [&](int32x4_t x) { return quantize(rescale.apply<true>(vsubq_n_s32(x, offset))); });
+}
+
+inline void scale_floats(const Block& block, const MapParams& p) {
+  const float factor = p.factor;
+  const Limits limits = p.limits;
+  const int32_t count = block.lanes;
+  portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
+    for_each_vector<float>(count, [&](int32_t i, auto lanes) {
+      const float32x4_t x = vmulq_n_f32(Vector<float>::load(in + 4 * i, lanes), factor);
+      Vector<float>::store(out + 4 * i, clamp_floats(x, limits), lanes);
+    });
+  });
+}
+
+// Walks the block so that a second operand that pixels share is prepared once.
+template <class T, class Work, class Prepare, class Apply>
+TARN_INLINE void combine_with(const Binary& job, Prepare prepare, Apply apply) {
+  const Binary b = job;
+  const auto write = [](uint8_t* out, VectorOf<Work> v, auto lanes) {
+    if constexpr (kSame<T, float>) {
+      Vector<float>::store(out, v, lanes);
+    } else {
+      store_as<T>(out, v, lanes);
+    }
+  };
+  const auto second_at = [&](const uint8_t* second, int32_t i, auto lanes) {
+    return prepare(b.second_is_scalar ? Vector<Work>::all(load<T>(second))
+                                      : load_as<T, Work>(second + i * kBytes<T>, lanes));
+  };
+  for (int32_t row = 0; row < b.rows; ++row) {
+    const uint8_t* in = b.in + row * b.in_row_step;
+    const uint8_t* second = b.second + row * b.second_row_step;
+    uint8_t* out = b.out + row * b.out_row_step;
+    if (b.second_pixel_step == 0 && b.pixels > 1) {
+      for_each_vector<Work>(b.lanes, [&](int32_t i, auto lanes) {
+        const auto y = second_at(second, i, lanes);
+        const uint8_t* from = in + i * kBytes<T>;
+        uint8_t* to = out + i * kBytes<T>;
+        _Pragma("GCC unroll 1") for (int32_t left = b.pixels; left != 0;
+                                     --left, from += b.in_pixel_step, to += b.out_pixel_step) {
+          write(to, apply(load_as<T, Work>(from, lanes), y), lanes);
+        }
+      });
+      continue;
+    }
+    for (int32_t pixel = 0; pixel < b.pixels; ++pixel) {
+      for_each_vector<Work>(b.lanes, [&](int32_t i, auto lanes) {
+        const auto x = load_as<T, Work>(in + pixel * b.in_pixel_step + i * kBytes<T>, lanes);
+        write(out + pixel * b.out_pixel_step + i * kBytes<T>,
+              apply(x, second_at(second + pixel * b.second_pixel_step, i, lanes)), lanes);
+      });
+    }
+  }
+}
+
+// rescale((x - zero_point) << 20, m), for m <= 1/2. The multiplier stays in scalar registers.
+struct Addend {
+  int32_t zero_point;
+  Multiplier m;
+
+  TARN_INLINE int32x4_t operator()(int32x4_t stored) const {
+    const int32x4_t x = vshlq_n_s32(vsubq_n_s32(stored, zero_point), kAddHeadroomBits);
+    const int32x4_t high = vqrdmulhq_n_s32(x, m.value);
+    return m.shift == 0 ? high : vrshlq_n_s32(vaddq_s32(high, vshrq_n_s32(high, 31)), m.shift);
+  }
+};
+
+template <BinaryOp kOp>
+void combine_floats(const Binary& b, const BinaryParams& p) {
+  const Limits limits = p.limits;
+  combine_with<float, float>(
+      b, [](float32x4_t y) { return y; },
+      [limits](float32x4_t x, float32x4_t y) {
+        return clamp_floats(kOp == BinaryOp::kAdd ? vaddq_f32(x, y) : vmulq_f32(x, y), limits);
+      });
+}
+
+template <BinaryOp kOp>
+void combine_int8(const Binary& b, const BinaryParams& p) {
+  if (p.result.shift >= 0) return portable::offer_binary({kOp, Lane::kI8}).loops->combine(b, p);
+  const auto rescale = Rescale::of(p.result);
+  const ToQuantized quantize(p.zero_point, p.limits);
+  const Addend first{p.first_zero_point, p.first};
+  const Addend second{p.second_zero_point, p.second};
+  combine_with<int8_t, int32_t>(
+      b,
+      [=](int32x4_t y) {
+        return kOp == BinaryOp::kAdd ? second(y) : vsubq_n_s32(y, second.zero_point);
+      },
+      [=](int32x4_t x, int32x4_t y) {
+        return quantize(rescale.shrink(kOp == BinaryOp::kAdd
+                                           ? vaddq_s32(first(x), y)
+                                           : vmulq_s32(vsubq_n_s32(x, first.zero_point), y)));
+      });
+}
+
+}  // namespace tarn::helium
