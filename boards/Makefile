@@ -25,7 +25,7 @@ ASSEMBLER = $(GCC) $(CPU)
 LINK_FLAGS = -nostartfiles $(addprefix -Wl$(comma)--defsym=,$(ADDRESSES)) \
   -T boards/common/firmware.ld
 LIBRARIES := -lm
-QEMU_FLAGS := -display none -monitor none -serial none -nic none
+QEMU_FLAGS := -display none -monitor none -serial none
 SEMIHOSTING := -semihosting-config enable=on,target=native
 include boards/targets/$(TARGET).mk
 
@@ -39,7 +39,7 @@ endif
 COMPILE := $(COMPILER) -std=c++17 -O2 -g -Wall -Wextra -Wshadow -ffunction-sections \
   -fdata-sections -fno-exceptions -fno-rtti -fno-math-errno -fno-unwind-tables \
   -fno-asynchronous-unwind-tables -Isrc -Iboards $(DEFINES) $(TARN_FIRMWARE_FLAGS)
-LINK := $(GCC) $(CPU) $(LINK_FLAGS) -Wl,--gc-sections
+LINK := $(GCC) $(CPU) $(LINK_FLAGS) -Wl,--gc-sections,-z,noexecstack
 
 # The library is every file under src/, as in firmware build systems. Back ends guard themselves.
 SHARED := $(call objects_of,$(filter %.cc,$(call below,src)) boards/common/console.cc \

@@ -1,6 +1,8 @@
 # What the RV32 targets share. Each sets QEMU_CPU.
 GCC := riscv64-unknown-elf-gcc
 CPU := -march=rv32imc -mabi=ilp32 --specs=picolibc.specs
+# The default build of picolibc copies memory a byte at a time.
+LIBRARIES += --picolibc-buildtype=release
 PACKAGES := gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc
 EMULATOR = qemu-system-riscv32 -M virt -m 256M -bios none -cpu $(QEMU_CPU) $(QEMU_FLAGS) \
   $(SEMIHOSTING) -icount shift=0,align=off,sleep=off -kernel "$$1"
