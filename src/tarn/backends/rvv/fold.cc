@@ -39,6 +39,13 @@ struct AcrossPixels {
   }
 };
 
+// Hides how a pointer moves. Otherwise the compiler keeps a counter for every offset from it.
+template <class T>
+TARN_INLINE T* opaque(T* pointer) {
+  __asm__("" : "+r"(pointer));
+  return pointer;
+}
+
 template <class F, class Access>
 TARN_INLINE void write(typename F::Totals totals, Access access, uint8_t* out, bool merge,
                        size_t n) {
@@ -47,7 +54,7 @@ TARN_INLINE void write(typename F::Totals totals, Access access, uint8_t* out, b
   access.template store<Total>(out, F::recode(totals, n), n);
 }
 
-// Folds `count` evenly spaced vectors of n lanes each.
+// Evenly spaced vectors of outputs.
 struct Line {
   const uint8_t* in;
   uint8_t* out;
@@ -62,9 +69,11 @@ TARN_INLINE void fold_line(const Fold& f, Line line, Access reader, Access write
     return reader.template load<typename F::Element>(at, n);
   };
   const auto for_each_output = [&](auto totals_at) __attribute__((always_inline)) {
-    for (;; line.in += line.in_step, line.out += line.out_step) {
+#pragma GCC unroll 1
+    for (int32_t left = line.count; left != 0; --left) {
       totals_at(line.in, line.out);
-      if (--line.count == 0) return;
+      line.in = opaque(line.in + line.in_step);
+      line.out = opaque(line.out + line.out_step);
     }
   };
   const int32_t step = f.tap_column_step;
@@ -84,7 +93,7 @@ TARN_INLINE void fold_line(const Fold& f, Line line, Access reader, Access write
     auto totals = F::begin(load(tap), f.zero_point, n);
     for (int32_t rows = f.tap_rows;;) {
       for (const uint8_t* last = tap + span; tap != last;) {
-        tap += step;
+        tap = opaque(tap + step);
         totals = F::take(totals, load(tap), f.zero_point, n);
       }
       if (--rows == 0) break;
@@ -159,7 +168,8 @@ void Folds<kOp, In, Out>::fold_runs(const Fold& job) {
           totals = F::take(totals, load_lanes<Element, kFoldGroup>(in, width), f.zero_point, width);
         }
         if (rest != 0) {
-          totals = F::take(totals, load_lanes<Element, kFoldGroup>(in, rest), f.zero_point, rest);
+          const auto x = load_lanes<Element, kFoldGroup>(in, rest);
+          totals = __riscv_vmv_v_tu(totals, F::take(totals, x, f.zero_point, rest), rest);
         }
         const Total total = __riscv_vmv_x(F::across(totals, width));
         if (f.merge || kIsFloat<In>) {

@@ -1,7 +1,6 @@
 // How each fold combines vectors. Only for TARN_HAS_RVV.
 //
 // `begin` turns elements into totals, `take` adds more elements, and `merge` adds other totals.
-// Those two leave the lanes past n as they were, which the last piece of a run relies on.
 #pragma once
 
 #include "tarn/backends/rvv/vectors.h"
@@ -30,19 +29,19 @@ struct Folding {
     if constexpr (kSame<In, Out> || kOp == FoldOp::kSquares) {
       return merge(t, begin(x, zero_point, n), n);
     } else if constexpr (kSame<In, uint8_t> && kSame<Out, int16_t>) {
-      return as_signed(__riscv_vwaddu_wv_tu(as_unsigned(t), as_unsigned(t), x, n));
+      return as_signed(__riscv_vwaddu_wv(as_unsigned(t), x, n));
     } else {
-      return __riscv_vwadd_wv_tu(t, t, convert<Select<sizeof(Out) == 2, In, int16_t>, In>(x, n), n);
+      return __riscv_vwadd_wv(t, convert<Select<sizeof(Out) == 2, In, int16_t>, In>(x, n), n);
     }
   }
 
   static TARN_INLINE Totals merge(Totals t, Totals x, size_t n) {
     if constexpr (kOp != FoldOp::kMax && kOp != FoldOp::kMin) {
-      return __riscv_vadd_tu(t, t, x, n);
+      return __riscv_vadd(t, x, n);
     } else if constexpr (kSame<Out, uint8_t>) {
-      return kOp == FoldOp::kMax ? __riscv_vmaxu_tu(t, t, x, n) : __riscv_vminu_tu(t, t, x, n);
+      return kOp == FoldOp::kMax ? __riscv_vmaxu(t, x, n) : __riscv_vminu(t, x, n);
     } else {
-      return kOp == FoldOp::kMax ? __riscv_vmax_tu(t, t, x, n) : __riscv_vmin_tu(t, t, x, n);
+      return kOp == FoldOp::kMax ? __riscv_vmax(t, x, n) : __riscv_vmin(t, x, n);
     }
   }
 
@@ -94,9 +93,9 @@ struct Folding<kOp, float, float> : Folding<kOp, int32_t, int32_t> {
   static TARN_INLINE Totals take(Totals t, Totals x, int32_t /*zero_point*/, size_t n) {
     x = recode(x, n);
     if constexpr (kOp == FoldOp::kMax) {
-      return __riscv_vmax_tumu(__riscv_vmsle(x, kInfinity, n), t, t, x, n);
+      return __riscv_vmax_mu(__riscv_vmsle(x, kInfinity, n), t, t, x, n);
     } else {
-      return __riscv_vmin_tumu(__riscv_vmsge(x, ~kInfinity, n), t, t, x, n);
+      return __riscv_vmin_mu(__riscv_vmsge(x, ~kInfinity, n), t, t, x, n);
     }
   }
 };

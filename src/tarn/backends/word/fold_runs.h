@@ -20,7 +20,7 @@ TARN_INLINE auto take_elements(typename One::Register total, const uint8_t* in,
 }
 
 template <class Byte>
-TARN_NOINLINE int32_t sum_of_bytes(const uint8_t* in, const uint8_t* end) {
+TARN_INLINE int32_t sum_of_bytes(const uint8_t* in, const uint8_t* end) {
   using One = Scalar<FoldOp::kSum, Byte, int32_t>;
   using Sums = ByteSums<Byte, int32_t>;
   int32_t total = 0;
