@@ -69,6 +69,9 @@ void print_text(const Survey& survey, const BoardResult& result, const Settings&
 void bench_board_command(const Settings& settings) {
   const BoardModel model(settings);
   const BoardResult result = model.run_and_profile(random_inputs(model.survey().inputs));
+  if (result.reply.invoke.instructions == board::kTooManyToCount) {
+    refuse("one inference takes more instructions than {} can count", settings.target);
+  }
   (settings.json ? print_json : print_text)(model.survey(), result, settings);
 }
 

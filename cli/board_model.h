@@ -26,7 +26,7 @@ class BoardModel {
   BoardResult exchange(const std::vector<Bytes>& inputs, uint32_t profile_entries) const;
 
   const Settings& settings_;
-  Options options_;
+  board::Request request_;
   Bytes model_;
   Survey survey_;
 };

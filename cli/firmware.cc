@@ -11,7 +11,6 @@
 
 #include "files.h"
 #include "process.h"
-#include "runner/protocol.h"
 
 namespace tarn::cli {
 namespace {
@@ -90,16 +89,40 @@ void build_runner(const std::string& target, const fs::path& folder) {
   }
 }
 
+Bytes encode(board::Request request, const Bytes& model, const std::vector<Bytes>& inputs) {
+  Bytes file(sizeof request);
+  file.insert(file.end(), model.begin(), model.end());
+  for (const Bytes& input : inputs) file.insert(file.end(), input.begin(), input.end());
+  if (file.size() > kMaxBytes) refuse("the model and its inputs are too large for any board");
+  request.model_bytes = model.size();
+  request.input_bytes = file.size() - model.size() - sizeof request;
+  std::memcpy(file.data(), &request, sizeof request);
+  return file;
+}
+
 }  // namespace
 
-Bytes ask_firmware(const Settings& settings, const Bytes& request) {
+board::Request request_for(const Settings& settings) {
+  const Options options = settings.options();
+  board::Request request;
+  for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
+    request.fast_bank_bytes[bank] = options.fast_memory[bank].bytes;
+  }
+  request.plan = options.plan;
+  request.portable = options.backend == &portable_backend();
+  request.row_fed = options.row_fed;
+  return request;
+}
+
+Bytes ask_firmware(const Settings& settings, const board::Request& request, const Bytes& model,
+                   const std::vector<Bytes>& inputs) {
   const fs::path folder = firmware_folder(settings.target);
   build_runner(settings.target, folder);
   const fs::path elf =
       settings.firmware_path.empty() ? folder / "runner.elf" : fs::absolute(settings.firmware_path);
 
   const TemporaryFolder exchange;
-  write_files({{exchange.path() / board::kRequestFile, request}});
+  write_files({{exchange.path() / board::kRequestFile, encode(request, model, inputs)}});
   const Outcome outcome =
       run_process({"/bin/sh", folder / "emulate", elf}, exchange.path(), settings.timeout_seconds);
   if (outcome.timed_out) {

@@ -1,12 +1,17 @@
 // Builds the runner firmware, and runs it on its emulator. boards/Makefile knows how.
 #pragma once
 
+#include "runner/protocol.h"
 #include "settings.h"
 
 namespace tarn::cli {
 
+// A request with the user's options.
+board::Request request_for(const Settings& settings);
+
 // Gives the firmware a request and returns its reply, as boards/runner/protocol.h lays them out.
 // It is built first if it is missing or its sources have changed. A fault or a hang is a Refusal.
-Bytes ask_firmware(const Settings& settings, const Bytes& request);
+Bytes ask_firmware(const Settings& settings, const board::Request& request, const Bytes& model,
+                   const std::vector<Bytes>& inputs);
 
 }  // namespace tarn::cli

@@ -78,7 +78,7 @@ Json to_json(const OperatorReport& op, const StepReport* step) {
 void print_json(const Survey& survey, const Settings& settings) {
   const Schedules schedules(survey);
   Json json{{"target", settings.target},
-            {"backend", name_of(*settings.options().backend)},
+            {"backend", survey.backend},
             {"arena_bytes", survey.sizes.arena_bytes},
             {"activation_bytes", survey.sizes.activation_bytes},
             {"bytes_moved", schedules.bytes_moved},
@@ -159,7 +159,7 @@ void print_text(const Survey& survey, const Settings& settings) {
   print_operators(survey, schedules);
 
   fmt::print("\narena: {} bytes on {} with the {} back end\n", sizes.arena_bytes, settings.target,
-             name_of(*settings.options().backend));
+             survey.backend);
   const auto line = [](size_t bytes, const char* what) {
     if (bytes != 0) fmt::print("{:>10}  {}\n", bytes, what);
   };

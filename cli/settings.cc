@@ -10,13 +10,18 @@ namespace {
 struct Board {
   const char* target;
   // The arena's layout depends on the back end alone, so the host can plan with it.
+  // Null: NEON, whose offers only compile for its own processor.
   const Backend* backend;
 };
 
 constexpr Board kBoards[] = {
-    {"cortex-m0", &word::kBackend},    {"cortex-m4", &arm_dsp::kBackend},
-    {"cortex-m55", &helium::kBackend}, {"rv32", &word::kBackend},
-    {"rv32v", &rvv::kBackend},         {"xtensa", &word::kBackend},
+    {"cortex-m0", &word::kBackend},
+    {"cortex-m4", &arm_dsp::kBackend},
+    {"cortex-m55", &helium::kBackend},
+    {"rv32", &word::kBackend},
+    {"rv32v", &rvv::kBackend},
+    {"xtensa", &word::kBackend},
+    {"aarch64", nullptr},
 };
 
 // Fastest first.
@@ -29,11 +34,11 @@ std::vector<const Backend*> backends_of(const std::string& target) {
   return backends;
 }
 
-const Backend& backend_for(const Settings& settings) {
+const Backend* backend_for(const Settings& settings) {
   std::vector<std::string> names;
   for (const Backend* backend : backends_of(settings.target)) {
-    if (settings.backend.empty() || settings.backend == name_of(*backend)) return *backend;
-    names.emplace_back(name_of(*backend));
+    names.emplace_back(backend == nullptr ? "neon" : name_of(*backend));
+    if (settings.backend.empty() || settings.backend == names.back()) return backend;
   }
   throw UsageError(
       fmt::format("the back end '{}' is not available on {}: choose from {}", settings.backend,
@@ -51,7 +56,7 @@ std::vector<std::string> target_names() {
 Options Settings::options() const {
   Options options;
   options.plan = plan.value_or(arena_bytes ? Plan::kFastestThatFits : Plan::kSpeed);
-  options.backend = &backend_for(*this);
+  options.backend = backend_for(*this);
   options.row_fed = row_fed;
   for (size_t bank = 0; bank < fast_memory.size(); ++bank) {
     options.fast_memory[bank].bytes = fast_memory[bank];

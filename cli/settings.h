@@ -24,7 +24,7 @@ struct Settings {
 
   bool on_host() const { return target == "host"; }
 
-  // Fast banks get only their sizes.
+  // Fast banks get only their sizes. The back end is null if only the board has it.
   Options options() const;
   size_t budget() const { return arena_bytes.value_or(SIZE_MAX); }
 };

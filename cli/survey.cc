@@ -39,14 +39,18 @@ void require(Status status, const Settings& settings) {
 }
 
 Survey survey_model(const Bytes& model, const Settings& settings) {
+  const Options options = settings.options();
+  if (options.backend == nullptr) return survey_on_board(model, settings);
+
   // The slack is for a long list of problems.
   constexpr size_t kSlack = 1 << 18;
   for (Bytes workspace(kSlack);;) {
     Survey survey;
+    survey.backend = name_of(*options.backend);
     const Inspector inspector{collect<&Survey::inputs>, collect<&Survey::outputs>,
                               collect<&Survey::operators>, collect<&Survey::steps>, &survey};
     const Status status = inspect(model.data(), model.size(), {workspace.data(), workspace.size()},
-                                  settings.budget(), settings.options(), &survey.sizes, inspector);
+                                  settings.budget(), options, &survey.sizes, inspector);
     if (survey.sizes.workspace_bytes <= workspace.size()) {
       require(status, settings);
       return survey;

@@ -39,7 +39,7 @@ Cost measure(Work work, void* context) {
   const volatile Work nothing = [](void* /*unused*/) {};
   const uint64_t overhead = measure_with_overhead(nothing, nullptr).instructions;
   Cost cost = measure_with_overhead(work, context);
-  cost.instructions -= overhead;
+  if (cost.instructions != kTooManyToCount) cost.instructions -= overhead;
   return cost;
 }
 

@@ -3,38 +3,41 @@
 #include "common/console.h"
 #include "runner/fenced_memory.h"
 #include "runner/profiler.h"
-#include "runner/protocol.h"
+#include "runner/survey.h"
 #include "tarn/interpreter.h"
 
 namespace tarn::board {
 namespace {
 
-void receive(int file, void* to, size_t bytes) {
-  if (!read(file, to, bytes)) fail("cannot read the request");
-}
-
-void send(int file, const void* from, size_t bytes) {
-  if (!write(file, from, bytes)) fail("cannot write the reply");
+// Fast banks get only their sizes.
+Options options_of(const Request& request) {
+  Options options;
+  options.plan = request.plan;
+  options.row_fed = request.row_fed;
+  options.backend = request.portable ? &portable_backend() : &fastest_backend();
+  for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
+    options.fast_memory[bank].bytes = request.fast_bank_bytes[bank];
+  }
+  return options;
 }
 
 class Runner {
  public:
-  Runner(int request_file, int reply_file) : request_file_(request_file), reply_file_(reply_file) {}
+  Runner(Link host, const Request& request) : host_(host), request_(request) {}
 
   void serve() {
-    receive(request_file_, &request_, sizeof request_);
     Status status = set_up_memory();
     if (status.ok()) status = load();
     if (status.ok()) status = invoke();
     memory_.check_fences();
 
     reply_.message_bytes = status.ok() ? 0 : strlen(status.message());
-    send(reply_file_, &reply_, sizeof reply_);
-    send(reply_file_, status.message(), reply_.message_bytes);
+    host_.send(&reply_, sizeof reply_);
+    host_.send(status.message(), reply_.message_bytes);
     if (!status.ok()) return;
     for (size_t i = 0; i < interpreter_.output_count(); ++i) {
       const OutputTensor output = interpreter_.output(i);
-      send(reply_file_, output.data, output.bytes);
+      host_.send(output.data, output.bytes);
     }
     if (request_.profile_entries != 0) send_profile();
   }
@@ -59,21 +62,17 @@ class Runner {
     inputs_ = memory_.take(request_.input_bytes, "the inputs");
     arena_ = memory_.take(request_.arena_bytes, "the arena");
     profile_ = reinterpret_cast<uint64_t*>(memory_.take(profile_bytes(), "the profile"));
-    for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
-      const size_t bytes = request_.fast_bank_bytes[bank];
-      if (bytes != 0) options_.fast_memory[bank] = {memory_.take(bytes, "a fast bank"), bytes};
+    for (Memory& bank : options_.fast_memory) {
+      if (bank.bytes != 0) bank.data = memory_.take(bank.bytes, "a fast bank");
     }
-    receive(request_file_, model_, request_.model_bytes);
-    receive(request_file_, inputs_, request_.input_bytes);
+    host_.receive(model_, request_.model_bytes);
+    host_.receive(inputs_, request_.input_bytes);
     // An emulator's RAM starts as zeros, which would hide a read of something never written.
     memset(arena_, 0xA5, request_.arena_bytes);
     return {};
   }
 
   Status load() {
-    options_.plan = request_.plan;
-    options_.row_fed = request_.row_fed;
-    options_.backend = request_.portable ? &portable_backend() : &fastest_backend();
     strncpy(reply_.backend, name_of(*options_.backend), sizeof reply_.backend - 1);
     Status status;
     reply_.load = measure([&] {
@@ -126,11 +125,10 @@ class Runner {
     profiler.stop();
     profiler_ = nullptr;
     if (!status.ok()) fail("the second inference failed: %", status.message());
-    send(reply_file_, profile_, profile_bytes());
+    host_.send(profile_, profile_bytes());
   }
 
-  int request_file_;
-  int reply_file_;
+  Link host_;
   Request request_;
   Reply reply_;
   FencedMemory memory_{free_memory()};
@@ -139,7 +137,7 @@ class Runner {
   uint8_t* arena_ = nullptr;
   uint64_t* profile_ = nullptr;
   Profiler* profiler_ = nullptr;
-  Options options_;
+  Options options_ = options_of(request_);
   Interpreter interpreter_;
   char message_[192] = {};
 };
@@ -147,11 +145,14 @@ class Runner {
 }  // namespace
 
 int firmware_main() {
-  const int request_file = open_to_read(kRequestFile);
-  if (request_file < 0) fail("there is no request: the tarn command starts this firmware");
-  const int reply_file = open_to_write(kReplyFile);
-  if (reply_file < 0) fail("cannot create the reply");
-  Runner(request_file, reply_file).serve();
+  const Link host;
+  Request request;
+  host.receive(&request, sizeof request);
+  if (request.survey) {
+    send_survey(host, request, options_of(request));
+  } else {
+    Runner(host, request).serve();
+  }
   return 0;
 }
 

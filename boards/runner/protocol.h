@@ -2,8 +2,10 @@
 // little-endian, and these records have one layout on all of them.
 #pragma once
 
+#include "common/board.h"
 #include "common/measure.h"
-#include "tarn/base/options.h"
+#include "tarn/base/basics.h"
+#include "tarn/inspect.h"
 
 namespace tarn::board {
 
@@ -22,7 +24,7 @@ struct Request {
   Plan plan = Plan::kSpeed;
   bool portable = false;
   bool row_fed = false;
-  bool unused = false;
+  bool survey = false;  // Only plan, within arena_bytes.
 };
 static_assert(sizeof(Request) == 36);
 
@@ -35,5 +37,39 @@ struct Reply {
   char backend[16] = {};
 };
 static_assert(sizeof(Reply) == 64);
+
+// The reply to a survey is a list of records, up to a kSummary or a kRefusal. Each is a header, a
+// report as it lies in the board's memory, then the texts that the report points to. So only a
+// board with the host's pointer size can be surveyed.
+enum class Record : uint32_t { kInput, kOutput, kOperator, kStep, kSummary, kRefusal };
+
+struct RecordHeader {
+  Record record;
+  uint32_t bytes;
+};
+
+struct Summary {
+  ModelReport sizes;
+  const char* backend;
+};
+
+struct Refusal {
+  const char* message;
+};
+
+// Calls visit(const char*&) for each text of a report.
+template <class Report, class Visit>
+void for_each_text(Report& report, Visit visit) {
+  if constexpr (kSame<Report, TensorInfo>) visit(report.name);
+  if constexpr (kSame<Report, Summary>) visit(report.backend);
+  if constexpr (kSame<Report, Refusal>) visit(report.message);
+  if constexpr (kSame<Report, OperatorReport>) {
+    visit(report.name);
+    visit(report.output.name);
+    visit(report.method);
+    visit(report.backend);
+    visit(report.reason);
+  }
+}
 
 }  // namespace tarn::board

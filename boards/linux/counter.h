@@ -1,0 +1,9 @@
+// How a program under qemu-user reads its instruction count: 8 bytes from this file descriptor,
+// which counter_plugin.cc fills just in time.
+#pragma once
+
+namespace tarn::board {
+
+constexpr int kCounterFile = 100;
+
+}  // namespace tarn::board

@@ -1,0 +1,12 @@
+GCC := aarch64-linux-gnu-g++
+CPU := -march=armv8-a
+PACKAGES := g++-aarch64-linux-gnu qemu-user libhwy-dev
+EMULATOR = qemu-aarch64 -cpu cortex-a53 -plugin "$$(dirname "$$0")/counter_plugin.so" "$$1"
+BOARD_SOURCES := boards/linux/board.cc
+LINK_FLAGS := -static
+# Highway's headers serve every processor, and with one instruction set it needs no library.
+DEFINES := -DTARN_WITH_HIGHWAY=1 -DHWY_COMPILE_ONLY_STATIC
+
+runner kernel_tests probes: $(OUT)/counter_plugin.so
+$(OUT)/counter_plugin.so: boards/linux/counter_plugin.cc boards/linux/counter.h
+	@$(CXX) -O2 -shared -fPIC -Iboards $< -o $@.new && mv $@.new $@

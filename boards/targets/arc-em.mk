@@ -1,0 +1,2 @@
+CPU := -mcpu=em4_dmips
+include boards/linux/arc.mk

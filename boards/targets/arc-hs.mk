@@ -1,0 +1,2 @@
+CPU := -mcpu=hs38
+include boards/linux/arc.mk
