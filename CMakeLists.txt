@@ -62,4 +62,10 @@ endif()
 if(TARN_TESTS)
   enable_testing()
   add_subdirectory(tests)
+
+  # boards/Makefile builds the firmware. This only gives linters and editors its compile commands.
+  file(GLOB_RECURSE firmware_sources CONFIGURE_DEPENDS boards/*.cc tests/boards/*.cc)
+  add_library(tarn_firmware_sources OBJECT EXCLUDE_FROM_ALL ${firmware_sources})
+  target_include_directories(tarn_firmware_sources PRIVATE src boards)
+  target_compile_definitions(tarn_firmware_sources PRIVATE TARN_TICK_NANOSECONDS=40)
 endif()

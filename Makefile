@@ -6,7 +6,7 @@ CMAKE_FLAGS ?=
 VENV := $(BUILD)/venv
 DEMO := examples/digit_reader
 
-.PHONY: all demo test bench lint format venv clean
+.PHONY: all demo test test-boards board-counts bench lint format venv clean
 
 all:
 	@tools/install-packages build
@@ -22,6 +22,17 @@ test: venv
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	TARN=$(abspath $(BUILD))/bin/tarn $(VENV)/bin/python -m pytest -q
+
+# BOARDS may name some of the targets.
+test-boards: all venv
+	@tools/install-packages boards
+	TARN=$(abspath $(BUILD))/bin/tarn BOARDS="$(BOARDS)" $(VENV)/bin/python -m pytest -q -rfEsx tests/boards
+
+# Rewrites the table of instruction counts that test-boards holds the code to.
+board-counts: all venv
+	@tools/install-packages boards
+	TARN=$(abspath $(BUILD))/bin/tarn PYTHONPATH=bench:tools:tests/python \
+	  $(VENV)/bin/python tests/boards/instruction_counts.py
 
 # MODELS may name files or folders. Without it the benchmark makes its own cases.
 bench: all venv

@@ -1,4 +1,5 @@
 #include "suite.h"
+#include "tarn/kernels/statistic.h"
 
 namespace tarn::board {
 namespace {
@@ -88,6 +89,9 @@ bool try_runs(Trial& trial, const FoldKind& kind, const FoldLoops& loops) {
   if (trial.one_in(10)) {
     fold.rows = fold.pixels = 1;
     fold.tap_columns = trial.between(200, 5000);
+  }
+  if (bytes == 1 && kind.total == Lane::kI16) {  // Kernels ask for no run that overflows this.
+    fold.tap_columns = min(fold.tap_columns, terms_in_16_bits(kind.element));
   }
   if (!trial.one_in(4)) {
     fold.in_pixel_step = fold.tap_columns * bytes;

@@ -1,0 +1,47 @@
+"""Builds the test firmware where the command keeps its own, and runs it."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("TARN", ROOT / "build/bin/tarn")).resolve()
+
+_EMULATED = ("cortex-m0", "cortex-m4", "cortex-m55", "rv32", "rv32v", "xtensa", "aarch64")
+_LINKED_ONLY = ("arc-em", "arc-hs")
+_CHOSEN = os.environ.get("BOARDS", "").split() or _EMULATED + _LINKED_ONLY
+if unknown := set(_CHOSEN) - {*_EMULATED, *_LINKED_ONLY}:
+    raise SystemExit(f"BOARDS names unknown targets: {' '.join(sorted(unknown))}")
+
+EMULATED = [target for target in _EMULATED if target in _CHOSEN]
+LINKED_ONLY = [target for target in _LINKED_ONLY if target in _CHOSEN]
+
+
+class Firmware:
+    def __init__(self, target):
+        self.target = target
+        self.folder = BINARY.parent / "firmware" / target
+
+    def build(self, goal, *settings):
+        # An outer make's settings are not meant for this one.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "MFLAGS"))}
+        out = os.path.relpath(self.folder, ROOT)
+        command = ["make", "-f", "boards/Makefile", f"-j{os.cpu_count()}", goal, *settings]
+        command += [f"TARGET={self.target}", f"OUT={out}"]
+        done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
+    def probe(self, name):
+        """The path of one of the programs in probes/."""
+        self.build("probes")
+        return self.folder / f"{name}.elf"
+
+    def output_of(self, elf):
+        """What a program that must succeed prints."""
+        command = ["sh", self.folder / "emulate", elf]
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300
+        )
+        lines = done.stderr.splitlines()
+        assert done.returncode == 0, "\n".join(x for x in lines if not x.startswith("ok "))
+        return done.stderr

@@ -1,0 +1,78 @@
+"""Instructions and stack: the counts are exact, and they don't creep up."""
+
+import re
+import shutil
+
+import instruction_counts
+import pytest
+from board_cases import DEMO, report
+from firmware import EMULATED
+
+import cases
+
+ALLOWED_GROWTH = 1.02
+MOST_STACK_BYTES = 4096
+MOST_64_BIT_STACK_BYTES = 8192
+
+POOLS_AND_REDUCTIONS = (
+    cases.pool("MAX_POOL_2D", "int8", (40, 44, 8), size=2, stride=2),
+    cases.pool("MAX_POOL_2D", "int8", (28, 28, 24), size=3, stride=2),
+    cases.pool("AVERAGE_POOL_2D", "int8", (40, 44, 8), size=2, stride=2),
+    cases.pool("AVERAGE_POOL_2D", "int8", (14, 18, 72), size=3, stride=1),
+    cases.reduction("MEAN", "int8", (1, 60, 50, 8), [1, 2]),
+    cases.reduction("MEAN", "int8", (24, 30, 40), [2]),
+    cases.reduction("REDUCE_MAX", "int8", (24, 30, 40), [1]),
+    cases.reduction("SUM", "int16", (1, 120, 56), [1]),
+)
+
+
+def test_known_work_is_measured_exactly(board):
+    output = board.output_of(board.probe("known_costs"))
+    assert set(re.findall(r"instructions (\d+)", output)) == {"1000"}
+    assert 1024 <= int(re.search(r"stack (\d+)", output)[1]) <= 1024 + 48
+
+
+@pytest.mark.parametrize("options", [(), ("--plan", "memory", "--row-fed")], ids=["speed", "fed"])
+def test_the_profile_accounts_for_the_inference(tarn, board, options):
+    options = (DEMO, "--target", board.target, *options)
+    result = report(tarn, "bench", *options)
+    assert result == report(tarn, "bench", *options)
+
+    keys = ("index", "name", "method", "backend", "reason")
+    profiled = [[op[key] for key in keys] for op in result["profile"] if op["index"] >= 0]
+    planned = report(tarn, "inspect", *options)["operators"]
+    assert profiled == [[op[key] for key in keys] for op in planned]
+    total = sum(op["instructions"] for op in result["profile"])
+    assert total == pytest.approx(result["instructions"], rel=0.02)
+
+    most = MOST_64_BIT_STACK_BYTES if board.target == "aarch64" else MOST_STACK_BYTES
+    assert 100 < result["stack_bytes"] <= most
+    assert 100 < result["load_stack_bytes"] <= most
+
+
+@pytest.mark.parametrize("case", POOLS_AND_REDUCTIONS, ids=lambda case: case.name)
+def test_the_tuned_back_end_beats_portable(tarn, board, case):
+    options = (tarn.write("m.tflite", case.model), "--target", board.target)
+    portable = report(tarn, "bench", *options, "--backend", "portable")["instructions"]
+    tuned = report(tarn, "bench", *options)["instructions"]
+    if tuned >= portable and board.target == "aarch64" and case.name.startswith("sum int16"):
+        pytest.xfail(f"a known loss: {tuned} instructions against {portable}")
+    assert tuned < portable
+
+
+@pytest.mark.parametrize("target", [t for t in instruction_counts.TARGETS if t in EMULATED])
+def test_no_count_has_grown(tarn, target):
+    if target == "cortex-m55" and not shutil.which("clang-22"):
+        pytest.skip("the table's cortex-m55 counts are for clang-22, which is missing")
+    before = instruction_counts.committed(target)
+    now = instruction_counts.measure(tarn, target)
+    assert now.keys() == before.keys(), "the cases have changed: run 'make board-counts'"
+    grown = [
+        f"{name}, {plan} plan: {figure} went from {old} to {new}"
+        for (name, plan), figures in now.items()
+        for figure, old, new in zip(
+            instruction_counts.FIGURES, before[name, plan], figures, strict=True
+        )
+        if new > old * ALLOWED_GROWTH
+    ]
+    assert not grown, "\n".join([*grown, "If that is meant, run 'make board-counts'."])

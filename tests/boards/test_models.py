@@ -1,0 +1,59 @@
+"""Whole models on each board: the host's results, in exactly the arena that the host states."""
+
+import pytest
+from board_cases import DEMO, MODELS, report
+
+from comparison import assert_same
+from modelkit import reading
+
+PLANS = (("--plan", "speed"), ("--plan", "memory"))
+OTHER_OPTIONS = (
+    ("--backend", "portable"),
+    ("--plan", "memory", "--row-fed"),
+    ("--fast-memory", "1024"),
+)
+FEW_MODELS = ("demo", "network-int8-0", "network-float32-0")
+
+
+def assert_as_on_host(tarn, board, name, option_sets):
+    model, inputs = MODELS[name]
+    files = tarn.write_case(model, inputs)
+    count = len(reading.outputs_of(model))
+    expected = tarn.outputs(*files, "--backend", "portable", count=count)
+    for options in option_sets:
+        actual = tarn.outputs(*files, "--target", board.target, *options, count=count)
+        for got, wanted in zip(actual, expected, strict=True):
+            assert_same(got, wanted, f"{name} with {options}")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_both_plans_give_the_hosts_results(tarn, board, name):
+    assert_as_on_host(tarn, board, name, PLANS)
+
+
+@pytest.mark.parametrize("name", FEW_MODELS)
+def test_other_options_give_the_hosts_results(tarn, board, name):
+    assert_as_on_host(tarn, board, name, OTHER_OPTIONS)
+
+
+def test_an_arena_between_the_plans_gives_the_hosts_results(tarn, board):
+    sizes = [report(tarn, "inspect", DEMO, "--target", board.target, *plan) for plan in PLANS]
+    between = sum(size["arena_bytes"] for size in sizes) // 2
+    assert_as_on_host(tarn, board, "demo", [("--arena", between)])
+
+
+@pytest.mark.parametrize("options", [*PLANS, *OTHER_OPTIONS[1:]], ids=" ".join)
+@pytest.mark.parametrize("name", ["demo", "network-int8-1"])
+def test_the_stated_arena_is_exact(tarn, board, name, options):
+    model, *inputs = tarn.write_case(*MODELS[name])
+    options = ("--target", board.target, *options)
+    stated = report(tarn, "inspect", model, *options)
+    size = stated["arena_bytes"]
+
+    measured = report(tarn, "bench", model, *options, "--firmware-arena", size)
+    assert (measured["arena_bytes"], measured["backend"]) == (size, stated["backend"])
+
+    done = tarn("run", model, *inputs, *options, "--firmware-arena", size - 1)
+    assert done.returncode == 1
+    assert f"on {board.target}: the arena is too small: it has {size - 1} bytes" in done.stderr
+    assert done.stderr.endswith(f"needs {size}\n")

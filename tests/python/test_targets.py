@@ -1,0 +1,60 @@
+"""What --target does with no toolchain or emulator. tests/boards has the rest."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+DEMO = Path(__file__).resolve().parents[2] / "examples/digit_reader/digit_reader.tflite"
+BACKENDS = {
+    "cortex-m0": "word",
+    "cortex-m4": "arm-dsp",
+    "cortex-m55": "helium",
+    "rv32": "word",
+    "rv32v": "rvv",
+    "xtensa": "word",
+}
+
+
+@pytest.fixture
+def _only_make(tmp_path, monkeypatch):
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    (folder / "make").symlink_to(shutil.which("make"))
+    monkeypatch.setenv("PATH", str(folder))
+
+
+@pytest.mark.usefixtures("_only_make")
+@pytest.mark.parametrize(("target", "backend"), BACKENDS.items())
+def test_inspect_plans_with_the_targets_back_end(tarn, target, backend):
+    for options, expected in (((), backend), (("--backend", "portable"), "portable")):
+        report = json.loads(tarn("inspect", DEMO, "--json", "--target", target, *options).stdout)
+        assert (report["target"], report["backend"]) == (target, expected)
+        assert expected in {op["backend"] for op in report["operators"]}
+
+
+@pytest.mark.usefixtures("_only_make")
+@pytest.mark.parametrize("target", [*BACKENDS, "aarch64"])
+def test_missing_tools_give_the_command_that_installs_them(tarn, target):
+    done = tarn("bench", DEMO, "--target", target)
+    assert done.returncode == 1
+    problem, command = done.stderr.split("sudo apt-get install ")
+    assert "cannot find" in problem
+    assert "qemu-" in command
+    assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (("--target", "cortex-m4", "--backend", "helium"), "choose from arm-dsp, portable"),
+        (("--target", "aarch64", "--backend", "word"), "choose from neon, portable"),
+        (("--target", "rv32", "--timeout", "0"), "--timeout"),
+        (("--firmware-arena", "100"), "need a --target"),
+    ],
+)
+def test_wrong_board_options_are_wrong_usage(tarn, options, words):
+    done = tarn("bench", DEMO, *options)
+    assert done.returncode == 2
+    assert words in done.stderr
