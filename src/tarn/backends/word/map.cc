@@ -51,11 +51,10 @@ void divide(const Block& block, const MapParams& p) {
     return map_portably<MapOp::kDivide, From, To>(block, p);
   }
   // Bytes have 32-bit totals only in large windows, where the division hardly counts.
-  if constexpr (sizeof(From) == 4 && sizeof(To) == 1) {
-    map_block<From, To, 1>(block, CorrectingDivider(p.count));
-  } else if (ShiftDivider::takes(p.count)) {
+  constexpr bool kWorthUnrolling = sizeof(From) == 2 * sizeof(To);
+  if (kWorthUnrolling && ShiftDivider::takes(p.count)) {
     map_block<From, To, 4>(block, ShiftDivider(p.count));
-  } else if (SmallDivider<To>::takes(p.count)) {
+  } else if (kWorthUnrolling && SmallDivider<To>::takes(p.count)) {
     map_block<From, To, 4>(block, SmallDivider<To>(p.count));
   } else {
     map_block<From, To, 1>(block, CorrectingDivider(p.count));
