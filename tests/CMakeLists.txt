@@ -12,6 +12,10 @@ add_executable(tarn_tests ${test_sources})
 target_include_directories(tarn_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 target_link_libraries(tarn_tests PRIVATE tarn::tarn tarn_reference GTest::gtest Threads::Threads)
 
+enable_language(C)
+add_subdirectory(../examples/vendor_backend vendor_backend)
+target_link_libraries(tarn_tests PRIVATE acme_backend)
+
 # Higher levels take longer to compile than they save in running.
 target_compile_options(tarn_reference PUBLIC $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
