@@ -6,8 +6,7 @@
 
 #if defined(__ARM_FEATURE_MVE) && (__ARM_FEATURE_MVE & 2)
 #define TARN_HAS_HELIUM 1
-#endif
-#if defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__) && \
+#elif defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__) && \
     defined(__ARM_FEATURE_UNALIGNED)
 #define TARN_HAS_ARM_DSP 1
 #endif
@@ -19,15 +18,15 @@ namespace tarn {
 
 // Stands in for a loop of another instruction set. Such a back end plans, and never runs.
 struct Elsewhere {
-  template <class... Arguments>
-  static void trap(Arguments... /*unused*/) {
+  template <class Result, class... Arguments>
+  static Result trap(Arguments... /*unused*/) {
     __builtin_trap();
   }
-  template <class... Arguments>
-  using Loop = void (*)(Arguments...);
-  template <class... Arguments>
-  constexpr operator Loop<Arguments...>() const {
-    return trap<Arguments...>;
+  template <class Result, class... Arguments>
+  using Loop = Result (*)(Arguments...);
+  template <class Result, class... Arguments>
+  constexpr operator Loop<Result, Arguments...>() const {
+    return trap<Result, Arguments...>;
   }
 };
 

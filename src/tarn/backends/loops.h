@@ -108,6 +108,9 @@ struct FoldLoops {
   void (*scan)(const Scan&);
   // How many totals one instruction handles. Kernels weigh their methods by it.
   int32_t width;
+  // Optional, for sums. It also divides by the number of taps as MapOp::kDivide does, and writes
+  // elements, unclamped. It never merges. False if it doesn't take this block, and wrote nothing.
+  bool (*average)(const Fold&) = nullptr;
 };
 
 // ---- Maps: one element to one element. `out` may equal `in` if the two have one size. ----

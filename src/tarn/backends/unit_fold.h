@@ -11,6 +11,7 @@
 #include "tarn/backends/loops.h"
 
 #define TARN_UNROLL _Pragma("GCC unroll 16")
+#define TARN_ROLLED _Pragma("GCC unroll 1")
 
 namespace tarn {
 
@@ -43,57 +44,87 @@ struct Abreast {
   }
 };
 
-// `count` units of each pixel, from lane `first` on. The window has kTaps taps, or any number if
-// that is 0. Only the latter merges.
-template <int32_t kTaps, class Unit>
+// How far apart something is in the input and the output, and how many there are.
+struct Level {
+  int32_t count;
+  int32_t in_step;
+  int32_t out_step;
+};
+
+// `count` units of each pixel, from lane `first` on. The window has kRows x kColumns taps, where a
+// line of taps may be read as several rows. If those are 0 it has any taps, and may merge.
+template <int32_t kRows, int32_t kColumns, class Unit>
 TARN_NOINLINE void fold_units(const Fold& f, const Unit unit, int32_t first, int32_t count) {
   constexpr int32_t kIn = kBytes<typename Unit::Element>;
   constexpr int32_t kOut = kBytes<typename Unit::Total>;
-  // The longer of the two inner levels goes innermost.
-  const bool along = count >= f.pixels;
-  const int32_t lines = along ? f.pixels : count;
-  const int32_t length = along ? count : f.pixels;
-  const int32_t in_step = along ? Unit::kLanes * kIn : f.in_pixel_step;
-  const int32_t out_step = along ? Unit::kLanes * kOut : f.out_pixel_step;
-  const int32_t in_line_step = along ? f.in_pixel_step : Unit::kLanes * kIn;
-  const int32_t out_line_step = along ? f.out_pixel_step : Unit::kLanes * kOut;
+  // Without a cache any order will do, so the longest level goes innermost.
+  Level inner{count, Unit::kLanes * kIn, Unit::kLanes * kOut};
+  Level middle{f.pixels, f.in_pixel_step, f.out_pixel_step};
+  Level outer{f.rows, f.in_row_step, f.out_row_step};
+  if (middle.count > inner.count) swap(middle, inner);
+  if (outer.count > middle.count) swap(outer, middle);
+  if (middle.count > inner.count) swap(middle, inner);
 
   const bool one_column = f.tap_columns == 1;
   const int32_t tap_rows = one_column ? 1 : f.tap_rows;
   const int32_t tap_columns = one_column ? f.tap_rows : f.tap_columns;
   const int32_t tap_step = one_column ? f.tap_row_step : f.tap_column_step;
-  const int32_t tap_row_step = f.tap_row_step;
-  // Four taps are two pairs, whether they lie in a square or in a line.
-  const int32_t pair_step = tap_rows == 2 ? tap_row_step : 2 * tap_step;
-  const bool merge = f.merge;
+  const int32_t tap_row_step = tap_rows == 1 ? kColumns * tap_step : f.tap_row_step;
+  const bool merge = kRows == 0 && f.merge;
 
-  for (int32_t row = 0; row < f.rows; ++row) {
-    for (int32_t line = 0; line < lines; ++line) {
-      const uint8_t* in = f.in + first * kIn + row * f.in_row_step + line * in_line_step;
-      uint8_t* out = f.out + first * kOut + row * f.out_row_step + line * out_line_step;
-      _Pragma("GCC unroll 1") for (int32_t left = length; left != 0; --left) {
-        if constexpr (kTaps == 0) {
-          auto state = unit.identity();
-          const uint8_t* tap_row = in;
+  for (int32_t i = 0; i < outer.count; ++i) {
+    const uint8_t* in = f.in + first * kIn + i * outer.in_step;
+    uint8_t* out = f.out + first * kOut + i * outer.out_step;
+    int32_t lines = middle.count;
+    do {
+      const uint8_t* from = in;
+      uint8_t* to = out;
+      int32_t left = inner.count;
+      TARN_ROLLED do {
+        auto state = unit.identity();
+        if constexpr (kRows == 0) {
+          const uint8_t* tap_row = from;
           for (int32_t y = tap_rows; y != 0; --y, tap_row += tap_row_step) {
             const uint8_t* tap = tap_row;
-            _Pragma("GCC unroll 1") for (int32_t x = tap_columns; x != 0; --x, tap += tap_step) {
-              unit.take(state, tap);
-            }
+            TARN_ROLLED for (int32_t x = tap_columns; x != 0; --x, tap += tap_step)
+                unit.take(state, tap);
           }
-          unit.write(state, out, merge);
         } else {
-          auto state = unit.first(in);
-          unit.take(state, in + tap_step);
-          if (kTaps > 2) unit.take(state, in + pair_step);
-          if (kTaps > 3) unit.take(state, in + pair_step + tap_step);
-          unit.write(state, out, false);
+          state = unit.first(from);
+          TARN_UNROLL for (int32_t t = 1; t < kRows * kColumns; ++t) {
+            unit.take(state, from + t / kColumns * tap_row_step + t % kColumns * tap_step);
+          }
         }
-        in += in_step;
-        out += out_step;
+        unit.write(state, to, merge);
+        from += inner.in_step;
+        to += inner.out_step;
       }
-    }
+      while (--left != 0)
+        ;
+      in += middle.in_step;
+      out += middle.out_step;
+    } while (--lines != 0);
   }
+}
+
+// Folds a small window without a loop over its taps. False if it isn't one of those.
+template <class Unit>
+TARN_INLINE bool fold_unrolled([[maybe_unused]] const Fold& f, [[maybe_unused]] const Unit& unit,
+                               [[maybe_unused]] int32_t first, [[maybe_unused]] int32_t count) {
+#ifdef __OPTIMIZE_SIZE__
+  return false;
+#else
+  void (*loop)(const Fold&, Unit, int32_t, int32_t) = nullptr;
+  const int32_t taps = f.merge ? 0 : f.tap_rows * f.tap_columns;
+  if (taps == 2) loop = fold_units<1, 2, Unit>;
+  if (taps == 3) loop = fold_units<1, 3, Unit>;
+  if (taps == 4) loop = fold_units<2, 2, Unit>;
+  if (taps == 5) loop = fold_units<1, 5, Unit>;
+  if (taps == 6) loop = f.tap_rows == 3 ? fold_units<3, 2, Unit> : fold_units<2, 3, Unit>;
+  if (taps == 9) loop = fold_units<3, 3, Unit>;
+  if (loop != nullptr) loop(f, unit, first, count);
+  return loop != nullptr;
+#endif
 }
 
 // Folds as many lanes from `first` on as make whole units, and returns the lane after them.
@@ -104,20 +135,11 @@ int32_t fold_whole_units(const Fold& f, const Unit& unit, int32_t first) {
   const int32_t end = first + count * Unit::kLanes;
   if (count == 0) return end;
   if constexpr (kUnrolled) {
-    const int32_t taps = f.merge ? 0 : f.tap_rows * f.tap_columns;
-    if (taps >= 2 && taps <= 4) {
-      (taps == 2   ? fold_units<2, Unit>
-       : taps == 3 ? fold_units<3, Unit>
-                   : fold_units<4, Unit>)(f, unit, first, count);
-      return end;
-    }
+    if (fold_unrolled(f, unit, first, count)) return end;
   }
-  int32_t done = 0;
-  if constexpr (kAbreast > 1) {
-    done = count - count % kAbreast;
-    if (done > 0) fold_units<0>(f, Abreast<Unit, kAbreast>{unit}, first, count / kAbreast);
-  }
-  if (done < count) fold_units<0>(f, unit, first + done * Unit::kLanes, count - done);
+  const int32_t done = count - count % kAbreast;
+  if (done > 0) fold_units<0, 0>(f, Abreast<Unit, kAbreast>{unit}, first, count / kAbreast);
+  if (done < count) fold_units<0, 0>(f, unit, first + done * Unit::kLanes, count - done);
   return end;
 }
 

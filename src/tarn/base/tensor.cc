@@ -10,15 +10,15 @@ const char* name_of(Type type) {
 
 int32_t Shape::count() const {
   if (rank < 0 || rank > kMaxRank) return -1;
-  int64_t product = 1;
+  int32_t product = 1;
   bool empty = false;
   for (int32_t axis = 0; axis < rank; ++axis) {
-    if (dims[axis] < 0) return -1;
-    empty = empty || dims[axis] == 0;
-    if (dims[axis] > 0) product *= dims[axis];
-    if (product > kMaxBytes) return -1;
+    const int32_t dim = dims[axis];
+    empty = empty || dim == 0;
+    if (dim < 0 || (dim > 1 && __builtin_mul_overflow(product, dim, &product))) return -1;
   }
-  return empty ? 0 : static_cast<int32_t>(product);
+  if (product > kMaxBytes) return -1;
+  return empty ? 0 : product;
 }
 
 bool operator==(const Shape& a, const Shape& b) {

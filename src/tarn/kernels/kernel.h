@@ -27,6 +27,10 @@ struct Operands {
 
 // How a kernel sees its tensors, and which ways of dividing its work are open.
 struct Layout {
+  // Written out, so that compilers store the fields and don't call memset: this is made for each
+  // row.
+  Layout() {}  // NOLINT(modernize-use-equals-default)
+
   Extent inputs[kMaxKernelInputs];
   Extent output;
   int32_t terms = 1;            // Per output element.

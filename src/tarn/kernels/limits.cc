@@ -18,11 +18,6 @@ Limits range_of(Type type) {
 
 }  // namespace
 
-bool is_valid_scale(float scale) {
-  const auto bits = bit_cast<int32_t>(scale);
-  return bits > 0 && bits < bit_cast<int32_t>(highest<float>());
-}
-
 Status check_quantization(Type type, Quantization quantization) {
   if (!is_quantized(type)) return {};
   if (!is_valid_scale(quantization.scale)) {

@@ -6,7 +6,10 @@
 
 namespace tarn {
 
-bool is_valid_scale(float scale);
+inline bool is_valid_scale(float scale) {
+  const auto bits = bit_cast<int32_t>(scale);
+  return bits > 0 && bits < bit_cast<int32_t>(highest<float>());
+}
 
 // Passes for a type that isn't quantised.
 Status check_quantization(Type type, Quantization quantization);

@@ -30,6 +30,30 @@ TARN_INLINE void fold_group(const PoolParams& p, const View& in, const RowGroup&
   }
 }
 
+// One call and no scratch for each set of alike windows, where the back end has a loop for that.
+// False if the loop declined any of them.
+bool average_at_once(const PoolParams& p, const View& in, const View& out, const Region& region) {
+  const Slide& x = p.window.x;
+  bool done = true;
+  p.window.for_each_row_group(region.rows, in, out, [&](const RowGroup& group) {
+    p.window.for_each_column_group(region.columns, [&](Range columns, Range taps) {
+      const uint8_t* first =
+          in.at(group.first_input_row, x.start(columns.begin) + taps.begin, region.channels.begin);
+      Fold fold{block_of(first, p.window.y.stride * in.row_stride, x.stride * in.column_stride, out,
+                         {group.rows, columns, region.channels}),
+                group.taps.size(),
+                taps.size(),
+                in.row_stride,
+                in.column_stride,
+                0,
+                false};
+      flatten(fold, in.element_bytes, out.element_bytes);
+      done = done && p.statistic.fold->average(fold);
+    });
+  });
+  return done;
+}
+
 void pool_directly(const PoolParams& p, const View& in, const View& out, const Region& block,
                    uint8_t* scratch) {
   const Statistic& s = p.statistic;
@@ -227,6 +251,7 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 
 void run_pool(const PoolParams& p, const View& in, const View& out, const Region& region,
               uint8_t* scratch) {
+  if (p.at_once && in.ring_rows == 0 && average_at_once(p, in, out, region)) return;
   if (p.refold == nullptr) {
     for_each_block(region, p.block,
                    [&](const Region& block) { pool_directly(p, in, out, block, scratch); });

@@ -22,6 +22,7 @@ struct PoolParams {
   int32_t scratch_bytes = 0;
   uint8_t levels = 0;  // Short folds along the band before the last one.
   bool running = false;
+  bool at_once = false;  // FoldLoops::average is worth asking.
 
   // Input columns, padding included, under `columns` outputs.
   int32_t band_width(int32_t columns) const {

@@ -51,9 +51,9 @@ int64_t plan_direct(PoolParams& p, int32_t scratch_limit) {
     if (in_scratch) p.scratch_bytes = p.block.count() * p.statistic.total_bytes();
   }
   const int64_t calls = (group_count(w.y) + block_count(p, p.block) - 1) * group_count(w.x);
-  // Widening a term costs about half as much again as loading it.
- const int64_t cells = int64_t{w.y.taps} * w.x.taps;
- const int64_t taps = p.statistic.has_wider_totals() ? cells + cells / 2 : cells;
+  // Widening a term, or looping over a window too large to unroll, adds about half to its load.
+  const int64_t cells = int64_t{w.y.taps} * w.x.taps;
+  const int64_t taps = p.statistic.has_wider_totals() || cells > 9 ? cells + cells / 2 : cells;
   return product(image.rows * row_cost(p, image), taps + kStoreCost) +
          product(calls, finishes ? 2 * kCallCost : kCallCost);
 }
@@ -193,6 +193,9 @@ Status prepare_pool(const StatisticSpec& spec, const Window& window, int32_t cha
   const int32_t cells = min(window.y.taps, window.y.input) * min(window.x.taps, window.x.input);
   TARN_TRY(direct.statistic.prepare(spec, cells, false, chooser));
   chooser.set_method("direct");
+  direct.at_once = direct.statistic.fold->average != nullptr &&
+                   direct.statistic.finish_op == MapOp::kDivide &&
+                   spec.activation == Activation::kNone && cells <= 9;
   if (window.output_extent(channels).count() == 0) return {};
 
   PoolParams separable = direct;
@@ -201,7 +204,7 @@ Status prepare_pool(const StatisticSpec& spec, const Window& window, int32_t cha
   separable.finish_each = choose_finish_each(direct, cells, chooser);
   const int64_t direct_cost = plan_direct(direct, scratch_limit);
   // Two passes can't beat four cells.
-  if (cells > 4 && separable.refold != nullptr &&
+  if (cells > 4 && !direct.at_once && separable.refold != nullptr &&
       plan_separable(separable, scratch_limit) < direct_cost) {
     *params = separable;
     chooser.set_method(separable.running ? "separable, running" : "separable");

@@ -3,14 +3,16 @@
 namespace tarn {
 
 Table::Table(File* file, uint32_t position) {
-  if (!file->holds(position, 4)) return;
-  const uint64_t table = uint64_t{position} + load<uint32_t>(file->data + position);
-  if (!file->holds(table, 4)) return;
-  const uint64_t vtable = table - int64_t{load<int32_t>(file->data + table)};
+  const uint32_t table = file->follow(position);
+  if (table == 0) {
+    file->damaged = true;
+    return;
+  }
+  const uint32_t vtable = table - load<uint32_t>(file->data + table);  // It may lie either way.
   if (!file->holds(vtable, 4) || !file->holds(vtable, load<uint16_t>(file->data + vtable))) return;
   file_ = file;
-  position_ = static_cast<uint32_t>(table);
-  vtable_ = static_cast<uint32_t>(vtable);
+  position_ = table;
+  vtable_ = vtable;
 }
 
 uint32_t Table::find(int32_t field, uint32_t bytes) const {
@@ -23,10 +25,12 @@ uint32_t Table::find(int32_t field, uint32_t bytes) const {
 Vector<uint8_t> Table::elements(int32_t field, uint32_t element_bytes) const {
   const uint32_t position = find(field, 4);
   if (position == 0) return {};
-  const uint64_t start = uint64_t{position} + load<uint32_t>(file_->data + position);
-  if (!file_->holds(start, 4)) return {};
+  const uint32_t start = file_->follow(position);
+  if (start == 0) return {};
   const auto count = load<uint32_t>(file_->data + start);
-  if (!file_->holds(start + 4, uint64_t{count} * element_bytes)) return {};
+  uint32_t bytes = 0;
+  if (__builtin_mul_overflow(count, element_bytes, &bytes)) bytes = UINT32_MAX;
+  if (!file_->holds(start + 4, bytes)) return {};
   return {file_->data + start + 4, static_cast<int32_t>(count)};
 }
 

@@ -13,10 +13,16 @@ struct File {
   uint32_t size = 0;
   bool damaged = false;
 
-  bool holds(uint64_t position, uint64_t bytes) {
-    const bool inside = position <= size && bytes <= size - position;
-    damaged = damaged || !inside;
-    return inside;
+  bool holds(uint32_t position, uint32_t bytes) {
+    if (position <= size && bytes <= size - position) return true;
+    damaged = true;
+    return false;
+  }
+
+  // Where the offset stored at `position` points, if there are 4 bytes there. Otherwise 0.
+  uint32_t follow(uint32_t position) {
+    const auto offset = load<uint32_t>(data + position);
+    return holds(position, offset) && holds(position + offset, 4) ? position + offset : 0;
   }
 };
 
@@ -32,7 +38,7 @@ class Table {
  public:
   // An absent table: every field has its default.
   Table() = default;
-  // The table that the offset stored at `position` points to.
+  // The table that the offset stored at `position`, within the file, points to.
   Table(File* file, uint32_t position);
 
   bool present() const { return file_ != nullptr; }

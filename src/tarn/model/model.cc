@@ -90,7 +90,7 @@ Code read_shape(const Table& table, StoredTensor* tensor, Text& why) {
     why.add("has a negative dimension in its shape %", shape);
     return Code::kInvalidModel;
   }
-  if (shape.count() < 0 || shape.count() > kMaxBytes / size_of(tensor->type)) {
+  if (!fits_limit(shape, tensor->type)) {
     why.add("is too large: its shape is %, and the limit is 1 GiB", shape);
     return Code::kUnsupported;
   }
@@ -165,18 +165,22 @@ Code Model::read_data(const Table& table, StoredTensor* tensor, Text& why) {
   const Table buffer = buffers_[static_cast<int32_t>(index)];
   Vector<uint8_t> bytes = buffer.vector<uint8_t>(BufferField::kData);
   // Converters can also put the data after the tables. An offset of 0 or 1 means that they didn't.
-  const auto offset = buffer.scalar<uint64_t>(BufferField::kOffset);
-  const auto size = buffer.scalar<uint64_t>(BufferField::kSize);
-  if (bytes.size == 0 && offset > 1 && file_.holds(offset, size)) {
-    bytes = {file_.data + offset, static_cast<int32_t>(size)};
+  const uint64_t offset = bytes.size == 0 ? buffer.scalar<uint64_t>(BufferField::kOffset) : 0;
+  if (offset > 1) {
+    const uint64_t size = min<uint64_t>(buffer.scalar<uint64_t>(BufferField::kSize), UINT32_MAX);
+    if (file_.holds(static_cast<uint32_t>(min<uint64_t>(offset, UINT32_MAX)),
+                    static_cast<uint32_t>(size))) {
+      bytes = {file_.data + offset, static_cast<int32_t>(size)};
+    }
   }
+  if (bytes.size == 0) return Code::kOk;
   const int32_t needed = tensor->shape.count() * size_of(tensor->type);
-  if (bytes.size > 0 && bytes.size < needed) {
+  if (bytes.size < needed) {
     why.add("needs % bytes for its shape %, but its buffer has %", needed, tensor->shape,
             bytes.size);
     return Code::kInvalidModel;
   }
-  if (bytes.size > 0) tensor->data = bytes.data;
+  tensor->data = bytes.data;
   return Code::kOk;
 }
 
@@ -186,7 +190,6 @@ Code Model::read_tensor(int32_t index, StoredTensor* tensor, Text& why) {
     return Code::kInvalidModel;
   }
   const Table table = tensors_[index];
-  *tensor = {};
   tensor->name = table.string(TensorField::kName);
 
   char cause_buffer[160];

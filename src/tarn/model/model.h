@@ -25,6 +25,11 @@ struct StoredTensor {
   }
 };
 
+inline bool fits_limit(const Shape& shape, Type type) {
+  const int32_t count = shape.count();
+  return count >= 0 && count <= kMaxBytes / size_of(type);
+}
+
 struct StoredOperator {
   static constexpr int32_t kCustom = 32;
 
@@ -57,7 +62,7 @@ class Model {
   Vector<int32_t> inputs() const { return inputs_; }
   Vector<int32_t> outputs() const { return outputs_; }
 
-  // On a failure these two write the cause to `why`.
+  // These two fill in a newly made struct. On a failure they write the cause to `why`.
   Code read_tensor(int32_t index, StoredTensor* tensor, Text& why);
   Code read_operator(int32_t index, StoredOperator* op, Text& why) const;
 

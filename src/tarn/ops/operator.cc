@@ -3,7 +3,7 @@
 namespace tarn {
 
 Status Operation::set_output_shape(const Shape& shape) {
-  if (shape.count() < 0 || shape.count() > kMaxBytes / size_of(output.type)) {
+  if (!fits_limit(shape, output.type)) {
     return fail(Code::kUnsupported, "the output % is too large: the limit is 1 GiB", shape);
   }
   if (!output.shape_is_placeholder && output.shape != shape) {

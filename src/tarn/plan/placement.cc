@@ -18,9 +18,14 @@ void set_ranks(Span<Buffer> buffers, Order order) {
     Buffer& b = buffers[i];
     b.rank = b.bytes;
     if (order == Order::kOverwritersFirst && b.overwrites >= 0) {
-      b.rank = max(b.rank, buffers[b.overwrites].rank + 1);
+      // What it overwrites goes next, before anything takes the room just above.
+      b.rank = max(b.rank, ++buffers[b.overwrites].rank + 1);
     }
     if (order == Order::kLatestFirst && b.last > b.first) b.rank = kMaxBytes + 1 + i;
+  }
+  // Rank 0 is never placed.
+  for (Buffer& b : buffers) {
+    if (b.bytes == 0 || b.offset != Buffer::kUnplaced) b.rank = 0;
   }
 }
 
@@ -44,10 +49,11 @@ class Placer {
  private:
   int32_t highest_ranked(Range batch) const {
     int32_t best = kEnd;
+    int32_t best_rank = 0;
     for (int32_t i = batch.begin; i < batch.end; ++i) {
-      const Buffer& b = buffers_[i];
-      if (b.bytes == 0 || b.rank == 0 || b.offset != Buffer::kUnplaced) continue;
-      if (best == kEnd || b.rank > buffers_[best].rank) best = i;
+      if (buffers_[i].rank <= best_rank) continue;
+      best = i;
+      best_rank = buffers_[i].rank;
     }
     return best;
   }
@@ -133,16 +139,16 @@ int32_t place_buffers(Span<Buffer> buffers, Space space, int32_t capacity) {
   for (const Buffer& b : buffers) overwriting = overwriting || b.overwrites >= 0;
   if (!TARN_STREAMING || !overwriting || !all_placed(buffers)) return least;
 
-  constexpr Order kOthers[] = {Order::kOverwritersFirst, Order::kLatestFirst};
+  constexpr Order kOthers[] = {Order::kLatestFirst, Order::kOverwritersFirst};
   Order best = Order::kLargestFirst;
   for (const Order order : kOthers) {
     const int32_t bytes = place_in_order(buffers, space, capacity, order);
-    if (bytes < least && all_placed(buffers)) {
+    if (bytes <= least && all_placed(buffers)) {
       least = bytes;
       best = order;
     }
   }
-  return place_in_order(buffers, space, capacity, best);
+  return best == kOthers[1] ? least : place_in_order(buffers, space, capacity, best);
 }
 
 void unplace_buffers(Span<Buffer> buffers, Space space) {

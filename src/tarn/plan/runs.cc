@@ -184,15 +184,14 @@ void choose_runs(Graph& graph, int32_t caution, int32_t limit) {
 }
 
 void choose_fused_runs(Graph& graph) {
-  // Each row has a fixed cost, which a row of fewer bytes doesn't repay.
-  constexpr int32_t kShortestRowBytes = 128;
+  // Each row has a fixed cost, and loops like pixels in pairs. Narrow rows don't repay that.
+  constexpr int32_t kFewestColumns = 8;
   choose_no_runs(graph);
   const Span<Step> steps = graph.program.steps();
   for (int32_t first = 0; first < steps.size; ++first) {
-    if (!graph.program.layout(first).second_is_weights || graph.nodes[first].rows < 2 ||
-        graph.nodes[first].row_bytes < kShortestRowBytes) {
+    const Layout start = graph.program.layout(first);
+    if (!start.second_is_weights || start.output.rows < 2 || start.output.columns < kFewestColumns)
       continue;
-    }
     int32_t last = first;
     for (bool open = true; open && last + 1 < min(steps.size, first + kLongestRun) &&
                            can_be_inside(graph, last, last + 1);) {

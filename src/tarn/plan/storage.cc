@@ -56,6 +56,10 @@ int32_t largest_dying_input(const Graph& graph, Range run) {
 void measure_run(Graph& graph, Range run) {
   const Span<Step> steps = graph.program.steps();
   const int32_t last = run.end - 1;
+  if (steps[last].accumulates && run.size() == 2) {
+    steps[run.begin].ring_rows = 1;  // Each row is taken as soon as it is written.
+    return;
+  }
   const int32_t writer = graph.nodes[last].owner;
   const int32_t dying = steps[last].accumulates ? -1 : largest_dying_input(graph, run);
   int32_t lead = 0;

@@ -113,7 +113,7 @@ TARN_NOINLINE void convolve_by_taps(const Depthwise& d, int32_t lane) {
     const uint8_t* in = pixel + input_lane;
     int32_t sums[4];
     TARN_EACH_LANE sums[i] = four.biases[i];
-    for (const Tap* tap = d.taps; tap != end; ++tap) {
+    _Pragma("GCC unroll 2") for (const Tap* tap = d.taps; tap != end; ++tap) {
       const auto w = load<uint32_t>(weights + tap->weight);
       if constexpr (kOneInput) {
         const uint32_t x = load<int8_t>(in + tap->input) + minus_zero;  // Only its low half counts.

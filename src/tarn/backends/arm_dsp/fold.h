@@ -140,7 +140,7 @@ using UnitFor = Select<(sizeof(In) == 4 || sizeof(Out) > 2 * sizeof(In)), Scalar
 // The lanes from `first` on, one at a time and at any alignment.
 template <FoldOp kOp, class In, class Out>
 TARN_INLINE void fold_singly(const Fold& f, int32_t first) {
-  fold_units<0>(f, ScalarUnit<kOp, In, Out, false>(f), first, f.lanes - first);
+  fold_units<0, 0>(f, ScalarUnit<kOp, In, Out, false>(f), first, f.lanes - first);
 }
 
 template <FoldOp kOp, class In, class Out>

@@ -100,6 +100,28 @@ TARN_INLINE int32_t groups_for(const Matmul& m, int32_t last_channel) {
   return (may_read_on ? m.depth + 3 : m.depth) / 4;
 }
 
+// The usual case of one pixel: whole groups, and four channels at a time. Gives the channels done.
+template <bool kWidened>
+TARN_INLINE int32_t multiply_whole_fours(const Matmul& m, Dots& dots, uint8_t* out) {
+  const Channels channels = m.channels;
+  if (m.raw_sums || m.depth % 4 != 0 || channels.bias == nullptr || is_narrow(channels.limits))
+    return 0;
+  const ToInt8<false> finish(channels.zero_point, channels.limits);
+  dots.weights = m.weights;
+  dots.weight_step = m.weight_step;
+  dots.groups = m.depth / 4;
+  int32_t channel = 0;
+  for (; channel + 4 <= m.channel_count; channel += 4, dots.weights += 4 * dots.weight_step) {
+    _Pragma("GCC unroll 4") for (int32_t i = 0; i < 4; ++i) dots.sums[i] =
+        load<int32_t>(channels.bias + 4 * channel, i);
+    (kWidened ? one_by_four : one_unwidened_by_four)(&dots);
+    _Pragma("GCC unroll 4") for (int32_t i = 0; i < 4; ++i) {
+      store(out + channel, i, finish(twice_rescaled(dots.sums[i], channels, channel + i)));
+    }
+  }
+  return channel;
+}
+
 template <bool kWidened>
 void multiply_one_pixel(const Matmul& m, int32_t pixel) {
   const ToInt8<true> finish(m.channels.zero_point, m.channels.limits);
@@ -107,7 +129,7 @@ void multiply_one_pixel(const Matmul& m, int32_t pixel) {
   Dots dots;
   dots.patch = m.patches + pixel * m.patch_step;
   dots.other = in_both_halves(-m.channels.input_zero_point);
-  for (int32_t channel = 0; channel < m.channel_count;) {
+  for (int32_t channel = multiply_whole_fours<kWidened>(m, dots, out); channel < m.channel_count;) {
     // The last few channels go singly, as four copies of one.
     const int32_t count = channel + 4 <= m.channel_count ? 4 : 1;
     dots.weights = m.weights + channel * m.weight_step;
@@ -129,59 +151,78 @@ void multiply_one_pixel(const Matmul& m, int32_t pixel) {
   }
 }
 
-// Two channels of an even number of pixels.
-template <bool kNarrow>
-TARN_INLINE void multiply_pairs(const Matmul& m, int32_t channel, Dots& dots) {
-  const ToInt8<kNarrow> finish(m.channels.zero_point, m.channels.limits);
-  const Multiplier multipliers[] = {m.channels.multiplier(channel),
-                                    m.channels.multiplier(channel + 1)};
-  const Shrink first(multipliers[0]);
-  const Shrink second(multipliers[1]);
-  const int32_t biases[] = {portable::bias_of<int32_t>(m.channels, channel),
-                            portable::bias_of<int32_t>(m.channels, channel + 1)};
-  dots.weights = m.weights + channel * m.weight_step;
-  dots.groups = groups_for<true>(m, channel + 1);
-  const bool usual =
-      shrinks(multipliers[0]) && shrinks(multipliers[1]) && 4 * dots.groups >= m.depth;
-  const int32_t patch_step = m.patch_step;
-  const int32_t out_step = m.out_step;
-  const uint8_t* patch = m.patches;
-  uint8_t* out = m.out + channel;
-  for (int32_t left = m.pixels / 2; left != 0;
-       --left, patch += 2 * patch_step, out += 2 * out_step) {
-    dots.sums[0] = dots.sums[1] = biases[0];
-    dots.sums[2] = dots.sums[3] = biases[1];
-    dots.patch = patch;
-    dots.other = reinterpret_cast<uintptr_t>(patch + patch_step);
-    if (__builtin_expect(usual, 1)) {
-      two_by_two(&dots);
-      store(out, 0, finish(first.twice(dots.sums[0])));
-      store(out, 1, finish(second.twice(dots.sums[2])));
-      store(out + out_step, 0, finish(first.twice(dots.sums[1])));
-      store(out + out_step, 1, finish(second.twice(dots.sums[3])));
-      continue;
-    }
+// Two channels of an even number of pixels, with any multipliers, limits and depth.
+TARN_NOINLINE void multiply_pairs_carefully(const Matmul& m, int32_t channel, Dots& dots) {
+  const ToInt8<true> finish(m.channels.zero_point, m.channels.limits);
+  for (int32_t pixel = 0; pixel + 1 < m.pixels; pixel += 2) {
+    for (int32_t i = 0; i < 4; ++i)
+      dots.sums[i] = portable::bias_of<int32_t>(m.channels, channel + i / 2);
+    dots.patch = m.patches + pixel * m.patch_step;
+    dots.other = reinterpret_cast<uintptr_t>(dots.patch + m.patch_step);
     if (dots.groups > 0) two_by_two(&dots);
-    const int32_t pixel = (m.pixels / 2 - left) * 2;
     for (int32_t i = 0; i < 4; ++i) {
       int32_t sum = dots.sums[i];
       if (4 * dots.groups < m.depth) {
         sum = wrapping_add(sum,
                            rest_of_dot<true>(m, pixel + i % 2, channel + i / 2, 4 * dots.groups));
       }
-      store(out + i % 2 * out_step, i / 2,
+      store(m.out + (pixel + i % 2) * m.out_step, channel + i / 2,
             finish(twice_rescaled(sum, m.channels, channel + i / 2)));
     }
   }
 }
 
 template <bool kNarrow>
+TARN_INLINE void multiply_pairs(const Matmul& m, int32_t channel, Dots& dots) {
+  const Multiplier multipliers[] = {m.channels.multiplier(channel),
+                                    m.channels.multiplier(channel + 1)};
+  if (!shrinks(multipliers[0]) || !shrinks(multipliers[1]) || 4 * dots.groups < m.depth) {
+    return multiply_pairs_carefully(m, channel, dots);
+  }
+  const ToInt8<kNarrow> finish(m.channels.zero_point, m.channels.limits);
+  const Shrink first(multipliers[0]);
+  const Shrink second(multipliers[1]);
+  const int32_t biases[] = {portable::bias_of<int32_t>(m.channels, channel),
+                            portable::bias_of<int32_t>(m.channels, channel + 1)};
+  const int32_t out_step = m.out_step;
+  const uint8_t* patch = m.patches;
+  uint8_t* out = m.out + channel;
+  for (int32_t left = m.pixels / 2; left != 0; --left) {
+    dots.sums[0] = dots.sums[1] = biases[0];
+    dots.sums[2] = dots.sums[3] = biases[1];
+    dots.patch = patch;
+    dots.other = reinterpret_cast<uintptr_t>(patch += m.patch_step);
+    patch += m.patch_step;
+    two_by_two(&dots);
+    _Pragma("GCC unroll 2") for (int32_t i = 0; i < 2; ++i, out += out_step) {
+      const int32_t sums[] = {dots.sums[i], dots.sums[2 + i]};
+      store(out, 0, finish(first.twice(sums[0])));
+      store(out, 1, finish(second.twice(sums[1])));
+    }
+  }
+}
+
+template <bool kNarrow>
 TARN_NOINLINE void multiply_all_pairs(const Matmul& m) {
+  constexpr int32_t kShortRow = 80;
+  uint8_t last_rows[2 * kShortRow];
   Dots dots;
   dots.weight_step = m.weight_step;
-  for (int32_t channel = 0; channel + 1 < m.channel_count; channel += 2)
+  // An odd last channel pairs with the one before it again.
+  for (int32_t next = 0; next < m.channel_count; next += 2) {
+    const int32_t channel = min(next, m.channel_count - 2);
+    dots.weights = m.weights + channel * m.weight_step;
+    dots.groups = groups_for<true>(m, channel + 1);
+    if (4 * dots.groups < m.depth && m.depth <= kShortRow && next + 2 >= m.channel_count) {
+      // Short rows feel a slow end the most, and a copy of them can be read past.
+      for (int32_t i = 0; i < 2; ++i)
+        memcpy(last_rows + i * kShortRow, dots.weights + i * m.weight_step, m.depth);
+      dots.weights = last_rows;
+      dots.weight_step = kShortRow;
+      ++dots.groups;
+    }
     multiply_pairs<kNarrow>(m, channel, dots);
-  if (m.channel_count % 2 != 0) multiply_pairs<kNarrow>(m, m.channel_count - 2, dots);
+  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // What Helium, the vector extension of the Cortex-M55 and M85, offers.
 #include "tarn/backends/devices.h"
+#include "tarn/backends/portable/loops.h"
 
 #if TARN_HAS_HELIUM
 #include "tarn/backends/helium/fold.h"
@@ -18,6 +19,13 @@ struct Folds {
   static constexpr uint32_t kKey = key_of(kOp, kLaneOf<In>, kLaneOf<Out>);
   static constexpr FoldLoops kLoops{TARN_LOOP(fold<kOp, In, Out>),
                                     TARN_LOOP(fold_runs<kOp, In, Out>), nullptr, 16 / kBytes<Out>};
+};
+
+template <class In, class Sum>
+struct Averages : Folds<FoldOp::kSum, In, Sum> {
+  static constexpr FoldLoops kPlain = Folds<FoldOp::kSum, In, Sum>::kLoops;
+  static constexpr FoldLoops kLoops{kPlain.fold, kPlain.fold_runs, nullptr, kPlain.width,
+                                    TARN_LOOP(average<In, Sum>)};
 };
 
 template <class From, class To>
@@ -55,8 +63,8 @@ Offer<FoldLoops> offer_fold(const FoldKind& kind) {
   constexpr FoldOp kSum = FoldOp::kSum;
   // clang-format off
   return offer_from<FoldLoops,
-      Folds<kMax, int8_t>, Folds<kSum, int8_t, int16_t>, Folds<kSum, int16_t>,
-      Folds<kSum, int16_t, int32_t>, Folds<kSum, int8_t, int32_t>, Folds<kSum, int32_t>,
+      Folds<kMax, int8_t>, Averages<int8_t, int16_t>, Folds<kSum, int16_t>,
+      Averages<int16_t, int32_t>, Folds<kSum, int8_t, int32_t>, Folds<kSum, int32_t>,
       Folds<kMax, int16_t>, Folds<kMax, float>, Folds<kSum, float>, Folds<FoldOp::kSquares, float>,
       Folds<kMin, int8_t>, Folds<kMin, int16_t>, Folds<kMin, float>, Folds<kMax, uint8_t>,
       Folds<kMin, uint8_t>, Folds<kSum, uint8_t, int16_t>, Folds<kSum, uint8_t, int32_t>
@@ -106,7 +114,7 @@ Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind) {
 
 constexpr Backend kBackend{
     "helium",
-    &arm_dsp::kBackend,
+    &portable::kBackend,
     /*alignment=*/8,
     /*ample_scratch_bytes=*/3072,
     /*tight_scratch_bytes=*/768,

@@ -62,17 +62,70 @@ TARN_INLINE bool can_load(const Block& block) {
   return sizeof(In) != 2 || sizeof(Out) == 2 || is_aligned<In, int8_t>(block);
 }
 
+// Sums, then divides as it stores. The multiplier is just above 1 / count: the excess sends halves
+// away from zero, and stays under half a step of 1 / count for up to kMostAveraged taps.
+template <class In, class Sum, class Lanes>
+struct AveragingUnit : Unit<FoldOp::kSum, In, Sum, Lanes> {
+  using Total = In;
+  Sum multiplier;
+
+  TARN_INLINE void write(VectorOf<Sum> sum, uint8_t* out, bool /*merge*/) const {
+    if constexpr (sizeof(Sum) == 4) {
+      store_as<In>(out, vqrdmulhq_n_s32(sum, multiplier), this->lanes);
+    } else {
+      store_low_bytes(out, vqrdmulhq_n_s16(sum, multiplier), this->lanes);
+    }
+  }
+};
+
+// Eight bytes in the lanes of int16, which need no predicate.
+template <FoldOp kOp, class T>
+struct HalfUnit : Unit<kOp, T, int16_t, All> {
+  using Total = T;
+  TARN_INLINE int16x8_t identity() const {
+    return vdupq_n_s16(portable::Folding<kOp, T, T>::identity());
+  }
+  TARN_INLINE void write(int16x8_t total, uint8_t* out, bool /*merge*/) const {
+    store_low_bytes(out, total, All{});
+  }
+};
+
+// make(lanes that count) gives a unit.
+template <bool kUnrolled, class Make>
+TARN_INLINE void fold_all_lanes(const Fold& f, Make make) {
+  using Whole = decltype(make(All{}));
+  const int32_t done = fold_whole_units<4, kUnrolled>(f, make(All{}), 0);
+  if (done == f.lanes) return;
+  const auto rest = make(vctp8q((f.lanes - done) * (16 / Whole::kLanes)));
+  if constexpr (kUnrolled) {
+    if (!f.merge && f.tap_rows * f.tap_columns == 4) return fold_units<2, 2>(f, rest, done, 1);
+  }
+  fold_units<0, 0>(f, rest, done, 1);
+}
+
 template <FoldOp kOp, class In, class Out>
 void fold(const Fold& f) {
   constexpr bool kUnrolled =
       kOp != FoldOp::kMin && sizeof(Out) <= 2 * sizeof(In) && !kSame<In, int32_t>;
   if (!can_load<In, Out>(f)) return portable::fold<portable::Folding<kOp, In, Out>, 1>(f);
-  const int32_t done = fold_whole_units<4, kUnrolled>(f, Unit<kOp, In, Out, All>{{}, f.factor}, 0);
-  if (done == f.lanes) return;
-  const Unit<kOp, In, Out, Some> rest{Vector<Out>::first(f.lanes - done), f.factor};
-  if (kUnrolled && !f.merge && f.tap_rows * f.tap_columns == 4)
-    return fold_units<4>(f, rest, done, 1);
-  fold_units<0>(f, rest, done, 1);
+  if constexpr (kOp == FoldOp::kMax && kSame<In, int8_t>) {
+    if (f.lanes == 8 && fold_unrolled(f, HalfUnit<kOp, In>{}, 0, 1)) return;
+  }
+  fold_all_lanes<kUnrolled>(f, [&](auto lanes) {
+    return Unit<kOp, In, Out, decltype(lanes)>{lanes, f.factor};
+  });
+}
+
+template <class In, class Sum>
+bool average(const Fold& f) {
+  constexpr int32_t kMostAveraged = kSame<In, int8_t> ? 11 : 181;
+  const uint32_t taps = f.tap_rows * f.tap_columns;
+  if (taps < 2 || taps > kMostAveraged || !is_aligned<In, In>(f)) return false;
+  const auto multiplier = static_cast<Sum>((uint32_t{highest<Sum>()} + 1) / taps + 1);
+  fold_all_lanes<true>(f, [&](auto lanes) {
+    return AveragingUnit<In, Sum, decltype(lanes)>{{lanes, 1}, multiplier};
+  });
+  return true;
 }
 
 template <FoldOp kOp, class In, class Out>

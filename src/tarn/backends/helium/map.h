@@ -31,12 +31,7 @@ TARN_INLINE void divide_halves(const Block& block, const MapParams& p) {
   portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
     for_each_vector<int16_t>(count, [&](int32_t i, auto lanes) {
       const int16x8_t x = vqrdmulhq_n_s16(Vector<int16_t>::load(in + 2 * i, lanes), m);
-      const int16x8_t result = vminq_s16(vmaxq_s16(x, low), high);
-      if constexpr (kSame<decltype(lanes), All>) {
-        vstrbq_s16(reinterpret_cast<int8_t*>(out + i), result);
-      } else {
-        vstrbq_p_s16(reinterpret_cast<int8_t*>(out + i), result, lanes);
-      }
+      store_low_bytes(out + i, vminq_s16(vmaxq_s16(x, low), high), lanes);
     });
   });
 }

@@ -73,6 +73,22 @@ TARN_NOINLINE void multiply_carefully(const Matmul& m, int32_t channel) {
                  });
 }
 
+// A fully connected layer with one scale has nothing to set up for each channel. Gives those done.
+TARN_NOINLINE int32_t multiply_one_pixel(const Matmul& m) {
+  const auto rescale = Rescale::of(m.channels.multiplier(0));
+  const ToQuantized quantize(m.channels.zero_point, m.channels.limits);
+  const uint8_t* weights = m.weights;
+  const uint8_t* bias = m.channels.bias;
+  uint8_t* out = m.out;
+  _Pragma("GCC unroll 1") for (int32_t left = m.channel_count / 4; left != 0;
+                               --left, bias += 16, out += 4) {
+    const int32x4_t sums = dots(m.patches, FourRows(weights, m.weight_step), m.depth);
+    weights += 4 * m.weight_step;
+    store_as<int8_t>(out, quantize(rescale.shrink(vaddq_s32(sums, Vector<int32_t>::load(bias)))));
+  }
+  return m.channel_count / 4 * 4;
+}
+
 }  // namespace
 
 template <class T>
@@ -102,7 +118,9 @@ template void gather<float>(const Block&, int32_t);
 void multiply_int8(const Matmul& job) {
   const Matmul m = job;
   const ToQuantized quantize(m.channels.zero_point, m.channels.limits);
-  int32_t channel = 0;
+  const bool plain =
+      m.pixels == 1 && !m.raw_sums && !m.channels.per_channel && m.channels.shifts[0] < 0;
+  int32_t channel = plain ? multiply_one_pixel(job) : 0;
   for (; channel + 4 <= m.channel_count && !m.raw_sums; channel += 4) {
     const auto rescale = Rescale::of(m.channels, channel);
     if (__builtin_expect(!rescale.shifts_right_only(), 0)) {

@@ -74,6 +74,15 @@ TARN_INLINE void store_as(uint8_t* out, int32x4_t v, Lanes lanes = {}) {
   }
 }
 
+template <class Lanes>
+TARN_INLINE void store_low_bytes(uint8_t* out, int16x8_t v, Lanes lanes) {
+  if constexpr (kSame<Lanes, All>) {
+    vstrbq_s16(reinterpret_cast<int8_t*>(out), v);
+  } else {
+    vstrbq_p_s16(reinterpret_cast<int8_t*>(out), v, lanes);
+  }
+}
+
 // Calls visit(first lane, lanes that count) for each vector of `count` lanes of type T.
 template <class T, class Visit>
 TARN_INLINE void for_each_vector(int32_t count, Visit visit) {
