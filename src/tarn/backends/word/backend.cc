@@ -8,7 +8,7 @@ constexpr Backend kBackend{
     "word",
     &portable::kBackend,
     /*alignment=*/8,
-    /*ample_scratch_bytes=*/2048,
+    /*ample_scratch_bytes=*/4096,
     /*tight_scratch_bytes=*/256,
     offer_fold,
     offer_map,
