@@ -52,8 +52,8 @@ int64_t plan_direct(PoolParams& p, int32_t scratch_limit) {
   }
   const int64_t calls = (group_count(w.y) + block_count(p, p.block) - 1) * group_count(w.x);
   // Widening a term costs about half as much again as loading it.
- const int64_t cells = int64_t{w.y.taps} * w.x.taps;
- const int64_t taps = p.statistic.has_wider_totals() ? cells + cells / 2 : cells;
+  const int64_t cells = int64_t{w.y.taps} * w.x.taps;
+  const int64_t taps = p.statistic.has_wider_totals() ? cells + cells / 2 : cells;
   return product(image.rows * row_cost(p, image), taps + kStoreCost) +
          product(calls, finishes ? 2 * kCallCost : kCallCost);
 }
@@ -191,7 +191,9 @@ Status prepare_pool(const StatisticSpec& spec, const Window& window, int32_t cha
   direct.window = window;
   direct.channels = channels;
   const int32_t cells = min(window.y.taps, window.y.input) * min(window.x.taps, window.x.input);
-  TARN_TRY(direct.statistic.prepare(spec, cells, false, chooser));
+  // Large windows are separable, so no sum is longer than a side.
+  const bool long_sum = max(window.y.taps, window.x.taps) > kMostFloatTerms;
+  TARN_TRY(direct.statistic.prepare(spec, cells, long_sum, chooser));
   chooser.set_method("direct");
   if (window.output_extent(channels).count() == 0) return {};
 

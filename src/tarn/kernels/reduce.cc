@@ -8,13 +8,6 @@ namespace {
 // Float sums go in pieces of this many terms, which bounds their rounding error.
 constexpr int32_t kFloatPiece = 1024;
 
-// Adding up too many pieces would lose that again, so their total is then a double. Pieces are
-// short where the innermost reduced axis is, or where a schedule cuts them so.
-bool is_long_sum(const ReduceShape& shape) {
-  return shape.terms > 32 * kFloatPiece ||
-         shape.terms / max(shape.middle[shape.middle_rank - 1], int32_t{1}) > 2 * kFloatPiece;
-}
-
 // Walking far down a narrow strip of long rows defeats the prefetcher, so large inputs are taken
 // this many rows at a time.
 constexpr int32_t kWideRowBytes = 1024;
@@ -303,7 +296,7 @@ Status prepare_reduce(const StatisticSpec& spec, const ReduceShape& shape, int32
   ReduceParams& p = *params;
   p = {};
   p.shape = shape;
-  TARN_TRY(p.statistic.prepare(spec, shape.terms, is_long_sum(shape), chooser));
+  TARN_TRY(p.statistic.prepare(spec, shape.terms, shape.terms > kMostFloatTerms, chooser));
   chooser.set_method(shape.input.channels == 1 ? "along runs" : "across lanes");
   choose_partials(p, scratch_limit, chooser);
   p.scratch_bytes = p.line_bytes;

@@ -68,6 +68,10 @@ struct Statistic {
   }
 };
 
+// Adding more floats than this one after another can be off by more than 1e-4 of the sum. Any
+// reduction may come to that, since a schedule can cut its terms into pieces of one.
+constexpr int32_t kMostFloatTerms = 4096;
+
 // The most elements of a quantised type whose sum fits int16.
 constexpr int32_t terms_in_16_bits(Lane element) { return element == Lane::kI8 ? 256 : 128; }
 

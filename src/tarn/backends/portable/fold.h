@@ -210,6 +210,7 @@ Offer<FoldLoops> offer_fold(const FoldKind& kind) {
       PoolFold<W, kSquares, uint8_t, int32_t>, PoolFold<1, kSquares, int16_t, int64_t>,
       PlainFold<1, kSquares, int8_t, int64_t>, PlainFold<1, kSquares, uint8_t, int64_t>,
       PlainFold<1, kSum, float, double>, PlainFold<1, kSquares, float, double>,
+      PlainFold<1, kSum, double>,
       PlainFold<W, kProduct, float>, PlainFold<W, kProduct, int32_t>,
       PlainFold<1, kProduct, int64_t>, PlainFold<1, kProduct, int8_t, Scaled>,
       PlainFold<1, kProduct, uint8_t, Scaled>, PlainFold<1, kProduct, int16_t, Scaled>
