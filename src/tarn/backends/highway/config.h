@@ -2,9 +2,10 @@
 #pragma once
 
 #ifndef HWY_DISABLED_TARGETS
-// The loops keep vectors in arrays, which scalable vectors don't allow, and sets before SSE4 lack
-// the multiplies that they are built on.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+// Of the x86 sets and the Arm sets from NEON up, only these and NEON itself are left. Scalable
+// vectors can't be kept in arrays, sets before SSE4 lack the multiplies that the loops are built
+// on, and each later variant of AVX-512 or NEON would be one more copy of the same loops.
+#define HWY_DISABLED_TARGETS (((HWY_NEON - 1) & ~(HWY_SSE4 | HWY_AVX2 | HWY_AVX3)) | HWY_RVV)
 #endif
 
 // Highway always compiles a baseline too. The portable back end stands in for it where it is not

@@ -163,7 +163,8 @@ HWY_INLINE void fold_lines(const Fold& f, const Read& read, const Lines& lines) 
     if (taps == 3) return fold_lines_with<F, FewTaps<3>>(f, read, lines);
     if (taps == 4) return fold_lines_with<F, FewTaps<4>>(f, read, lines);
   }
-  if constexpr (F::kUnrolled && (kFullWidth || kBytesSideBySide) && kSame<typename F::Element, typename F::Total>) {
+  if constexpr (F::kUnrolled && (kFullWidth || kBytesSideBySide) &&
+                kSame<typename F::Element, typename F::Total>) {
     if (taps == 5) return fold_lines_with<F, FewTaps<5>>(f, read, lines);
     if (taps == 6) return fold_lines_with<F, FewTaps<6>>(f, read, lines);
     if (taps == 9) return fold_lines_with<F, FewTaps<9>>(f, read, lines);
