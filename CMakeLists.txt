@@ -26,6 +26,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TARN_WERROR}>:-Werror>)
 if(TARN_SANITIZE)
+  # Instrumented vector loops take GCC many minutes at higher levels.
+  set(CMAKE_CXX_FLAGS_RELEASE -O1)
   add_compile_options(-fsanitize=${TARN_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${TARN_SANITIZE})
 endif()
@@ -50,7 +52,7 @@ if(TARN_HIGHWAY)
   # rest of it triples their build time.
   file(GLOB highway_sources src/tarn/backends/highway/*.cc)
   set_source_files_properties(${highway_sources} PROPERTIES COMPILE_OPTIONS
-    "$<$<CONFIG:Release>:-O2>;-fno-tree-vectorize;$<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>")
+    "$<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${TARN_SANITIZE}>>>:-O2>;-fno-tree-vectorize;$<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>")
 endif()
 
 if(TARN_TOOLS)

@@ -67,8 +67,9 @@ struct Limits {
 
 // ---- Folds: many elements to one total. Pooling and reduction are built on these. ----
 
-// kMax and kMin ignore NaN. Integer sums and products wrap. kSquares, and kProduct into Scaled,
-// subtract the zero point from each element first.
+// kMax and kMin ignore NaN. Sums and products of 32 and 64 bits wrap, and kernels never overflow
+// narrower ones. kSquares, and kProduct into Scaled, subtract the zero point from each element
+// first.
 enum class FoldOp : uint8_t { kMax, kMin, kSum, kSquares, kProduct };
 
 struct FoldKind {

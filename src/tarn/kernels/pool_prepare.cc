@@ -191,7 +191,9 @@ Status prepare_pool(const StatisticSpec& spec, const Window& window, int32_t cha
   direct.window = window;
   direct.channels = channels;
   const int32_t cells = min(window.y.taps, window.y.input) * min(window.x.taps, window.x.input);
-  TARN_TRY(direct.statistic.prepare(spec, cells, false, chooser));
+  // Large windows are separable, so no sum is longer than a side.
+  const bool long_sum = max(window.y.taps, window.x.taps) > kMostFloatTerms;
+  TARN_TRY(direct.statistic.prepare(spec, cells, long_sum, chooser));
   chooser.set_method("direct");
   direct.at_once = direct.statistic.fold->average != nullptr &&
                    direct.statistic.finish_op == MapOp::kDivide &&

@@ -40,9 +40,10 @@ struct Requantizes {
   static constexpr MapLoop kLoops{TARN_LOOP(requantize<From, To>)};
 };
 
+template <MapOp kOp>
 struct Scales {
-  static constexpr uint32_t kKey = key_of(MapOp::kScale, Lane::kF32, Lane::kF32);
-  static constexpr MapLoop kLoops{TARN_LOOP(scale_floats)};
+  static constexpr uint32_t kKey = key_of(kOp, Lane::kF32, Lane::kF32);
+  static constexpr MapLoop kLoops{TARN_LOOP(scale_floats<kOp>)};
 };
 
 template <BinaryOp kOp>
@@ -77,7 +78,8 @@ template <class... Q>
 Offer<MapLoop> offer_map_for(uint32_t key) {
   return offer_from<MapLoop, Divides<int16_t, int8_t>, Divides<int16_t, uint8_t>,
                     Divides<int32_t, Q>..., Requantizes<int32_t, Q>..., Requantizes<int16_t, Q>...,
-                    Requantizes<int8_t, Q>..., Requantizes<uint8_t, int8_t>, Scales>(key);
+                    Requantizes<int8_t, Q>..., Requantizes<uint8_t, int8_t>, Scales<MapOp::kScale>,
+                    Scales<MapOp::kRoot>>(key);
 }
 
 Offer<MapLoop> offer_map(const MapKind& kind) {

@@ -60,13 +60,19 @@ void requantize(const Block& block, const MapParams& p) {
       block, p, [&](int32x4_t x) { return quantize(rescale.apply<true>(vsubq_n_s32(x, offset))); });
 }
 
-inline void scale_floats(const Block& block, const MapParams& p) {
-  const float factor = p.factor;
+// kScale or kRoot.
+template <MapOp kOp>
+void scale_floats(const Block& block, const MapParams& p) {
+  const float factor = kOp == MapOp::kScale ? p.factor : 1.0F / static_cast<float>(p.count);
   const Limits limits = p.limits;
   const int32_t count = block.lanes;
   portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
     for_each_vector<float>(count, [&](int32_t i, auto lanes) {
-      const float32x4_t x = vmulq_n_f32(Vector<float>::load(in + 4 * i, lanes), factor);
+      float32x4_t x = vmulq_n_f32(Vector<float>::load(in + 4 * i, lanes), factor);
+      if constexpr (kOp == MapOp::kRoot) {
+        // Helium has no square root, but its lanes are the FPU's registers.
+        TARN_UNROLL for (int32_t lane = 0; lane < 4; ++lane) x[lane] = __builtin_sqrtf(x[lane]);
+      }
       Vector<float>::store(out + 4 * i, clamp_floats(x, limits), lanes);
     });
   });
