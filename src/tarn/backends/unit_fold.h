@@ -79,8 +79,8 @@ TARN_NOINLINE void fold_units(const Fold& f, const Unit unit, int32_t first, int
     do {
       const uint8_t* from = in;
       uint8_t* to = out;
-      int32_t left = inner.count;
-      TARN_ROLLED do {
+      if (inner.count == 0) __builtin_unreachable();
+      TARN_ROLLED for (int32_t left = inner.count; left != 0; --left) {
         auto state = unit.identity();
         if constexpr (kRows == 0) {
           const uint8_t* tap_row = from;
@@ -99,8 +99,6 @@ TARN_NOINLINE void fold_units(const Fold& f, const Unit unit, int32_t first, int
         from += inner.in_step;
         to += inner.out_step;
       }
-      while (--left != 0)
-        ;
       in += middle.in_step;
       out += middle.out_step;
     } while (--lines != 0);
