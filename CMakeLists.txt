@@ -51,8 +51,10 @@ if(TARN_HIGHWAY)
   # These loops are vectorised by hand. All they need of -O3 is that fixed small loops unroll; the
   # rest of it triples their build time.
   file(GLOB highway_sources src/tarn/backends/highway/*.cc)
-  set_source_files_properties(${highway_sources} PROPERTIES COMPILE_OPTIONS
-    "$<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${TARN_SANITIZE}>>>:-O2>;-fno-tree-vectorize;$<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>")
+  if(NOT TARN_SANITIZE)
+    set_source_files_properties(${highway_sources} PROPERTIES COMPILE_OPTIONS
+      "$<$<CONFIG:Release>:-O2>;-fno-tree-vectorize;$<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>")
+  endif()
 endif()
 
 if(TARN_TOOLS)

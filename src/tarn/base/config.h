@@ -1,5 +1,5 @@
 // Build options that save flash by leaving things out. A model that needs what is missing is
-// refused when it loads. docs/firmware.md describes them.
+// refused when it loads. docs/library.md describes them.
 #pragma once
 
 #include "tarn/base/tensor.h"
