@@ -16,6 +16,10 @@ enable_language(C)
 add_subdirectory(../examples/vendor_backend vendor_backend)
 target_link_libraries(tarn_tests PRIVATE acme_backend)
 
+# tools/check-freestanding compiles this. The target only gives linters its compile command.
+add_library(tarn_record_sizes OBJECT EXCLUDE_FROM_ALL record_sizes.cc)
+target_link_libraries(tarn_record_sizes PRIVATE tarn::tarn)
+
 # Higher levels take longer to compile than they save in running.
 target_compile_options(tarn_reference PUBLIC $<$<NOT:$<CONFIG:Debug>>:-O1>)
 

@@ -55,7 +55,7 @@ TEST(ModelGraph, RandomGraphsReachEveryKindOfStep) {
   Bytes workspace(1 << 16);
   Bytes bank(1500);
   Random random(0);
-  for (int i = 0; i < 100; ++i) {
+  for (int i = 0; i < 400; ++i) {
     const Bytes model = serialize(file_of(random_graph(random)));
     Options options;
     options.plan = i % 4 == 0 ? Plan::kSpeed : Plan::kMemory;

@@ -76,7 +76,7 @@ bool fit_band(PoolParams& p, int32_t wanted_rows, int32_t scratch_limit) {
   p.block = {1, x.output, p.channels};
   for (;;) {
     const BandBytes bytes = band_bytes(p);
-    const int64_t rows = (scratch_limit - bytes.shares) / bytes.each_row;
+    const int64_t rows = (scratch_limit - bytes.shares) / max<int64_t>(bytes.each_row, 1);
     // Splitting channels repeats no work, and splitting columns repeats the windows' overlap.
     const bool many_channels = p.block.channels >= max(8 * width, int32_t{16});
     const bool many_columns = int64_t{p.block.columns} * x.stride > 8 * int64_t{x.taps} &&
