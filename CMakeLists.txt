@@ -66,6 +66,9 @@ endif()
 if(TARN_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/integrations/tflm/CMakeLists.txt)
+    add_subdirectory(integrations/tflm)
+  endif()
 
   # boards/Makefile builds the firmware. This only gives linters and editors its compile commands.
   file(GLOB_RECURSE firmware_sources CONFIGURE_DEPENDS boards/*.cc tests/boards/*.cc)
