@@ -2,7 +2,9 @@
 #pragma once
 
 #include "tarn/backend.h"
+#include "tarn/backends/binary_loops.h"
 #include "tarn/backends/linked.h"
+#include "tarn/backends/weighted_loops.h"
 #include "tarn/base/status.h"
 
 namespace tarn {
@@ -30,6 +32,9 @@ struct Backend {
   Offer<BinaryLoop> (*binary)(const BinaryKind&);
   Offer<MatmulLoops> (*matmul)(const MatmulKind&);
   Offer<DepthwiseLoop> (*depthwise)(const DepthwiseKind&);
+
+  // It runs where memory is plentiful and has caches, so plans may spend RAM to save time.
+  bool is_host = false;
 };
 
 // Picks one kernel's loops, and remembers for `tarn inspect` where they came from.
@@ -74,25 +79,53 @@ class Chooser {
 
 constexpr Status kNoLoop{Code::kUnsupported, "no back end in this build has a loop for this case"};
 
-// Keys for a switch over kinds.
+// An operation, with the lanes that it reads and writes.
 template <class Op>
-constexpr uint32_t key_of(Op op, Lane a, Lane b) {
-  return static_cast<uint32_t>(op) << 8 | static_cast<uint32_t>(a) << 4 | static_cast<uint32_t>(b);
+struct Key {
+  uint16_t bits;
+
+  constexpr Op op() const { return static_cast<Op>(bits >> 8); }
+  constexpr Lane from() const { return static_cast<Lane>(bits >> 4 & 15); }
+  constexpr Lane to() const { return static_cast<Lane>(bits & 15); }
+};
+
+template <class Op>
+constexpr Key<Op> key_of(Op op, Lane from, Lane to) {
+  return {static_cast<uint16_t>(static_cast<uint32_t>(op) << 8 | static_cast<uint32_t>(from) << 4 |
+                                static_cast<uint32_t>(to))};
 }
 
-// The offer for the first of `Entries` whose kKey matches. Each has static kKey and kLoops.
-template <class Loops, class... Entries>
-Offer<Loops> offer_from(uint32_t key) {
+// One line of a list of offers. `kFields` are those of Loops, in order.
+template <class Loops, auto kOp, class From, class To, decltype(auto)... kFields>
+struct Entry {
+  static constexpr auto kKey = key_of(kOp, kLaneOf<From>, kLaneOf<To>);
+  static constexpr Loops kLoops{kFields...};
+};
+
+template <class Listed>
+inline constexpr bool kIsLinked = is_linked(&Listed::kLoops, Listed::kKey.op(), Listed::kKey.from(),
+                                            Listed::kKey.to());
+
+// The offer for the first of `Entries` whose kKey matches. Each has static kKey and kLoops. Those
+// that this build can't ask for leave nothing behind.
+template <class Loops, class... Entries, class Op>
+Offer<Loops> offer_from(Key<Op> key) {
   struct Row {
-    uint32_t key;
+    uint16_t key;
     const Loops* loops;
   };
-  static constexpr Row kRows[] = {
-      {Entries::kKey, is_linked<Loops>(Entries::kKey) ? &Entries::kLoops : nullptr}...};
-  for (const Row& row : kRows) {
-    if (row.key == key) return {row.loops};
-  }
-  return {};
+  struct Rows {
+    Row rows[1 + (0 + ... + kIsLinked<Entries>)];
+  };
+  static constexpr Rows kLinked = [] {
+    Rows linked{};
+    Row* next = linked.rows;
+    ((kIsLinked<Entries> ? void(*next++ = {Entries::kKey.bits, &Entries::kLoops}) : void()), ...);
+    return linked;
+  }();
+  const Row* row = kLinked.rows;
+  while (row->loops != nullptr && row->key != key.bits) ++row;
+  return {row->loops};
 }
 
 }  // namespace tarn

@@ -6,13 +6,29 @@
 
 #if defined(__ARM_FEATURE_MVE) && (__ARM_FEATURE_MVE & 2)
 #define TARN_HAS_HELIUM 1
-#elif defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__) && \
-    defined(__ARM_FEATURE_UNALIGNED)
-#define TARN_HAS_ARM_DSP 1
+#else
+#define TARN_HAS_HELIUM 0
 #endif
+
+#if !TARN_HAS_HELIUM && defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && \
+    defined(__thumb2__) && defined(__ARM_FEATURE_UNALIGNED)
+#define TARN_HAS_ARM_DSP 1
+#else
+#define TARN_HAS_ARM_DSP 0
+#endif
+
 #if defined(__riscv_zve32x) && defined(__riscv_v_intrinsic) && __riscv_v_intrinsic >= 12000
 #define TARN_HAS_RVV 1
+#else
+#define TARN_HAS_RVV 0
 #endif
+
+// TARN_LOOP(HELIUM, function) is the function where TARN_HAS_HELIUM, and otherwise a stand-in.
+#define TARN_LOOP(set, ...) TARN_LOOP_IF(TARN_HAS_##set, __VA_ARGS__)
+#define TARN_LOOP_IF(has, ...) TARN_LOOP_PASTE(has, __VA_ARGS__)
+#define TARN_LOOP_PASTE(has, ...) TARN_LOOP_##has(__VA_ARGS__)
+#define TARN_LOOP_1(...) &__VA_ARGS__
+#define TARN_LOOP_0(...) (kElsewhere)
 
 namespace tarn {
 
@@ -29,6 +45,7 @@ struct Elsewhere {
     return trap<Result, Arguments...>;
   }
 };
+inline constexpr Elsewhere kElsewhere;
 
 // clang-format off
 namespace helium { extern const Backend kBackend; }   // Cortex-M55 and M85

@@ -21,7 +21,7 @@ constexpr bool has_totals(Lane lane) {
          ((lane == Lane::kI16 || lane == Lane::kI32) && bytes);
 }
 
-constexpr bool is_linked(FoldOp op, Lane element, Lane total) {
+constexpr bool is_linked(const FoldLoops* /*family*/, FoldOp op, Lane element, Lane total) {
   using B = Builtin;
   if (!has_totals(total)) return false;
   switch (op) {
@@ -40,7 +40,7 @@ constexpr bool is_linked(FoldOp op, Lane element, Lane total) {
   }
 }
 
-constexpr bool is_linked(MapOp op, Lane from, Lane to) {
+constexpr bool is_linked(const MapLoop* /*family*/, MapOp op, Lane from, Lane to) {
   using B = Builtin;
   if (!has_totals(from) || !has_elements(to)) return false;
   switch (op) {
@@ -67,20 +67,9 @@ constexpr bool is_linked(MapOp op, Lane from, Lane to) {
   }
 }
 
-constexpr bool is_linked(BinaryOp op, Lane element, Lane /*result*/) {
+constexpr bool is_linked(const SearchLoop* /*family*/, FoldOp op, Lane element, Lane /*same*/) {
   return has_elements(element) &&
-         has_operator(op == BinaryOp::kAdd ? Builtin::kAdd : Builtin::kMul);
-}
-
-// For a key_of.
-template <class Loops>
-constexpr bool is_linked(uint32_t key) {
-  const auto a = static_cast<Lane>(key >> 4 & 15);
-  const auto b = static_cast<Lane>(key & 15);
-  if constexpr (kSame<Loops, MapLoop>) return is_linked(static_cast<MapOp>(key >> 8), a, b);
-  if constexpr (kSame<Loops, BinaryLoop>) return is_linked(static_cast<BinaryOp>(key >> 8), a, b);
-  if (kSame<Loops, SearchLoop> && !has_operator(Builtin::kArgMax, Builtin::kArgMin)) return false;
-  return is_linked(static_cast<FoldOp>(key >> 8), a, b);
+         has_operator(op == FoldOp::kMax ? Builtin::kArgMax : Builtin::kArgMin);
 }
 
 }  // namespace tarn

@@ -1,7 +1,7 @@
 // The bias and output scaling that convolutions and fully connected layers share.
 #pragma once
 
-#include "tarn/backends/loops.h"
+#include "tarn/backends/weighted_loops.h"
 #include "tarn/kernels/region.h"
 
 namespace tarn {

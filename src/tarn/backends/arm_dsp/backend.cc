@@ -1,44 +1,25 @@
 // What the DSP extension of the Cortex-M4, M7 and M33 offers.
-#include "tarn/backends/devices.h"
+#include "tarn/backends/arm_dsp/offers.h"
 #include "tarn/backends/portable/loops.h"
 
 #if TARN_HAS_ARM_DSP
 #include "tarn/backends/arm_dsp/fold.h"
 #include "tarn/backends/arm_dsp/map.h"
-#include "tarn/backends/arm_dsp/weighted.h"
-#define TARN_LOOP(...) __VA_ARGS__
-#else
-#define TARN_LOOP(...) Elsewhere()
 #endif
 
 namespace tarn::arm_dsp {
 namespace {
 
 template <FoldOp kOp, class In, class Out = In>
-struct Folds {
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<In>, kLaneOf<Out>);
-  static constexpr FoldLoops kLoops{TARN_LOOP(fold<kOp, In, Out>),
-                                    TARN_LOOP(fold_runs<kOp, In, Out>), nullptr,
-                                    sizeof(In) == 4 ? 1 : 4 / kBytes<In>};
-};
+using Folds = Entry<FoldLoops, kOp, In, Out, TARN_LOOP(ARM_DSP, fold<kOp, In, Out>),
+                    TARN_LOOP(ARM_DSP, fold_runs<kOp, In, Out>), nullptr, 4 / kBytes<In>>;
 
 template <class From, class To>
-struct Divides {
-  static constexpr uint32_t kKey = key_of(MapOp::kDivide, kLaneOf<From>, kLaneOf<To>);
-  static constexpr MapLoop kLoops{TARN_LOOP(divide<From, To>)};
-};
+using Divides = Entry<MapLoop, MapOp::kDivide, From, To, TARN_LOOP(ARM_DSP, divide<From, To>)>;
 
 template <class From>
-struct Requantizes {
-  static constexpr uint32_t kKey = key_of(MapOp::kRequantize, kLaneOf<From>, Lane::kI8);
-  static constexpr MapLoop kLoops{TARN_LOOP(requantize_to_int8<From>)};
-};
-
-template <BinaryOp kOp>
-struct Combines {
-  static constexpr uint32_t kKey = key_of(kOp, Lane::kI8, Lane::kI8);
-  static constexpr BinaryLoop kLoops{TARN_LOOP(combine<kOp>)};
-};
+using Requantizes =
+    Entry<MapLoop, MapOp::kRequantize, From, int8_t, TARN_LOOP(ARM_DSP, requantize_to_int8<From>)>;
 
 Offer<FoldLoops> offer_fold(const FoldKind& kind) {
   constexpr FoldOp kMax = FoldOp::kMax;
@@ -60,28 +41,6 @@ Offer<MapLoop> offer_map(const MapKind& kind) {
                     Divides<int16_t, uint8_t>, Divides<int32_t, int16_t>, Requantizes<int8_t>,
                     Requantizes<int16_t>, Requantizes<int32_t>>(
       key_of(kind.op, kind.from, kind.to));
-}
-
-Offer<BinaryLoop> offer_binary(const BinaryKind& kind) {
-  return offer_from<BinaryLoop, Combines<BinaryOp::kAdd>, Combines<BinaryOp::kMultiply>>(
-      key_of(kind.op, kind.element, kind.element));
-}
-
-constexpr const char* kOnlyIntegers = "the DSP extension has no float instructions";
-
-Offer<MatmulLoops> offer_matmul(const MatmulKind& kind) {
-  static constexpr MatmulLoops kWidened{
-      TARN_LOOP(multiply_widened), TARN_LOOP(gather_widened), Lane::kI16, 4, 2, 0, 0, 0, nullptr};
-  static constexpr MatmulLoops kUnwidened{
-      TARN_LOOP(multiply_unwidened), portable::gather<int8_t>, Lane::kI8, 1, 1, 0, 0, 0, nullptr};
-  if (kind.element != Lane::kI8) return {nullptr, kOnlyIntegers};
-  return {kind.pixels > 1 ? &kWidened : &kUnwidened};
-}
-
-Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind) {
-  static constexpr DepthwiseLoop kLoop{TARN_LOOP(convolve)};
-  if (kind.element != Lane::kI8) return {nullptr, kOnlyIntegers};
-  return {has_operator(Builtin::kDepthwiseConv2d) ? &kLoop : nullptr};
 }
 
 }  // namespace

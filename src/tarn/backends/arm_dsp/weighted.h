@@ -1,7 +1,7 @@
 // int8 matrix products and depthwise convolution on the DSP extension.
 #pragma once
 
-#include "tarn/backends/loops.h"
+#include "tarn/backends/weighted_loops.h"
 
 namespace tarn::arm_dsp {
 

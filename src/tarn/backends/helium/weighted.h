@@ -1,7 +1,7 @@
 // Matrix products and depthwise convolution on Helium.
 #pragma once
 
-#include "tarn/backends/loops.h"
+#include "tarn/backends/weighted_loops.h"
 
 namespace tarn::helium {
 

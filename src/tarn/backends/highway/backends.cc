@@ -29,6 +29,7 @@ constexpr Backend kBackend{
     offer_binary,
     offer_matmul,
     offer_depthwise,
+    /*is_host=*/true,
 };
 
 const Backend* this_backend() { return &kBackend; }

@@ -172,7 +172,7 @@ struct Combining {
     if (wide.lanes > 0) combine_lanes(wide, params, 0);
   }
 
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<T>, kLaneOf<T>);
+  static constexpr auto kKey = key_of(kOp, kLaneOf<T>, kLaneOf<T>);
   static constexpr BinaryLoop kLoops{combine};
 };
 

@@ -16,22 +16,22 @@ namespace {
 
 // kForPools: pools use it, so it is worth unrolled windows and a scan.
 template <bool kForPools, FoldOp kOp, class In, class Out = In>
-struct Entry : Folding<kOp, In, Out> {
+struct Folds : Folding<kOp, In, Out> {
   static constexpr bool kUnrolled =
       kForPools && (kSame<In, float> || (kOp != FoldOp::kSquares && sizeof(Out) <= 2 * sizeof(In)));
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<In>, kLaneOf<Out>);
+  static constexpr auto kKey = key_of(kOp, kLaneOf<In>, kLaneOf<Out>);
 
   static constexpr auto scan_loop() -> void (*)(const Scan&) {
-    if constexpr (kForPools) return scan<Entry>;
+    if constexpr (kForPools) return scan<Folds>;
     return nullptr;
   }
-  static constexpr FoldLoops kLoops{fold<Entry>, fold_runs<Entry>, scan_loop(), kFull<Out>};
+  static constexpr FoldLoops kLoops{fold<Folds>, fold_runs<Folds>, scan_loop(), kFull<Out>};
 };
 
 template <FoldOp kOp, class In, class Out = In>
-using Pooled = Entry<true, kOp, In, Out>;
+using Pooled = Folds<true, kOp, In, Out>;
 template <FoldOp kOp, class In, class Out = In>
-using Plain = Entry<false, kOp, In, Out>;
+using Plain = Folds<false, kOp, In, Out>;
 
 }  // namespace
 

@@ -255,27 +255,24 @@ void divide(const Block& block, const MapParams& params) {
 }
 
 template <MapOp kOp, class From, class To, void (*kLoop)(const Block&, const MapParams&)>
-struct Entry {
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<From>, kLaneOf<To>);
-  static constexpr MapLoop kLoops{kLoop};
-};
+using Maps = Entry<MapLoop, kOp, From, To, kLoop>;
 
 template <class From, class To>
-using Divides = Entry<MapOp::kDivide, From, To, divide<From, To>>;
+using Divides = Maps<MapOp::kDivide, From, To, divide<From, To>>;
 template <class From, class To>
-using DividesEach = Entry<MapOp::kDivideEach, From, To, map<DivideByFloat<From, To, true>>>;
+using DividesEach = Maps<MapOp::kDivideEach, From, To, map<DivideByFloat<From, To, true>>>;
 template <class From, class To>
-using Requantizes = Entry<MapOp::kRequantize, From, To, map<Requantize<From, To>>>;
+using Requantizes = Maps<MapOp::kRequantize, From, To, map<Requantize<From, To>>>;
 template <MapOp kOp>
-using Scales = Entry<kOp, float, float, map<ScaleFloat<kOp>>>;
+using Scales = Maps<kOp, float, float, map<ScaleFloat<kOp>>>;
 template <class T>
-using Leaks = Entry<MapOp::kLeaky, T, T, map<Leaky<T>>>;
+using Leaks = Maps<MapOp::kLeaky, T, T, map<Leaky<T>>>;
 template <class To>
-using Roots = Entry<MapOp::kRoot, int32_t, To, map<ToSteps<MapOp::kRoot, To>>>;
+using Roots = Maps<MapOp::kRoot, int32_t, To, map<ToSteps<MapOp::kRoot, To>>>;
 
 // Q stands for each quantised type.
 template <class... Q>
-Offer<MapLoop> offer_for(uint32_t key) {
+Offer<MapLoop> offer_for(Key<MapOp> key) {
   // clang-format off
   return offer_from<MapLoop,
       Divides<int16_t, int8_t>, Divides<int16_t, uint8_t>, Divides<int32_t, Q>...,
@@ -285,9 +282,9 @@ Offer<MapLoop> offer_for(uint32_t key) {
       Scales<MapOp::kScale>, Scales<MapOp::kScaleEach>, Scales<MapOp::kRoot>,
       Scales<MapOp::kRootEach>, Roots<int8_t>, Roots<uint8_t>,
       Leaks<float>, Leaks<int8_t>, Leaks<int16_t>,
-      Entry<MapOp::kClamp, Q, Q, map<ClampMap<Q>>>...,
-      Entry<MapOp::kQuantize, float, Q, map<ToSteps<MapOp::kQuantize, Q>>>...,
-      Entry<MapOp::kDequantize, Q, float, map<Dequantize<Q>>>...
+      Maps<MapOp::kClamp, Q, Q, map<ClampMap<Q>>>...,
+      Maps<MapOp::kQuantize, float, Q, map<ToSteps<MapOp::kQuantize, Q>>>...,
+      Maps<MapOp::kDequantize, Q, float, map<Dequantize<Q>>>...
   >(key);
   // clang-format on
 }

@@ -79,12 +79,12 @@ struct Searching {
     }
   }
 
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<T>, kLaneOf<T>);
+  static constexpr auto kKey = key_of(kOp, kLaneOf<T>, kLaneOf<T>);
   static constexpr SearchLoop kLoops{search};
 };
 
 template <class... T>
-Offer<SearchLoop> offer_for(uint32_t key) {
+Offer<SearchLoop> offer_for(Key<FoldOp> key) {
   return offer_from<SearchLoop, Searching<FoldOp::kMax, T>..., Searching<FoldOp::kMin, T>...>(key);
 }
 

@@ -38,16 +38,14 @@ void combine(const Binary& job, const BinaryParams& params) {
 }
 
 template <BinaryOp kOp, class T>
-struct Entry {
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<T>, kLaneOf<T>);
-  static constexpr BinaryLoop kLoops{combine<kOp, T>};
-};
+using Combines = Entry<BinaryLoop, kOp, T, T, &combine<kOp, T>>;
 
 }  // namespace
 
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind) {
-  return offer_from<BinaryLoop, Entry<BinaryOp::kAdd, int8_t>, Entry<BinaryOp::kMultiply, int8_t>,
-                    Entry<BinaryOp::kAdd, float>, Entry<BinaryOp::kMultiply, float>>(
+  return offer_from<BinaryLoop, Combines<BinaryOp::kAdd, int8_t>,
+                    Combines<BinaryOp::kMultiply, int8_t>, Combines<BinaryOp::kAdd, float>,
+                    Combines<BinaryOp::kMultiply, float>>(
       key_of(kind.op, kind.element, kind.element));
 }
 

@@ -10,7 +10,7 @@ template <FoldOp kOp, class In, class Out>
 struct Folding {
   using Element = In;
   using Total = Out;
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<In>, kLaneOf<Out>);
+  static constexpr auto kKey = key_of(kOp, kLaneOf<In>, kLaneOf<Out>);
 
   static constexpr Total identity() {
     if constexpr (kOp == FoldOp::kMax) return lowest<Total>();
@@ -44,7 +44,7 @@ template <>
 struct Folding<FoldOp::kSum, int64_t, Int128> {
   using Element = int64_t;
   using Total = Int128;
-  static constexpr uint32_t kKey = key_of(FoldOp::kSum, Lane::kI64, Lane::kI128);
+  static constexpr auto kKey = key_of(FoldOp::kSum, Lane::kI64, Lane::kI128);
 
   static constexpr Total identity() { return {0, 0}; }
   static Total combine(Total total, Total x) {
@@ -70,7 +70,7 @@ template <class In>
 struct Folding<FoldOp::kProduct, In, Scaled> {
   using Element = In;
   using Total = Scaled;
-  static constexpr uint32_t kKey = key_of(FoldOp::kProduct, kLaneOf<In>, Lane::kScaled);
+  static constexpr auto kKey = key_of(FoldOp::kProduct, kLaneOf<In>, Lane::kScaled);
 
   static constexpr Total identity() { return {1, 0}; }
   static Total combine(Total total, Total x) { return total * x; }

@@ -163,30 +163,27 @@ void map(const Block& block, const MapParams& params) {
 }
 
 template <MapOp kOp, class From, class To = From>
-struct Entry {
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<From>, kLaneOf<To>);
-  static constexpr MapLoop kLoops{map<kOp, From, To>};
-};
+using Maps = Entry<MapLoop, kOp, From, To, &map<kOp, From, To>>;
 
 // Q stands for each quantised type.
 template <class... Q>
-Offer<MapLoop> offer_for(uint32_t key) {
+Offer<MapLoop> offer_for(Key<MapOp> key) {
   // clang-format off
   return offer_from<MapLoop,
-      Entry<MapOp::kClamp, Q>...,
-      Entry<MapOp::kDivide, int16_t, int8_t>, Entry<MapOp::kDivide, int16_t, uint8_t>,
-      Entry<MapOp::kDivide, int32_t, Q>..., Entry<MapOp::kDivide, int64_t, Q>...,
-      Entry<MapOp::kTruncate, int64_t, int32_t>, Entry<MapOp::kTruncate, Int128, int64_t>,
-      Entry<MapOp::kRequantize, int8_t, Q>..., Entry<MapOp::kRequantize, uint8_t, Q>...,
-      Entry<MapOp::kRequantize, int16_t, Q>..., Entry<MapOp::kRequantize, int32_t, Q>...,
-      Entry<MapOp::kRequantize, int64_t, Q>...,
-      Entry<MapOp::kLeaky, float>, Entry<MapOp::kLeaky, int8_t>, Entry<MapOp::kLeaky, int16_t>,
-      Entry<MapOp::kScale, float>, Entry<MapOp::kScale, double, float>,
-      Entry<MapOp::kRoot, float>, Entry<MapOp::kRoot, double, float>,
-      Entry<MapOp::kRoot, int32_t, int8_t>, Entry<MapOp::kRoot, int32_t, uint8_t>,
-      Entry<MapOp::kRoot, int64_t, Q>...,
-      Entry<MapOp::kQuantize, float, Q>..., Entry<MapOp::kDequantize, Q, float>...,
-      Entry<MapOp::kProduct, Scaled, Q>...
+      Maps<MapOp::kClamp, Q>...,
+      Maps<MapOp::kDivide, int16_t, int8_t>, Maps<MapOp::kDivide, int16_t, uint8_t>,
+      Maps<MapOp::kDivide, int32_t, Q>..., Maps<MapOp::kDivide, int64_t, Q>...,
+      Maps<MapOp::kTruncate, int64_t, int32_t>, Maps<MapOp::kTruncate, Int128, int64_t>,
+      Maps<MapOp::kRequantize, int8_t, Q>..., Maps<MapOp::kRequantize, uint8_t, Q>...,
+      Maps<MapOp::kRequantize, int16_t, Q>..., Maps<MapOp::kRequantize, int32_t, Q>...,
+      Maps<MapOp::kRequantize, int64_t, Q>...,
+      Maps<MapOp::kLeaky, float>, Maps<MapOp::kLeaky, int8_t>, Maps<MapOp::kLeaky, int16_t>,
+      Maps<MapOp::kScale, float>, Maps<MapOp::kScale, double, float>,
+      Maps<MapOp::kRoot, float>, Maps<MapOp::kRoot, double, float>,
+      Maps<MapOp::kRoot, int32_t, int8_t>, Maps<MapOp::kRoot, int32_t, uint8_t>,
+      Maps<MapOp::kRoot, int64_t, Q>...,
+      Maps<MapOp::kQuantize, float, Q>..., Maps<MapOp::kDequantize, Q, float>...,
+      Maps<MapOp::kProduct, Scaled, Q>...
   >(key);
   // clang-format on
 }

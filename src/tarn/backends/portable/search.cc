@@ -25,14 +25,11 @@ void search(const Search& job) {
 }
 
 template <FoldOp kOp, class T>
-struct Entry {
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<T>, kLaneOf<T>);
-  static constexpr SearchLoop kLoops{search<kOp, T>};
-};
+using Searches = Entry<SearchLoop, kOp, T, T, &search<kOp, T>>;
 
 template <class... T>
-Offer<SearchLoop> offer_for(uint32_t key) {
-  return offer_from<SearchLoop, Entry<FoldOp::kMax, T>..., Entry<FoldOp::kMin, T>...>(key);
+Offer<SearchLoop> offer_for(Key<FoldOp> key) {
+  return offer_from<SearchLoop, Searches<FoldOp::kMax, T>..., Searches<FoldOp::kMin, T>...>(key);
 }
 
 }  // namespace

@@ -1,11 +1,13 @@
 #include "tarn/backends/rvv/loops.h"
 
 #if TARN_HAS_RVV
-
 #include "tarn/backends/rvv/rescale.h"
+#endif
 
 namespace tarn::rvv {
 namespace {
+
+#if TARN_HAS_RVV
 
 constexpr int kGroup = 2;
 
@@ -19,8 +21,6 @@ TARN_INLINE vint32m8_t apply(vint8m2_t first, vint8m2_t second, const BinaryPara
   };
   return __riscv_vadd(term(a, p.first), term(b, p.second), n);
 }
-
-}  // namespace
 
 template <BinaryOp kOp>
 void combine(const Binary& job, const BinaryParams& params) {
@@ -44,9 +44,17 @@ void combine(const Binary& job, const BinaryParams& params) {
   }
 }
 
-template void combine<BinaryOp::kAdd>(const Binary&, const BinaryParams&);
-template void combine<BinaryOp::kMultiply>(const Binary&, const BinaryParams&);
+#endif  // TARN_HAS_RVV
+
+template <BinaryOp kOp>
+using BinaryEntry = Entry<BinaryLoop, kOp, int8_t, int8_t, TARN_LOOP(RVV, combine<kOp>)>;
+
+}  // namespace
+
+Offer<BinaryLoop> offer_binary(const BinaryKind& kind) {
+  if (kind.element != Lane::kI8) return decline<BinaryLoop>(kind.element, kind.element);
+  return offer_from<BinaryLoop, BinaryEntry<BinaryOp::kAdd>, BinaryEntry<BinaryOp::kMultiply>>(
+      key_of(kind.op, kind.element, kind.element));
+}
 
 }  // namespace tarn::rvv
-
-#endif

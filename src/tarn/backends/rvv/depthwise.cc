@@ -1,5 +1,5 @@
 // Depthwise convolution of int8: a lane for each output channel, and four pixels at a time.
-#include "tarn/backends/rvv/loops.h"
+#include "tarn/backends/rvv/weighted.h"
 
 #if TARN_HAS_RVV
 

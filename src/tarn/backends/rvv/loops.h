@@ -58,15 +58,16 @@ struct Folds {
 template <MapOp kOp, class From, class To>
 void map(const Block& block, const MapParams& params);
 
-// The rest are for int8.
-template <BinaryOp kOp>
-void combine(const Binary& job, const BinaryParams& params);
+Offer<BinaryLoop> offer_binary(const BinaryKind& kind);
+Offer<MatmulLoops> offer_matmul(const MatmulKind& kind);
+Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind);
 
-// Weighted sums share each load of weights among this many pixels.
-constexpr int32_t kPixelBlock = 4;
-
-void multiply(const Matmul& m);
-void gather(const Block& block, int32_t zero_point);
-void convolve(const Depthwise& d);
+// Why there is no loop.
+template <class Loops>
+Offer<Loops> decline(Lane from, Lane to) {
+  if (from == Lane::kF32 || to == Lane::kF32) return {nullptr, "Zve32x has no floating point"};
+  if (size_of(from) > 4 || size_of(to) > 4) return {nullptr, "Zve32x has no 64-bit elements"};
+  return {};
+}
 
 }  // namespace tarn::rvv

@@ -24,26 +24,17 @@ void fold_long_runs(const Fold& f) {
 
 // Only folds that pools make of their input get a scan.
 template <FoldOp kOp, class In, class Out = In>
-struct PoolFold {
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<In>, kLaneOf<Out>);
-  static constexpr FoldLoops kLoops{fold<kOp, In, Out>, fold_long_runs<kOp, In, Out>,
-                                    scan<kOp, In, Out>, kWidth<In>};
-};
+using PoolFold = Entry<FoldLoops, kOp, In, Out, &fold<kOp, In, Out>, &fold_long_runs<kOp, In, Out>,
+                       &scan<kOp, In, Out>, kWidth<In>>;
 
 template <FoldOp kOp, class In, class Out = In>
-struct PlainFold {
-  static constexpr uint32_t kKey = key_of(kOp, kLaneOf<In>, kLaneOf<Out>);
-  static constexpr FoldLoops kLoops{fold<kOp, In, Out>, fold_long_runs<kOp, In, Out>, nullptr,
-                                    kWidth<In>};
-};
+using PlainFold = Entry<FoldLoops, kOp, In, Out, &fold<kOp, In, Out>, &fold_long_runs<kOp, In, Out>,
+                        nullptr, kWidth<In>>;
 
 // The additions are library calls, so the loop around them is worth little code.
 template <FoldOp kOp>
-struct FloatSum {
-  static constexpr uint32_t kKey = key_of(kOp, Lane::kF32, Lane::kF32);
-  static constexpr FoldLoops kLoops{fold<kOp, float, float>, nullptr,
-                                    portable::scan<portable::Folding<kOp, float, float>, 4>, 1};
-};
+using FloatSum = Entry<FoldLoops, kOp, float, float, &fold<kOp, float, float>, nullptr,
+                       &portable::scan<portable::Folding<kOp, float, float>, 4>, 1>;
 
 }  // namespace
 

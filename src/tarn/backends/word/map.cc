@@ -98,19 +98,13 @@ void requantize(const Block& block, const MapParams& p) {
 }
 
 template <class From, class To>
-struct Divide {
-  static constexpr uint32_t kKey = key_of(MapOp::kDivide, kLaneOf<From>, kLaneOf<To>);
-  static constexpr MapLoop kLoops{divide<From, To>};
-};
+using Divide = Entry<MapLoop, MapOp::kDivide, From, To, &divide<From, To>>;
 
 template <class From, class To>
-struct Requantize {
-  static constexpr uint32_t kKey = key_of(MapOp::kRequantize, kLaneOf<From>, kLaneOf<To>);
-  static constexpr MapLoop kLoops{requantize<From, To>};
-};
+using Requantize = Entry<MapLoop, MapOp::kRequantize, From, To, &requantize<From, To>>;
 
 template <template <class, class> class... Map>
-Offer<MapLoop> offer_for(uint32_t key) {
+Offer<MapLoop> offer_for(Key<MapOp> key) {
   return offer_from<MapLoop, Map<int16_t, int8_t>..., Map<int16_t, uint8_t>...,
                     Map<int32_t, int8_t>..., Map<int32_t, uint8_t>..., Map<int32_t, int16_t>...>(
       key);

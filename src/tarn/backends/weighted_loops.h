@@ -1,0 +1,100 @@
+// The inner loops for weighted sums, under the rules of loops.h.
+#pragma once
+
+#include "tarn/backends/loops.h"
+
+namespace tarn {
+
+// What turns sums of products into outputs. The arrays start at the first channel of the call.
+struct Channels {
+  const uint8_t* bias;         // int32 or float, or null.
+  const uint8_t* multipliers;  // int32
+  const int8_t* shifts;
+  bool per_channel;  // If not, the first multiplier and shift serve all.
+  int32_t input_zero_point;
+  int32_t zero_point;
+  Limits limits;
+
+  Multiplier multiplier(int32_t channel) const {
+    const int32_t index = per_channel ? channel : 0;
+    return {load<int32_t>(multipliers, index), shifts[index]};
+  }
+};
+
+// out[pixel][channel] = bias[channel] + the sum over depth of patch[pixel] * weights[channel].
+struct Matmul {
+  const uint8_t* patches;
+  const uint8_t* weights;  // A row for each channel, or the panel that holds the first.
+  uint8_t* out;
+  int32_t pixels;
+  int32_t depth;
+  int32_t channel_count;
+  int32_t patch_step;
+  int32_t weight_step;  // From row to row, or panel to panel.
+  int32_t out_step;
+  int32_t skip;   // Channels of the first panel that come before the first wanted one.
+  bool raw_sums;  // Write the 4-byte sums as they are. Never asked of packed weights.
+  Channels channels;
+};
+
+struct MatmulKind {
+  Lane element;
+  int32_t pixels;  // In the whole output.
+  int32_t depth;
+  int32_t channels;
+  bool may_pack;
+  bool constant_weights = true;
+};
+
+constexpr int32_t kMostPanelChannels = 64;
+
+struct MatmulLoops {
+  void (*multiply)(const Matmul&);
+  // Copies a block of the input into patches.
+  void (*gather)(const Block&, int32_t zero_point);
+  // Elements as they are, or kI16: less their zero point. Patches start at multiples of 8 bytes if
+  // their sizes are such, and `gather` may reorder each `depth_multiple` elements.
+  Lane patch;
+  // Patches are padded with real zeros to a multiple of this depth, a power of two.
+  int32_t depth_multiple;
+  // It is fastest on a multiple of this many pixels.
+  int32_t pixel_block;
+  // If `pack` is set, the weights are repacked at load, into panels of a power of two of channels.
+  // A panel has a row for each step of the padded depth, then extra bytes for its biases and
+  // multipliers. `from` is one panel's weights and channels.
+  int32_t panel_channels;
+  int32_t panel_row_bytes;
+  int32_t panel_extra_bytes;
+  void (*pack)(const Matmul& from, uint8_t* panel);
+  // If set, it writes an int32 for each channel: the bias less the input's zero point times the sum
+  // of the weights. `multiply` then gets those as its biases, and patches with their zero points.
+  void (*fold_bias)(const Matmul& from, uint8_t* biases) = nullptr;
+};
+
+// Where one weight and its input lie, in bytes from `in` and `weights`.
+struct Tap {
+  int32_t input;
+  int32_t weight;
+};
+
+// Lanes are output channels, and lane i reads input channel (phase + i) / depth_multiplier.
+struct Depthwise : Block {
+  const uint8_t* weights;
+  const Tap* taps;
+  int32_t tap_count;
+  int32_t depth_multiplier;
+  int32_t phase;
+  Channels channels;
+};
+
+struct DepthwiseKind {
+  Lane element;
+  int32_t taps;
+  int32_t depth_multiplier;
+};
+
+struct DepthwiseLoop {
+  void (*convolve)(const Depthwise&);
+};
+
+}  // namespace tarn
