@@ -42,28 +42,33 @@ const Backend* this_backend() { return &portable::kBackend; }
 #if HWY_ONCE
 namespace tarn::highway {
 
-HWY_EXPORT(this_backend);
-
-// Highway asks the processor once, and remembers.
-const Backend& widest_backend() { return *HWY_DYNAMIC_DISPATCH(this_backend)(); }
-
+// The compiler's run-time library asks the processor. Highway's own dispatch would too, but only
+// through libhwy, which every program that uses Tarn would then need.
 const Backend* backend_at(size_t index) {
-#if HWY_IDE || (HWY_TARGETS & (HWY_TARGETS - 1)) == 0
-  const bool vectors = &widest_backend() != &portable::kBackend;
-  return vectors && index == 0 ? &widest_backend() : nullptr;
+  using Getter = const Backend* (*)();
+#if HWY_ARCH_X86
+  __builtin_cpu_init();
+  const bool sse4 = __builtin_cpu_supports("sse4.2");
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                    __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
+                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw");
+  const Getter usable[] = {avx512 ? HWY_CHOOSE_AVX3(this_backend) : nullptr,
+                           avx2 ? HWY_CHOOSE_AVX2(this_backend) : nullptr,
+                           sse4 ? HWY_CHOOSE_SSE4(this_backend) : nullptr};
 #else
-  const char* previous = "";
-  // Better sets have lower bits. Of those that share a name, the best stands for all.
-  for (int64_t left = hwy::SupportedTargets() & HWY_TARGETS; left != 0; left &= left - 1) {
-    hwy::ChosenTarget target;
-    target.Update(left & -left);
-    const Backend* backend = HWY_DISPATCH_TABLE(this_backend)[target.GetIndex()]();
-    if (backend == &portable::kBackend || strcmp(backend->name, previous) == 0) continue;
-    if (index-- == 0) return backend;
-    previous = backend->name;
+  const Getter usable[] = {&HWY_STATIC_DISPATCH(this_backend)};  // Every 64-bit Arm has NEON.
+#endif
+  for (const Getter getter : usable) {
+    if (getter != nullptr && getter() != &portable::kBackend && index-- == 0) return getter();
   }
   return nullptr;
-#endif
+}
+
+const Backend& widest_backend() {
+  const Backend* widest = backend_at(0);
+  return widest != nullptr ? *widest : portable::kBackend;
 }
 
 }  // namespace tarn::highway
