@@ -5,12 +5,27 @@
 #include <stdint.h>
 #include <string.h>
 
+// 1: less code and more instructions. config.h has the other build options.
+#ifndef TARN_SMALL_CODE
+#define TARN_SMALL_CODE 0
+#endif
+
 #define TARN_INLINE inline __attribute__((always_inline))
 #define TARN_NOINLINE __attribute__((noinline))
+
+// For code outside the inner loops, which is inlined only to spare a call.
+#if TARN_SMALL_CODE
+#define TARN_INLINE_FOR_SPEED inline
+#else
+#define TARN_INLINE_FOR_SPEED TARN_INLINE
+#endif
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "models are read in place");
 
 namespace tarn {
+
+// Variants and short cuts that only save time are left out.
+inline constexpr bool kSmallCode = TARN_SMALL_CODE != 0;
 
 template <class A, class B>
 inline constexpr bool kSame = false;
