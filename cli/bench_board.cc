@@ -12,7 +12,8 @@ namespace {
 // The operators, after a stand-in for the feeding of rows if there is any.
 std::vector<OperatorReport> profiled_operators(const Survey& survey, const Settings& settings) {
   std::vector<OperatorReport> operators = survey.operators;
-  if (settings.row_fed) operators.insert(operators.begin(), {-1, "(fed rows)", survey.inputs[0]});
+  if (settings.row_fed)
+    operators.insert(operators.begin(), {-1, "(fed rows)", -1, survey.inputs[0]});
   return operators;
 }
 

@@ -2,12 +2,17 @@
 // for the host and for each device, and compares the arrays' sizes.
 #include "tarn/exec/builder.h"
 #include "tarn/kernels/binary.h"
+#include "tarn/kernels/callout.h"
 #include "tarn/kernels/convolution.h"
 #include "tarn/kernels/depthwise.h"
 #include "tarn/kernels/fed_axes.h"
 #include "tarn/kernels/fully_connected.h"
+#include "tarn/kernels/gather.h"
+#include "tarn/kernels/join.h"
 #include "tarn/kernels/pool.h"
+#include "tarn/kernels/resize.h"
 #include "tarn/kernels/softmax.h"
+#include "tarn/kernels/strided_copy.h"
 #include "tarn/kernels/unary.h"
 #include "tarn/plan/graph.h"
 
@@ -39,6 +44,14 @@ TARN_RECORD(ReduceParams);
 TARN_RECORD(SearchParams);
 TARN_RECORD(SoftmaxParams);
 TARN_RECORD(UnaryParams);
+TARN_RECORD(CalloutParams);
+TARN_RECORD(CopyParams);
+TARN_RECORD(GatherParams);
+TARN_RECORD(JoinParams);
+TARN_RECORD(LiteralParams);
+TARN_RECORD(ResizeParams);
+TARN_RECORD(SliceStartParams);
+TARN_RECORD(UnpackParams);
 }
 
 }  // namespace tarn

@@ -9,10 +9,23 @@ namespace tarn {
 struct OperatorReport {
   int32_t index = 0;
   const char* name = "";
-  TensorInfo output;
+  int32_t code = 0;   // The format's builtin code.
+  TensorInfo output;  // The first.
+  uint64_t multiply_accumulates = 0;
+  bool folded = false;       // It is shape arithmetic, and was worked out at load.
   const char* method = "";   // Such as "separable".
   const char* backend = "";  // Where its main loop comes from. Empty if it computes nothing.
   const char* reason = "";   // Why the chosen back end doesn't provide that loop, if it doesn't.
+};
+
+// One tensor that an operator reads or writes. Its inputs and outputs come just before its report.
+struct OperandReport {
+  int32_t operator_index = 0;
+  int32_t tensor_index = 0;
+  TensorInfo tensor;  // float16 and int4 weights show as float32 and int8, with their stored bytes.
+  bool is_output = false;
+  bool is_constant = false;  // It lies in the model, or was worked out at load.
+  bool is_packed = false;    // It is float16 or int4.
 };
 
 enum class Schedule : uint8_t {
@@ -22,7 +35,7 @@ enum class Schedule : uint8_t {
   kNoTileFits,  // It would be tiled, but the fast memory is too small. It runs as a layer.
 };
 
-// Where one step's memory goes. Operators that compute nothing have no step.
+// Where one step's memory goes. An operator has none if it computes nothing, and may have several.
 struct StepReport {
   int32_t operator_index = 0;  // -1 for a row-fed input.
   Schedule schedule = Schedule::kLayer;
@@ -54,6 +67,7 @@ struct Inspector {
   void (*on_operator)(void* context, const OperatorReport& report) = nullptr;
   void (*on_step)(void* context, const StepReport& report) = nullptr;
   void* context = nullptr;
+  void (*on_operand)(void* context, const OperandReport& report) = nullptr;
 };
 
 // Plans the model as Interpreter::load would in an arena of `budget` bytes. The workspace, of at

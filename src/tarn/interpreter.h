@@ -16,14 +16,6 @@ namespace tarn {
 
 struct Program;
 
-struct TensorInfo {
-  const char* name = "";
-  Type type = Type::kFloat32;
-  Shape shape;
-  Quantization quantization;  // Meaningful where is_quantized(type).
-  size_t bytes = 0;
-};
-
 // In both, `data` is null for a bad index, and for a tensor that is row-fed or not yet bound.
 // `as` is also null if T is not the tensor's type.
 struct InputTensor : TensorInfo {

@@ -2,7 +2,13 @@
 // refused when it loads. docs/library.md describes them.
 #pragma once
 
+#include "tarn/base/builtin.h"
 #include "tarn/base/tensor.h"
+
+// For builds that can't pass flags: the options may stand in a header on the include path.
+#if __has_include("tarn_config.h")
+#include "tarn_config.h"
+#endif
 
 // 0: errors have codes, but no text.
 #ifndef TARN_MESSAGES
@@ -24,33 +30,12 @@
 #define TARN_FAST_MEMORY 1
 #endif
 
-namespace tarn {
+// 0: no float16 or int4 weights.
+#ifndef TARN_PACKED_WEIGHTS
+#define TARN_PACKED_WEIGHTS 1
+#endif
 
-// The operators that Tarn has, with the format's codes.
-enum class Builtin : int16_t {
-  kAdd = 0,
-  kAveragePool2d = 1,
-  kConv2d = 3,
-  kDepthwiseConv2d = 4,
-  kDequantize = 6,
-  kFullyConnected = 9,
-  kL2Pool2d = 12,
-  kMaxPool2d = 17,
-  kMul = 18,
-  kReshape = 22,
-  kSoftmax = 25,
-  kMean = 40,
-  kArgMax = 56,
-  kSum = 74,
-  kArgMin = 79,
-  kReduceProd = 81,
-  kReduceMax = 82,
-  kReduceMin = 89,
-  kReduceAny = 91,
-  kLeakyRelu = 98,
-  kQuantize = 114,
-  kReduceAll = 140,
-};
+namespace tarn {
 
 // -DTARN_OPERATORS=Builtin::kConv2d,Builtin::kSoftmax keeps only those. Any of `ops` will do.
 template <class... Builtins>

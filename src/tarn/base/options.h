@@ -6,6 +6,7 @@
 namespace tarn {
 
 struct Backend;
+struct CustomOperator;
 
 enum class Plan : uint8_t {
   kFastestThatFits,  // The arena's size is the budget.
@@ -50,6 +51,14 @@ struct Options {
   CopyEngine copy_engine = {};
   // The data cache's line size, a power of two. Copies in flight share no line. 0: no cache.
   uint32_t cache_line_bytes = 0;
+
+  // Operators of the caller's own, which must outlive the loaded model: see tarn/custom_operator.h.
+  const CustomOperator* operators = nullptr;
+  size_t operator_count = 0;
+
+  // Indices of the model's tensors that become outputs too, after its own.
+  const int32_t* extra_outputs = nullptr;
+  size_t extra_output_count = 0;
 };
 
 // What one inference may call. Returning false ends it with Code::kCancelled.

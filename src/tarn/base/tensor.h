@@ -73,6 +73,14 @@ struct Quantization {
   int32_t zero_point = 0;
 };
 
+struct TensorInfo {
+  const char* name = "";
+  Type type = Type::kFloat32;
+  Shape shape;
+  Quantization quantization;  // Meaningful where is_quantized(type).
+  size_t bytes = 0;
+};
+
 // The clamp that an operator applies to its result. The values are those of the .tflite format.
 enum class Activation : uint8_t { kNone, kRelu, kReluMinus1To1, kRelu6 };
 

@@ -27,12 +27,13 @@ void Text::put_number(int64_t number) {
 }
 
 void Text::put_word(const Word& word) {
-  constexpr int32_t kLongestWord = 200;
+  // Converters join the names of fused layers. In full, they would crowd out the cause.
+  const int32_t longest = length_ > 0 && buffer_[length_ - 1] == '\'' ? 64 : 200;
   switch (word.kind_) {
     case Word::Kind::kText:
-      for (int32_t i = 0; i < kLongestWord && word.text_[i] != '\0'; ++i) {
-        const auto c = static_cast<uint8_t>(word.text_[i]);
-        put(c < ' ' || c == 0x7F ? '?' : word.text_[i]);
+      for (int32_t i = 0; i < longest + 3 && word.text_[i] != '\0'; ++i) {
+        const auto c = static_cast<uint8_t>(i < longest ? word.text_[i] : '.');
+        put(c < ' ' || c == 0x7F ? '?' : static_cast<char>(c));
       }
       break;
     case Word::Kind::kShape:
@@ -63,7 +64,7 @@ void Text::add_words(const char* format, const Word* words) {
 }
 
 void Text::move_to(char* buffer, size_t capacity) {
-  if (capacity <= capacity_) return;
+  if (!TARN_MESSAGES || capacity <= capacity_) return;
   memmove(buffer, buffer_, length_ + 1);
   buffer_ = buffer;
   capacity_ = capacity;

@@ -1,5 +1,8 @@
 #include "tarn/exec/builder.h"
 
+#include "tarn/ops/advice.h"
+#include "tarn/ops/custom.h"
+
 namespace tarn {
 namespace {
 
@@ -7,204 +10,180 @@ constexpr int32_t kAbsentTensor = -1;
 
 using Stage = TensorState::Stage;
 
-}  // namespace
-
-TensorInfo info_of(const StoredTensor& tensor) {
-  return {tensor.name, tensor.type, tensor.shape, tensor.quantization(),
-          static_cast<size_t>(tensor.shape.count() * size_of(tensor.type))};
-}
-
-Text& Builder::problem(Code code) {
-  if (first_problem_ != Code::kOk) return log_.add("\n");
-  // The parameters are of no more use, so the list can have their room.
-  first_problem_ = code;
-  log_.move_to(reinterpret_cast<char*>(program_.at(space_.params.begin)), space_.params.size());
-  return log_;
-}
-
-void Builder::add_input(int32_t index, Text& why) {
-  const int32_t tensor_index = model_.inputs()[index];
-  StoredTensor tensor;
-  Code code = model_.read_tensor(tensor_index, &tensor, why);
-  if (code == Code::kOk && space_.tensors[tensor_index].stage != Stage::kUnwritten) {
-    why.add("tensor % '%' is listed as an input twice", tensor_index, tensor.name);
-    code = Code::kInvalidModel;
-  }
-  const Source source = Source::step(program_.step_of_input(index));
-  if (tensor_index >= 0 && tensor_index < space_.tensors.size) {
-    space_.tensors[tensor_index] = {source, -1,
-                                    code == Code::kOk ? Stage::kWritten : Stage::kFailed};
-  }
-  if (code != Code::kOk) {
-    problem(code).add("input %: ", index).append(why);
-    return;
-  }
-  const TensorInfo info = info_of(tensor);
-  program_.ports()[index] = {nullptr, tensor.shape, source, tensor_index,
-                             static_cast<int32_t>(info.bytes)};
-  Step& step = program_.steps()[source.index()] = {};
-  step.output_bytes = static_cast<uint8_t>(size_of(tensor.type));
-  if (inspector_.on_input != nullptr) inspector_.on_input(inspector_.context, info);
-}
-
-Code Builder::read_input(int32_t tensor_index, StoredTensor* tensor, Source* source, Text& why) {
-  const Code code = model_.read_tensor(tensor_index, tensor, why);
-  if (code != Code::kOk) return code;
-  const TensorState& state = space_.tensors[tensor_index];
-  if (state.stage == Stage::kUnwritten) {
-    // An empty constant has no bytes to tell it by.
-    if (tensor->data == nullptr && tensor->shape.count() == 0) tensor->data = model_.data();
-    if (tensor->data == nullptr) {
-      why.add("tensor % '%' is read before any operator writes it, and is no input or constant",
-              tensor_index, tensor->name);
-      return Code::kInvalidModel;
-    }
-    *source = Source::constant(static_cast<int32_t>(tensor->data - model_.data()));
-    return Code::kOk;
-  }
-  *source = state.source;
-  tensor->data = nullptr;
-  if (state.stage == Stage::kFailed) {
-    follows_failure_ = true;
-    return Code::kOk;
-  }
-  if (!source->is_step()) tensor->data = model_.data() + source->model_offset();
-  if (state.writer >= 0) tensor->shape = space_.shapes[state.writer];
-  return Code::kOk;
-}
-
-Code Builder::read_operands(const StoredOperator& stored, const Operator& definition, Operation& op,
-                            Source* sources, Text& why) {
+Status read_operands(const Operator& definition, Operation& op) {
+  const StoredOperator& stored = op.stored;
   op.input_count = stored.inputs.size;
   while (op.input_count > definition.fewest_inputs &&
          stored.inputs[op.input_count - 1] == kAbsentTensor) {
     --op.input_count;
   }
-  if (op.input_count < definition.fewest_inputs || op.input_count > definition.most_inputs ||
-      stored.outputs.size != 1) {
-    why.add("it has % inputs and % outputs, but takes % to % inputs and 1 output", op.input_count,
-            stored.outputs.size, definition.fewest_inputs, definition.most_inputs);
-    return Code::kInvalidModel;
+  const int32_t most =
+      definition.most_inputs == Operator::kAny ? kMostSteps : definition.most_inputs;
+  const bool several = (definition.traits & Operator::kSeveralOutputs) != 0;
+  if (op.input_count < definition.fewest_inputs || op.input_count > most ||
+      (several ? stored.outputs.size == 0 : stored.outputs.size != 1)) {
+    return op.fail(Code::kInvalidModel,
+                   "it has % inputs and % outputs, but takes % to % inputs and %", op.input_count,
+                   stored.outputs.size, definition.fewest_inputs, most,
+                   several ? "at least 1 output" : "1 output");
   }
-  for (int32_t i = 0; i < op.input_count; ++i) {
-    const Code code = read_input(stored.inputs[i], &op.inputs[i], &sources[i], why);
-    if (code != Code::kOk) return code;
+  const bool keep_packed = (definition.traits & Operator::kReadsPacked) != 0;
+  for (int32_t i = 0; i < min(op.input_count, kHeldInputs); ++i) {
+    TARN_TRY(op.read_input(i, &op.inputs[i], keep_packed));
   }
-  const Code code = model_.read_tensor(stored.outputs[0], &op.output, why);
-  if (code != Code::kOk) return code;
-  if (space_.tensors[stored.outputs[0]].stage != Stage::kUnwritten) {
-    why.add("it writes tensor % '%', which is an input or was written before", stored.outputs[0],
-            op.output.name);
-    return Code::kInvalidModel;
-  }
+  TARN_TRY(op.read_output());
   if (stored.options_type == definition.options_type) op.options = stored.options;
   if (definition.needs_options && !op.options.present()) {
-    why.add("its options are missing, or are those of another operator");
-    return Code::kInvalidModel;
+    return op.fail(Code::kInvalidModel,
+                   "its options are missing, or are those of another operator");
   }
-  return Code::kOk;
+  return {};
 }
 
-Source Builder::add_step(int32_t index, const Operation& op, const Source* sources) {
-  Step& step = program_.steps()[program_.step_count++] = {};
-  step.kernel = op.emitted.kernel;
-  step.operator_index = index;
-  step.output_bytes = static_cast<uint8_t>(size_of(op.output.type));
-  const int32_t input_count = step.kernel->layout(space_.params_slot).input_count;
-  for (int32_t i = 0; i < input_count; ++i) {
-    step.inputs[i] = sources[op.emitted.inputs[i]];
-    step.input_bytes[i] = static_cast<uint8_t>(size_of(op.inputs[op.emitted.inputs[i]].type));
-  }
-  const int32_t bytes = round_up(op.emitted.params_bytes, int32_t{8});
-  if (first_problem_ == Code::kOk && params_end_ + bytes <= space_.params.end) {
-    step.params = static_cast<int32_t>(params_end_);
-    memcpy(program_.at(step.params), space_.params_slot, bytes);
-  }
-  params_end_ += bytes;
-  return Source::step(program_.step_count - 1);
+}  // namespace
+
+Text& Builder::problem(Code code) {
+  if (first_problem_ != Code::kOk) return log_.add("\n");
+  // The parameters are of no more use, so the list can have their room.
+  first_problem_ = code;
+  draft_.abandon_params();
+  const Range room = draft_.space().params;
+  log_.move_to(reinterpret_cast<char*>(program_.at(room.begin)), room.size());
+  return log_;
 }
 
-Code Builder::prepare(int32_t index, const StoredOperator& stored, Text& why) {
-  const Operator* definition = find_operator(stored.code);
-  if (definition == nullptr) {
-    why.add("this operator is not supported");
-    return Code::kUnsupported;
-  }
-  Operation op(backend_, allowance_, model_.data(), space_.params_slot, why);
-  Source sources[kMaxOperatorInputs];
-  const Code code = read_operands(stored, *definition, op, sources, why);
-  if (code != Code::kOk) return code;
+void Builder::set_port(int32_t port, int32_t tensor_index, const Tensor& tensor) {
+  program_.ports()[port] = {nullptr, tensor.shape, draft_.source_at_run_time(Operand(tensor)),
+                            tensor_index, tensor.bytes()};
+  if (inspector_ == nullptr) return;
+  const auto notify = port < program_.input_count ? inspector_->on_input : inspector_->on_output;
+  if (notify != nullptr) notify(inspector_->context, tensor.info());
+}
 
-  const Status status = definition->prepare(op);
-  if (!status.ok()) {
-    why.add(status.message());
-    return status.code() == Code::kInvalidArgument ? Code::kInvalidModel : status.code();
+void Builder::add_input(int32_t index, Text& why) {
+  const int32_t tensor_index = model_.inputs()[index];
+  Tensor tensor;
+  const Code code = draft_.read_unwritten(tensor_index, &tensor, why);
+  if (code != Code::kOk) {
+    draft_.mark_failed(tensor_index);
+    problem(code).add("input %: ", index).append(why);
+    return;
   }
-  const Source source = op.emitted.kernel != nullptr ? add_step(index, op, sources) : sources[0];
-  space_.shapes[index] = op.output.shape;
-  space_.tensors[stored.outputs[0]] = {source, index,
-                                       follows_failure_ ? Stage::kFailed : Stage::kWritten};
-  if (inspector_.on_operator != nullptr) {
-    inspector_.on_operator(inspector_.context,
-                           {index, builtin_name(stored.code), info_of(op.output),
-                            op.chooser.method(), op.chooser.source(), op.chooser.reason()});
+  tensor.source = Source::step(program_.step_of_input(index));
+  draft_.define(tensor_index, tensor, false);
+  Step& step = program_.steps().data[tensor.source.index()] = {};
+  step.output_bytes = static_cast<uint8_t>(size_of(tensor.type));
+  set_port(index, tensor_index, tensor);
+}
+
+// Whether it reads only constants and results of SHAPE, and at least one of those.
+bool Builder::is_shape_arithmetic(const StoredOperator& stored) const {
+  bool reads_folded = false;
+  for (int32_t i = 0; i < stored.inputs.size; ++i) {
+    if (draft_.is_computed_by_a_step(stored.inputs[i])) return false;
+    reads_folded = reads_folded || draft_.stage(stored.inputs[i]) == Stage::kFolded;
   }
-  return Code::kOk;
+  return reads_folded;
+}
+
+void Builder::report(const Operation& op) const {
+  const StoredOperator& stored = op.stored;
+  OperatorReport report;
+  char unused[4];
+  Text why(unused, sizeof unused);
+  for (int32_t i = 0; i < op.input_count + stored.outputs.size; ++i) {
+    const bool is_output = i >= op.input_count;
+    const int32_t index = is_output ? stored.outputs[i - op.input_count] : stored.inputs[i];
+    Tensor tensor;
+    if (draft_.read(index, &tensor, why) != Code::kOk) continue;
+    if (i == op.input_count) {
+      report.output = tensor.info();
+      report.folded = tensor.is_folded();
+    }
+    if (inspector_->on_operand == nullptr) continue;
+    inspector_->on_operand(inspector_->context,
+                           {draft_.operator_index, index, tensor.info(), is_output,
+                            !tensor.source.is_step(), tensor.packing != Packing::kNone});
+  }
+  const char* const name = stored.is_custom() ? stored.custom_name : builtin_name(stored.code);
+  report.index = draft_.operator_index;
+  report.name = name == nullptr ? "" : name;
+  report.code = stored.code;
+  report.multiply_accumulates = op.multiply_accumulates;
+  report.method = report.folded ? "folded at load" : op.chooser.method();
+  if (!report.folded) {
+    report.backend = op.chooser.source();
+    report.reason = op.chooser.reason();
+  }
+  if (inspector_->on_operator != nullptr) inspector_->on_operator(inspector_->context, report);
+}
+
+Status Builder::prepare(const StoredOperator& stored, Text& why) {
+  const CustomOperator* const custom =
+      has_operator(Builtin::kCustom) ? find_custom_operator(options_, stored) : nullptr;
+  const Operator* const definition =
+      custom != nullptr ? &kCustomDefinition : find_operator(stored.code);
+  if (definition == nullptr) return {Code::kUnsupported, TARN_MESSAGES ? advice_for(stored) : ""};
+
+  // A host that plans for a device can't run that device's loops.
+  const bool folds = kHasFolding && custom == nullptr && is_shape_arithmetic(stored);
+  const Backend& backend = folds && TARN_GENERAL_KERNELS ? portable_backend() : backend_;
+  Operation op(draft_, stored, backend, allowance_, folds, why);
+  TARN_TRY(read_operands(*definition, op));
+  TARN_TRY(custom != nullptr ? prepare_custom(op, *custom) : definition->prepare(op));
+  TARN_TRY(op.finish_output());
+  if (TARN_MESSAGES && inspector_ != nullptr) report(op);
+  return {};
 }
 
 void Builder::add_operator(int32_t index, Text& why) {
+  draft_.operator_index = index;
   StoredOperator stored;
-  Code code = model_.read_operator(index, &stored, why);
-  if (code != Code::kOk) {
-    problem(code).add("operator %: ", index).append(why);
-  } else if ((code = prepare(index, stored, why)) == Code::kOk) {
-    return;
-  } else if (code == Code::kUnsupported || !follows_failure_) {
-    // After a failure, shapes are only the stored ones, and may disagree for no fault of theirs.
-    Text& log = problem(code).add("operator % (", index);
-    if (stored.code == StoredOperator::kCustom) {
-      log.add("CUSTOM '%'", stored.custom_name);
-    } else if (const char* name = builtin_name(stored.code)) {
-      log.add(name);
-    } else {
-      log.add("builtin code %", stored.code);
-    }
-    log.add("): ").append(why);
+  const Code read = model_.read_operator(index, &stored, why);
+  const Status status = read == Code::kOk ? prepare(stored, why) : Status{read, ""};
+  if (status.ok() || draft_.out_of_notes()) return;
+
+  for (int32_t i = 0; i < stored.outputs.size; ++i) draft_.mark_failed(stored.outputs[i]);
+  const bool unsupported = status.code() == Code::kUnsupported;
+  // After a failure, shapes are only the stored ones, and may disagree for no fault of theirs.
+  if (!unsupported && draft_.follows_failure) return;
+  Text& log = problem(unsupported ? Code::kUnsupported : Code::kInvalidModel);
+  if (read != Code::kOk) {
+    log.add("operator %: ", index);
+  } else if (stored.is_custom()) {
+    log.add("operator % (CUSTOM '%'): ", index, stored.custom_name);
+  } else if (const char* name = builtin_name(stored.code)) {
+    log.add("operator % (%): ", index, name);
+  } else {
+    log.add("operator % (builtin code %): ", index, stored.code);
   }
-  for (int32_t i = 0; i < stored.outputs.size; ++i) {
-    const int32_t tensor = stored.outputs[i];
-    if (tensor >= 0 && tensor < space_.tensors.size) space_.tensors[tensor].stage = Stage::kFailed;
-  }
+  log.append(why);
+  log.add("%", status.message());
 }
 
 void Builder::add_output(int32_t index, Text& why) {
-  const int32_t tensor_index = model_.outputs()[index];
-  if (tensor_index >= 0 && tensor_index < space_.tensors.size &&
-      space_.tensors[tensor_index].stage == Stage::kFailed) {
-    return;
-  }
-  StoredTensor tensor;
-  Source source;
-  const Code code = read_input(tensor_index, &tensor, &source, why);
+  const int32_t own = model_.outputs().size;
+  const int32_t tensor_index =
+      index < own ? model_.outputs()[index] : options_.extra_outputs[index - own];
+  if (draft_.stage(tensor_index) == Stage::kFailed) return;
+  Tensor tensor;
+  const Code code = draft_.read(tensor_index, &tensor, why);
   if (code != Code::kOk) {
-    problem(code).add("output %: ", index).append(why);
+    problem(index < own ? code : Code::kInvalidArgument)
+        .add(index < own ? "output %: " : "extra output %: ", index < own ? index : index - own)
+        .append(why);
     return;
   }
-  const TensorInfo info = info_of(tensor);
-  program_.ports()[program_.input_count + index] = {nullptr, tensor.shape, source, tensor_index,
-                                                    static_cast<int32_t>(info.bytes)};
-  if (inspector_.on_output != nullptr) inspector_.on_output(inspector_.context, info);
+  draft_.unpack(&tensor);
+  set_port(program_.input_count + index, tensor_index, tensor);
 }
 
 Status Builder::build() {
-  for (TensorState& state : space_.tensors) state = {};
-  program_.step_count = program_.input_count;
-
   const auto for_each = [this](int32_t count, void (Builder::*add)(int32_t, Text&)) {
-    for (int32_t index = 0; index < count; ++index) {
+    for (int32_t index = 0; index < count && !draft_.out_of_notes(); ++index) {
       char cause[200];
       Text why(cause, sizeof cause);
-      follows_failure_ = false;
+      draft_.follows_failure = false;
       (this->*add)(index, why);
     }
   };
@@ -214,7 +193,7 @@ Status Builder::build() {
 
   // Problems that were read from beyond the file aren't real.
   TARN_TRY(model_.check_bounds());
-  if (program_.output_count == 0) problem(Code::kInvalidModel).add("the model has no output");
+  if (model_.outputs().size == 0) problem(Code::kInvalidModel).add("the model has no output");
   return first_problem_ == Code::kOk ? Status{} : Status{first_problem_, log_.c_str()};
 }
 

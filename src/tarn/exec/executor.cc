@@ -43,7 +43,7 @@ TARN_INLINE void announce(const Step& step, const Callbacks& callbacks) {
 
 Status run_layer(Program& program, int32_t step, const Callbacks& callbacks) {
   if (program.keeps_tables) announce(program.steps()[step], callbacks);
-  if (program.calls_offset != 0 && !program.is_fed(step)) {
+  if (!kSmallCode && program.calls_offset != 0 && !program.is_fed(step)) {
     const Call& call = program.calls()[step];
     if (call.work.region.empty()) return {};
     return run_work(program, step, call.operands, call.work, callbacks);
@@ -112,7 +112,7 @@ void fill_tables(Program& program, int32_t step) {
 }
 
 void prepare_calls(Program& program) {
-  if (program.calls_offset == 0) return;
+  if (kSmallCode || program.calls_offset == 0) return;
   for (int32_t step = program.input_count; step < program.step_count; ++step) {
     const Layout layout = program.layout(step);
     program.calls()[step] = {operands_of(program, step, layout),

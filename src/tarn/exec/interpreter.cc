@@ -40,7 +40,8 @@ TensorInfo info_of(Program& program, const Port& port) {
     return {};
   }
   tensor.shape = port.shape;
-  return info_of(tensor);
+  tensor.packing = Packing::kNone;
+  return tensor.info();
 }
 
 Status check_size(const Port& port, const void* data, size_t bytes, Text message) {

@@ -11,13 +11,18 @@ static_assert(sizeof(Call) <= kCallBytes);
 constexpr Status kTooLarge{Code::kUnsupported,
                            "the model is too large: its arena would pass the limit of 1 GiB"};
 
+// `alignment` is a power of two. A 64-bit division would cost a small core much flash.
+int64_t aligned(int64_t offset, int32_t alignment) {
+  return (offset + alignment - 1) & -int64_t{alignment};
+}
+
 // Hands out aligned offsets, one array after another.
 class Offsets {
  public:
   template <class T>
   int64_t take(int64_t count) {
     const int64_t offset = end_;
-    end_ += round_up<int64_t>(count * kBytes<T>, 8);
+    end_ += aligned(count * kBytes<T>, 8);
     return offset;
   }
   int64_t end() const { return end_; }
@@ -39,6 +44,11 @@ Status Loader::check_options() const {
   if ((options_.copy_engine.start == nullptr) != (options_.copy_engine.wait == nullptr)) {
     return wrong("a copy engine needs both its start and its wait function");
   }
+  if ((options_.operators == nullptr && options_.operator_count > 0) ||
+      (options_.extra_outputs == nullptr && options_.extra_output_count > 0)) {
+    return wrong("a list in the options has a count, but its pointer is null");
+  }
+  if (options_.extra_output_count > kMostSteps) return wrong("there are too many extra outputs");
   if (options_.row_fed && model_.inputs().size == 0) return wrong("the model has no input to feed");
   return {};
 }
@@ -52,28 +62,29 @@ Status Loader::too_small_to_plan(int64_t enough) {
 
 Status Loader::divide_memory() {
   header_.model = model_.data();
-  header_.model_bytes = static_cast<int32_t>(model_bytes_);
+  header_.model_bytes = model_.bytes();
   header_.input_count = model_.inputs().size;
-  header_.output_count = model_.outputs().size;
+  header_.output_count = model_.outputs().size + static_cast<int32_t>(options_.extra_output_count);
   header_.row_fed = options_.row_fed;
   header_.binds_inputs = options_.bind_inputs;
   header_.binds_outputs = options_.bind_outputs;
-  const int64_t most_steps = int64_t{header_.input_count} + model_.operator_count();
-
+  const int32_t most_steps = step_room_;
   if (most_steps > kMostSteps) {
-    return {Code::kUnsupported, "the model is too large: the limit is 16,000 operators and inputs"};
+    return {Code::kUnsupported,
+            "the model is too large: the limit is 16,000 operators and inputs, and an operator "
+            "with many inputs or outputs counts once for each"};
   }
 
   Offsets records;
   records.take<Program>(1);
   records.take<Port>(int64_t{header_.input_count} + header_.output_count);
   const int64_t steps = records.take<Step>(most_steps);
-  const int64_t fast = largest_bank_ == 0 ? 0 : records.take<FastMemory>(1);
-  if (largest_bank_ != 0) records.take<Tiling>(most_steps);
+  const int64_t fast = !has_fast_memory() ? 0 : records.take<FastMemory>(1);
+  if (has_fast_memory()) records.take<Tiling>(most_steps);
 
   Offsets workings;
   const int64_t tensors = workings.take<TensorState>(model_.tensor_count());
-  const int64_t shapes = workings.take<Shape>(model_.operator_count());
+  const int64_t notes = workings.take<uint8_t>(note_room_);
   const int64_t params_slot = workings.take<uint8_t>(kMaxParamsBytes);
   // The planner starts when the builder is done, so it has the same room.
   Offsets planning;
@@ -87,7 +98,7 @@ Status Loader::divide_memory() {
   const int64_t workings_offset = (usable - workings_bytes) / 8 * 8;
   if (workings_offset < records.end()) {
     return too_small_to_plan(alignment_ - 1 + records.end() + workings_bytes +
-                             int64_t{model_.operator_count()} * kMaxParamsBytes);
+                             int64_t{most_steps - header_.input_count} * kMaxParamsBytes);
   }
   header_.steps_offset = static_cast<int32_t>(steps);
   header_.fast_offset = static_cast<int32_t>(fast);
@@ -95,9 +106,10 @@ Status Loader::divide_memory() {
   program_ = reinterpret_cast<Program*>(align_up(memory_.data, alignment_));
   uint8_t* const room = program_->at(static_cast<int32_t>(workings_offset));
   space_ = {{reinterpret_cast<TensorState*>(room + tensors), model_.tensor_count()},
-            {reinterpret_cast<Shape*>(room + shapes), model_.operator_count()},
+            {room + notes, note_room_},
             room + params_slot,
-            {static_cast<int32_t>(records.end()), static_cast<int32_t>(workings_offset)}};
+            {static_cast<int32_t>(records.end()), static_cast<int32_t>(workings_offset)},
+            most_steps};
   nodes_ = reinterpret_cast<Node*>(room + nodes);
   buffers_ = reinterpret_cast<Buffer*>(room + buffers);
   return {};
@@ -124,28 +136,48 @@ Allowance Loader::allowance_for(Strategy strategy) const {
   int32_t scratch = backend_->tight_scratch_bytes;
   if (strategy <= Strategy::kLayers) scratch = backend_->ample_scratch_bytes;
   // Scratch is the busiest memory of all, so it should be small enough to be fast.
-  if (largest_bank_ != 0) scratch = min(scratch, max(largest_bank_ / 8, int32_t{64}));
-  return {scratch, strategy == Strategy::kPacked && largest_bank_ == 0, is_host()};
+  if (has_fast_memory()) scratch = min(scratch, max(largest_bank_ / 8, int32_t{64}));
+  return {scratch, strategy == Strategy::kPacked && !has_fast_memory(),
+          strategy <= Strategy::kLayers, is_host()};
 }
 
 int64_t Loader::lay_out_kept_tables(int64_t offset) const {
   for (int32_t step = 0; step < program_->step_count; ++step) {
     const int32_t bytes = program_->layout(step).table_bytes;
     if (bytes == 0) continue;
-    offset = round_up<int64_t>(offset, backend_->alignment);
+    offset = aligned(offset, backend_->alignment);
     program_->steps()[step].tables = static_cast<int32_t>(offset);
     offset += bytes;
   }
   return offset;
 }
 
-Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commit) {
-  *program_ = header_;
-  program_->keeps_tables = strategy <= Strategy::kLayers;
-  if (TARN_FAST_MEMORY && largest_bank_ != 0) declare_fast_memory();
-  Builder builder(model_, *program_, space_, *backend_, allowance_for(strategy), inspector, log_);
-  TARN_TRY(builder.build());
-  const int64_t records = builder.params_end();
+Status Loader::build(Strategy strategy, const Inspector* inspector, int64_t* records) {
+  for (;;) {
+    *program_ = header_;
+    program_->keeps_tables = strategy <= Strategy::kLayers;
+    if (has_fast_memory()) declare_fast_memory();
+    Draft draft(model_, *program_, space_);
+    TARN_TRY(
+        Builder(draft, *program_, options_, *backend_, allowance_for(strategy), inspector, log_)
+            .build());
+    if (draft.out_of_notes()) {
+      if (note_room_ > kMaxBytes / 4) return kTooLarge;
+      note_room_ = 2 * note_room_ + 4 * kMostFoldedBytes;
+    } else if (draft.step_count() > step_room_) {
+      step_room_ = draft.step_count();
+    } else {
+      program_->step_count = draft.step_count();
+      *records = draft.params_end();
+      return {};
+    }
+    TARN_TRY(divide_memory());
+  }
+}
+
+Status Loader::attempt(Strategy strategy, const Inspector* inspector) {
+  int64_t records = 0;
+  TARN_TRY(build(strategy, inspector, &records));
   // Some room for parameters always counts, so that one byte less still gets as far as this.
   const int64_t to_plan =
       alignment_ - 1 + max<int64_t>(records, space_.params.begin + 8) + workings_bytes_;
@@ -153,11 +185,11 @@ Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commi
 
   int64_t tables_end = program_->keeps_tables ? lay_out_kept_tables(records) : records;
   if (allowance_for(strategy).pack_weights && is_host()) {
-    tables_end = round_up<int64_t>(tables_end, 8);
+    tables_end = aligned(tables_end, 8);
     program_->calls_offset = static_cast<int32_t>(tables_end);
     tables_end += program_->step_count * kCallBytes;
   }
-  const int64_t buffers_offset = round_up<int64_t>(tables_end, alignment_);
+  const int64_t buffers_offset = aligned(tables_end, alignment_);
   const int64_t fixed = alignment_ - 1 + buffers_offset;
   Planner planner(graph());
   int32_t buffer_bytes = 0;
@@ -165,7 +197,7 @@ Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commi
     buffer_bytes = planner.plan_smallest();
   } else if (TARN_STREAMING && strategy == Strategy::kWithinBudget) {
     buffer_bytes = planner.plan_within(static_cast<int32_t>(static_cast<int64_t>(budget_) - fixed));
-  } else if (TARN_STREAMING && !is_host() && largest_bank_ == 0) {
+  } else if (TARN_STREAMING && !is_host() && !has_fast_memory()) {
     buffer_bytes = planner.plan_fused();
   } else {
     buffer_bytes = planner.plan_layers();
@@ -175,26 +207,24 @@ Status Loader::attempt(Strategy strategy, const Inspector& inspector, bool commi
   report_.record_bytes = static_cast<size_t>(records);
   report_.table_bytes = static_cast<size_t>(tables_end - records);
   report_.buffer_bytes = buffer_bytes;
-  if (commit && report_.arena_bytes <= budget_)
-    planner.commit(static_cast<int32_t>(buffers_offset));
+  if (report_.arena_bytes <= budget_) planner.commit(static_cast<int32_t>(buffers_offset));
   return {};
 }
 
 // Leaves the report with the size of the strategy that it chooses, or else of the smallest.
 Status Loader::choose_strategy(Strategy* strategy) {
-  TARN_TRY(attempt(*strategy = Strategy::kPacked, {}, options_.plan != Plan::kMemory));
+  TARN_TRY(attempt(*strategy = Strategy::kPacked));
   const size_t fastest = report_.arena_bytes;
   if (options_.plan == Plan::kSpeed) return {};
   if (options_.plan == Plan::kFastestThatFits && fastest <= budget_) return {};
 
-  TARN_TRY(attempt(*strategy = Strategy::kSmallest, {}, true));
-  if (fastest < report_.arena_bytes) return attempt(*strategy = Strategy::kPacked, {}, true);
+  TARN_TRY(attempt(*strategy = Strategy::kSmallest));
+  if (fastest < report_.arena_bytes) return attempt(*strategy = Strategy::kPacked);
   if (options_.plan == Plan::kMemory || report_.arena_bytes > budget_) return {};
 
   least_arena_bytes_ = report_.arena_bytes;
-  TARN_TRY(attempt(*strategy = Strategy::kLayers, {}, true));
-  if (report_.arena_bytes > budget_)
-    TARN_TRY(attempt(*strategy = Strategy::kWithinBudget, {}, true));
+  TARN_TRY(attempt(*strategy = Strategy::kLayers));
+  if (report_.arena_bytes > budget_) TARN_TRY(attempt(*strategy = Strategy::kWithinBudget));
   return {};
 }
 
@@ -202,7 +232,9 @@ Status Loader::load(const void* model, size_t model_bytes, size_t budget,
                     const Inspector* inspector) {
   TARN_TRY(model_.open(model, model_bytes));
   TARN_TRY(check_options());
-  model_bytes_ = model_bytes;
+  // Most operators are one step, and some shapes change.
+  step_room_ = model_.inputs().size + model_.operator_count();
+  note_room_ = min(model_.operator_count(), kMostSteps) * kBytes<Shape> / 8 * 8;
   budget_ = min<size_t>(budget, kMaxBytes);
   backend_ = options_.backend != nullptr ? options_.backend : &fastest_backend();
   for (const Memory& bank : options_.fast_memory) {
@@ -212,7 +244,7 @@ Status Loader::load(const void* model, size_t model_bytes, size_t budget,
     return {Code::kUnsupported, "this build has no support for fast memory"};
   }
   // Small banks can't spare the padding that wide vectors would like.
-  alignment_ = largest_bank_ == 0
+  alignment_ = !has_fast_memory()
                    ? backend_->alignment
                    : max(static_cast<int32_t>(options_.cache_line_bytes), int32_t{8});
   TARN_TRY(divide_memory());
@@ -226,7 +258,7 @@ Status Loader::load(const void* model, size_t model_bytes, size_t budget,
              report_.arena_bytes);
     return {Code::kArenaTooSmall, log_.c_str()};
   }
-  return inspector == nullptr ? Status{} : attempt(strategy, *inspector, true);
+  return inspector == nullptr ? Status{} : attempt(strategy, inspector);
 }
 
 }  // namespace tarn

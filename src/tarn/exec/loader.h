@@ -33,16 +33,18 @@ class Loader {
   // From the fastest to the smallest.
   enum class Strategy : uint8_t { kPacked, kLayers, kWithinBudget, kSmallest };
 
-  // A back end that can spare this much scratch has memory and caches to spare for other things.
-  bool is_host() const { return backend_->ample_scratch_bytes >= 16384; }
+  bool is_host() const { return !kSmallCode && backend_->is_host; }
+  bool has_fast_memory() const { return TARN_FAST_MEMORY && largest_bank_ != 0; }
 
   Status check_options() const;
   Status divide_memory();
   void declare_fast_memory();
   Allowance allowance_for(Strategy strategy) const;
   Status choose_strategy(Strategy* strategy);
+  // `records` gets the offset at which the parameters end.
+  Status build(Strategy strategy, const Inspector* inspector, int64_t* records);
   // Builds and plans. The report then has the sizes.
-  Status attempt(Strategy strategy, const Inspector& inspector = {}, bool commit = false);
+  Status attempt(Strategy strategy, const Inspector* inspector = nullptr);
   int64_t lay_out_kept_tables(int64_t offset) const;
   Status too_small_to_plan(int64_t enough);
 
@@ -50,7 +52,6 @@ class Loader {
   const Options& options_;
   Text& log_;
   Model model_;
-  size_t model_bytes_ = 0;
   size_t budget_ = 0;
   // A plan between the two ends may happen to be smaller than the "smallest". It still claims this
   // much, since less would be refused.
@@ -58,10 +59,12 @@ class Loader {
   const Backend* backend_ = nullptr;
   int32_t alignment_ = 0;
   int32_t largest_bank_ = 0;  // In bytes. 0 without fast memory.
+  int32_t step_room_ = 0;
+  int32_t note_room_ = 0;
   int32_t workings_bytes_ = 0;
   Program* program_ = nullptr;
   Program header_;
-  BuildSpace space_{};
+  DraftSpace space_{};
   Node* nodes_ = nullptr;
   Buffer* buffers_ = nullptr;
   ModelReport report_;

@@ -56,4 +56,10 @@ struct Kernel {
                       uint8_t* tables);
 };
 
+// The footprint of a kernel that isn't divisible.
+template <Layout (*kLayout)(const void*)>
+Region whole_input(const void* params, int32_t input, const Work& /*work*/) {
+  return kLayout(params).inputs[input].whole();
+}
+
 }  // namespace tarn

@@ -22,11 +22,13 @@ struct BufferField {
   enum : int32_t { kData, kOffset, kSize };
 };
 struct OperatorField {
-  enum : int32_t { kCodeIndex, kInputs, kOutputs, kOptionsType, kOptions };
+  enum : int32_t { kCodeIndex, kInputs, kOutputs, kOptionsType, kOptions, kCustomOptions };
 };
 struct CodeField {
   enum : int32_t { kSmallCode = 0, kCustomName = 1, kCode = 3 };
 };
+
+constexpr uint32_t kIdentifier = 'T' | 'F' << 8 | 'L' << 16 | '3' << 24;
 
 constexpr Status kOutOfBounds{
     Code::kInvalidModel,
@@ -53,7 +55,8 @@ const char* describe_wrong_file(const uint8_t* data, size_t bytes) {
   return "expected a .tflite model, but the file lacks the identifier TFL3 at byte 4";
 }
 
-Code read_type(int32_t stored, Type* type, Text& why) {
+Code read_type(int32_t stored, StoredTensor* tensor, Text& why) {
+  enum : int32_t { kFloat16 = 1, kInt4 = 17 };
   constexpr const char* kNames[] = {"float32", "float16",    "int32",  "uint8",     "int64",
                                     "string",  "bool",       "int16",  "complex64", "int8",
                                     "float64", "complex128", "uint64", "resource",  "variant",
@@ -62,9 +65,14 @@ Code read_type(int32_t stored, Type* type, Text& why) {
   constexpr int8_t kStored[] = {0, 9, 3, 7, 2, 4, 6};  // In the order of Type.
   for (size_t i = 0; i < sizeof kStored; ++i) {
     if (kStored[i] == stored) {
-      *type = static_cast<Type>(i);
+      tensor->type = static_cast<Type>(i);
       return Code::kOk;
     }
+  }
+  if (kHasPacking && (stored == kFloat16 || stored == kInt4)) {
+    tensor->type = stored == kInt4 ? Type::kInt8 : Type::kFloat32;
+    tensor->packing = stored == kInt4 ? Packing::kInt4 : Packing::kFloat16;
+    return Code::kOk;
   }
   if (stored >= 0 && stored < kKnown) {
     why.add("has the type %, which is not supported", kNames[stored]);
@@ -101,12 +109,30 @@ Code read_shape(const Table& table, StoredTensor* tensor, Text& why) {
   return Code::kOk;
 }
 
-Code read_quantization(const Table& table, StoredTensor* tensor, Text& why) {
+Code check_kind(const Table& table, Text& why) {
+  if (table.scalar<uint8_t>(TensorField::kVariable) != 0) {
+    why.add("is a variable, and stateful models are not supported: pass the state in and out");
+  } else if (table.table(TensorField::kSparsity).present()) {
+    why.add("is sparse, which is not supported: convert without EXPERIMENTAL_SPARSITY");
+  } else {
+    return Code::kOk;
+  }
+  return Code::kUnsupported;
+}
+
+Code read_quantization(const Table& tensor_table, StoredTensor* tensor, Text& why) {
   // Converters leave scales on biases and floats too. Nothing uses those.
-  if (!is_quantized(tensor->type)) return Code::kOk;
+  const bool computed_int32 = tensor->type == Type::kInt32 && tensor->data == nullptr;
+  if (!is_quantized(tensor->type) && !computed_int32) return Code::kOk;
+  const Table table = tensor_table.table(TensorField::kQuantization);
   tensor->scales = table.vector<float>(QuantizationField::kScale);
   tensor->zero_points = table.vector<int64_t>(QuantizationField::kZeroPoint);
   tensor->quantized_dimension = table.scalar<int32_t>(QuantizationField::kDimension);
+  if (computed_int32) {
+    // Only QUANTIZE gives these a meaning, so odd ones are dropped and not refused.
+    if (tensor->scales.size != 1 || !is_valid_scale(tensor->scales[0])) tensor->scales = {};
+    return Code::kOk;
+  }
   for (int32_t i = 0; i < tensor->scales.size; ++i) {
     if (!is_valid_scale(tensor->scales[i])) {
       why.add("has a quantisation scale that is zero, negative or not finite");
@@ -129,7 +155,7 @@ Code read_quantization(const Table& table, StoredTensor* tensor, Text& why) {
 Status Model::open(const void* data, size_t bytes) {
   const auto* start = static_cast<const uint8_t*>(data);
   if (data == nullptr && bytes > 0) return {Code::kInvalidArgument, "the model pointer is null"};
-  if (bytes < 8 || memcmp(start + 4, "TFL3", 4) != 0) {
+  if (bytes < 8 || load<uint32_t>(start + 4) != kIdentifier) {
     return {Code::kInvalidModel, TARN_MESSAGES ? describe_wrong_file(start, bytes) : ""};
   }
   if (bytes > static_cast<size_t>(kMaxBytes)) {
@@ -174,7 +200,7 @@ Code Model::read_data(const Table& table, StoredTensor* tensor, Text& why) {
     }
   }
   if (bytes.size == 0) return Code::kOk;
-  const int32_t needed = tensor->shape.count() * size_of(tensor->type);
+  const int32_t needed = stored_bytes(tensor->shape.count(), tensor->type, tensor->packing);
   if (bytes.size < needed) {
     why.add("needs % bytes for its shape %, but its buffer has %", needed, tensor->shape,
             bytes.size);
@@ -194,20 +220,11 @@ Code Model::read_tensor(int32_t index, StoredTensor* tensor, Text& why) {
 
   char cause_buffer[160];
   Text cause(cause_buffer, sizeof cause_buffer);
-  Code code = read_type(table.scalar<int8_t>(TensorField::kType), &tensor->type, cause);
+  Code code = check_kind(table, cause);
+  if (code == Code::kOk) code = read_type(table.scalar<int8_t>(TensorField::kType), tensor, cause);
   if (code == Code::kOk) code = read_shape(table, tensor, cause);
   if (code == Code::kOk) code = read_data(table, tensor, cause);
-  if (code == Code::kOk) {
-    code = read_quantization(table.table(TensorField::kQuantization), tensor, cause);
-  }
-  if (code == Code::kOk && table.scalar<uint8_t>(TensorField::kVariable) != 0) {
-    cause.add("is a variable, and stateful models are not supported");
-    code = Code::kUnsupported;
-  }
-  if (code == Code::kOk && table.table(TensorField::kSparsity).present()) {
-    cause.add("is sparse, which is not supported");
-    code = Code::kUnsupported;
-  }
+  if (code == Code::kOk) code = read_quantization(table, tensor, cause);
   if (code != Code::kOk) why.add("tensor % '%' %", index, tensor->name, cause.c_str());
   return code;
 }
@@ -228,7 +245,10 @@ Code Model::read_operator(int32_t index, StoredOperator* op, Text& why) const {
   const Table code = operator_codes_[static_cast<int32_t>(code_index)];
   op->code = max<int32_t>(code.scalar<int8_t>(CodeField::kSmallCode),
                           code.scalar<int32_t>(CodeField::kCode));
-  op->custom_name = code.string(CodeField::kCustomName);
+  if (op->is_custom()) {
+    op->custom_name = code.string(CodeField::kCustomName);
+    op->custom_options = table.vector<uint8_t>(OperatorField::kCustomOptions);
+  }
   return Code::kOk;
 }
 

@@ -3,6 +3,7 @@
 
 #include "tarn/base/status.h"
 #include "tarn/base/text.h"
+#include "tarn/kernels/constants.h"
 #include "tarn/model/flatbuffer.h"
 
 namespace tarn {
@@ -11,9 +12,10 @@ namespace tarn {
 struct StoredTensor {
   const char* name = "";
   Type type = Type::kFloat32;
-  Shape shape;
+  Packing packing = Packing::kNone;
   bool shape_is_placeholder = false;  // Its signature has a -1.
-  const uint8_t* data = nullptr;      // Null unless it is a constant.
+  Shape shape;
+  const uint8_t* data = nullptr;  // Null unless it is a constant.
   Vector<float> scales;
   Vector<int64_t> zero_points;
   int32_t quantized_dimension = 0;
@@ -23,6 +25,11 @@ struct StoredTensor {
     if (scales.size == 0) return {};
     return {scales[0], zero_points.size == 0 ? 0 : static_cast<int32_t>(zero_points[0])};
   }
+
+  TensorInfo info() const {
+    return {name, type, shape, quantization(),
+            static_cast<size_t>(stored_bytes(shape.count(), type, packing))};
+  }
 };
 
 inline bool fits_limit(const Shape& shape, Type type) {
@@ -31,14 +38,15 @@ inline bool fits_limit(const Shape& shape, Type type) {
 }
 
 struct StoredOperator {
-  static constexpr int32_t kCustom = 32;
-
   int32_t code = 0;
   const char* custom_name = "";
   Vector<int32_t> inputs;
   Vector<int32_t> outputs;
   uint8_t options_type = 0;
   Table options;
+  Vector<uint8_t> custom_options;
+
+  bool is_custom() const { return code == static_cast<int32_t>(Builtin::kCustom); }
 };
 
 // The format's name for a builtin operator. Null for a code that is newer than this list.
@@ -57,6 +65,7 @@ class Model {
   Status check_bounds() const;
 
   const uint8_t* data() const { return file_.data; }
+  int32_t bytes() const { return static_cast<int32_t>(file_.size); }
   int32_t tensor_count() const { return tensors_.size(); }
   int32_t operator_count() const { return operators_.size(); }
   Vector<int32_t> inputs() const { return inputs_; }

@@ -3,52 +3,108 @@
 namespace tarn {
 namespace {
 
+using B = Builtin;
+constexpr uint8_t kAny = Operator::kAny;
+constexpr uint8_t kPacked = Operator::kReadsPacked;
+constexpr uint8_t kSeveral = Operator::kSeveralOutputs;
+
 template <auto kPrepare, auto kKind>
 Status with(Operation& op) {
   return kPrepare(op, kKind);
 }
 
-// An operator that the build leaves out is never linked.
-constexpr Operator kept(Operator op) {
-  if (!has_operator(op.code)) op.prepare = nullptr;
-  return op;
-}
-
 // clang-format off
 constexpr Operator kOperators[] = {
-  // code, options table, needs it, fewest and most inputs
-  kept({Builtin::kAdd,              11, false, 2, 2, with<ops::binary, BinaryOp::kAdd>}),
-  kept({Builtin::kAveragePool2d,     5, true,  1, 1, with<ops::pool, Pool::kAverage>}),
-  kept({Builtin::kConv2d,            1, true,  2, 3, ops::convolution}),
-  kept({Builtin::kDepthwiseConv2d,   2, true,  2, 3, ops::depthwise_convolution}),
-  kept({Builtin::kDequantize,       38, false, 1, 1, ops::dequantize}),
-  kept({Builtin::kFullyConnected,    8, false, 2, 3, ops::fully_connected}),
-  kept({Builtin::kL2Pool2d,          5, true,  1, 1, with<ops::pool, Pool::kL2>}),
-  kept({Builtin::kMaxPool2d,         5, true,  1, 1, with<ops::pool, Pool::kMax>}),
-  kept({Builtin::kMul,              21, false, 2, 2, with<ops::binary, BinaryOp::kMultiply>}),
-  kept({Builtin::kReshape,          17, false, 1, 2, ops::reshape}),
-  kept({Builtin::kSoftmax,           9, true,  1, 1, ops::softmax}),
-  kept({Builtin::kMean,             27, false, 2, 2, with<ops::reduce, Reduction::kMean>}),
-  kept({Builtin::kArgMax,           40, false, 2, 2, with<ops::arg_extreme, Extreme::kMax>}),
-  kept({Builtin::kSum,              27, false, 2, 2, with<ops::reduce, Reduction::kSum>}),
-  kept({Builtin::kArgMin,           57, false, 2, 2, with<ops::arg_extreme, Extreme::kMin>}),
-  kept({Builtin::kReduceProd,       27, false, 2, 2, with<ops::reduce, Reduction::kProduct>}),
-  kept({Builtin::kReduceMax,        27, false, 2, 2, with<ops::reduce, Reduction::kMax>}),
-  kept({Builtin::kReduceMin,        27, false, 2, 2, with<ops::reduce, Reduction::kMin>}),
-  kept({Builtin::kReduceAny,        27, false, 2, 2, with<ops::reduce, Reduction::kAny>}),
-  kept({Builtin::kLeakyRelu,        75, false, 1, 1, ops::leaky_relu}),
-  kept({Builtin::kQuantize,         89, false, 1, 1, ops::quantize}),
-  kept({Builtin::kReduceAll,        27, false, 2, 2, with<ops::reduce, Reduction::kAll>}),
+  // code, options table, needs it, fewest and most inputs, preparation, traits
+  {B::kAdd,                    11, false, 2, 2, with<ops::binary, BinaryOp::kAdd>},
+  {B::kAveragePool2d,           5, true,  1, 1, with<ops::pool, Pool::kAverage>},
+  {B::kConcatenation,          10, false, 1, kAny, ops::concatenation, kPacked},
+  {B::kConv2d,                  1, true,  2, 3, ops::convolution},
+  {B::kDepthwiseConv2d,         2, true,  2, 3, ops::depthwise_convolution},
+  {B::kDepthToSpace,           94, true,  1, 1, ops::depth_to_space},
+  {B::kDequantize,             38, false, 1, 1, ops::dequantize, kPacked},
+  {B::kEmbeddingLookup,         0, false, 2, 2, ops::embedding_lookup, kPacked},
+  {B::kFullyConnected,          8, false, 2, 3, ops::fully_connected},
+  {B::kL2Pool2d,                5, true,  1, 1, with<ops::pool, Pool::kL2>},
+  {B::kMaxPool2d,               5, true,  1, 1, with<ops::pool, Pool::kMax>},
+  {B::kMul,                    21, false, 2, 2, with<ops::binary, BinaryOp::kMultiply>},
+  {B::kReshape,                17, false, 1, 2, ops::reshape},
+  {B::kResizeBilinear,         15, false, 2, 2, ops::resize_bilinear},
+  {B::kSoftmax,                 9, true,  1, 1, ops::softmax},
+  {B::kSpaceToDepth,           19, true,  1, 1, ops::space_to_depth},
+  {B::kPad,                    22, false, 2, 3, ops::pad},
+  {B::kGather,                 23, false, 2, 2, ops::gather, kPacked},
+  {B::kBatchToSpaceNd,         24, false, 3, 3, ops::batch_to_space},
+  {B::kSpaceToBatchNd,         25, false, 3, 3, ops::space_to_batch},
+  {B::kTranspose,              26, false, 2, 2, ops::transpose},
+  {B::kMean,                   27, false, 2, 2, with<ops::reduce, Reduction::kMean>},
+  {B::kSqueeze,                30, false, 1, 1, ops::squeeze},
+  {B::kStridedSlice,           32, false, 4, 4, ops::strided_slice},
+  {B::kSplit,                  35, false, 2, 2, ops::split, kSeveral},
+  {B::kArgMax,                 40, false, 2, 2, with<ops::arg_extreme, Extreme::kMax>},
+  {B::kPadv2,                  43, false, 2, 3, ops::pad},
+  {B::kSlice,                  48, false, 3, 3, ops::slice},
+  {B::kTile,                   51, false, 2, 2, ops::tile},
+  {B::kExpandDims,             52, false, 2, 2, ops::expand_dims},
+  {B::kSum,                    27, false, 2, 2, with<ops::reduce, Reduction::kSum>},
+  {B::kShape,                  55, false, 1, 1, ops::shape, kPacked},
+  {B::kArgMin,                 57, false, 2, 2, with<ops::arg_extreme, Extreme::kMin>},
+  {B::kReduceProd,             27, false, 2, 2, with<ops::reduce, Reduction::kProduct>},
+  {B::kReduceMax,              27, false, 2, 2, with<ops::reduce, Reduction::kMax>},
+  {B::kPack,                   59, false, 1, kAny, ops::pack, kPacked},
+  {B::kUnpack,                 64, false, 1, 1, ops::unpack, kSeveral},
+  {B::kReduceMin,              27, false, 2, 2, with<ops::reduce, Reduction::kMin>},
+  {B::kReduceAny,              27, false, 2, 2, with<ops::reduce, Reduction::kAny>},
+  {B::kZerosLike,              67, false, 1, 1, ops::zeros_like, kPacked},
+  {B::kFill,                   68, false, 2, 2, ops::fill},
+  {B::kResizeNearestNeighbor,  74, false, 2, 2, ops::resize_nearest},
+  {B::kLeakyRelu,              75, false, 1, 1, ops::leaky_relu},
+  {B::kMirrorPad,              77, false, 2, 2, ops::mirror_pad},
+  {B::kSplitV,                 79, false, 3, 3, ops::split_v, kSeveral},
+  {B::kReverseV2,              81, false, 2, 2, ops::reverse},
+  {B::kGatherNd,               83, false, 2, 2, ops::gather_nd, kPacked},
+  {B::kQuantize,               89, false, 1, 1, ops::quantize},
+  {B::kBroadcastTo,           104, false, 2, 2, ops::broadcast_to},
+  {B::kReduceAll,              27, false, 2, 2, with<ops::reduce, Reduction::kAll>},
+  {B::kBroadcastArgs,           0, false, 2, 2, ops::broadcast_args},
 };
 // clang-format on
+
+constexpr int32_t count_kept() {
+  int32_t count = 0;
+  for (const Operator& op : kOperators) count += has_operator(op.code) ? 1 : 0;
+  return count;
+}
+
+// Only this reaches the program, so an operator that the build leaves out is never linked.
+struct Lists {
+  Operator kept[max(count_kept(), int32_t{1})] = {};
+  uint8_t implemented[32] = {};  // A bit for each code.
+
+  constexpr Lists() {
+    int32_t count = 0;
+    for (const Operator& op : kOperators) {
+      if (has_operator(op.code)) kept[count++] = op;
+      const auto code = static_cast<int32_t>(op.code);
+      implemented[code / 8] |= 1 << code % 8;
+    }
+  }
+};
+
+constexpr Lists kLists;
 
 }  // namespace
 
 const Operator* find_operator(int32_t code) {
-  for (const Operator& op : kOperators) {
+  for (const Operator& op : kLists.kept) {
     if (static_cast<int32_t>(op.code) == code && op.prepare != nullptr) return &op;
   }
   return nullptr;
+}
+
+bool is_implemented(int32_t code) {
+  return code >= 0 && code < 8 * kBytes<decltype(kLists.implemented)> &&
+         (kLists.implemented[code / 8] >> code % 8 & 1) != 0;
 }
 
 }  // namespace tarn

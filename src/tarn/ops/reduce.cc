@@ -12,14 +12,14 @@ Status check_axes_type(Operation& op) {
 }
 
 bool axes_are_fed(const Operation& op) {
-  return op.inputs[1].data == nullptr && op.inputs[1].shape.count() > 0;
+  return op.inputs[1].values == nullptr && op.inputs[1].shape.count() > 0;
 }
 
 // Reads constant axes, and sets the output's shape by them.
 Status apply_axes(Operation& op, bool keep_dims, int32_t* mask) {
   const Shape& shape = op.inputs[0].shape;
-  const StoredTensor& axes = op.inputs[1];
-  *mask = read_axes(axes.data, axes.shape.count(), size_of(axes.type)).mask(shape.rank);
+  const Tensor& axes = op.inputs[1];
+  *mask = read_axes(axes.values, axes.shape.count(), size_of(axes.type)).mask(shape.rank);
   if (*mask < 0) {
     return op.fail(Code::kInvalidModel, "an axis is out of range for the input's shape %", shape);
   }

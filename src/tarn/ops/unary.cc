@@ -4,6 +4,7 @@
 #include "tarn/kernels/limits.h"
 #include "tarn/kernels/softmax.h"
 #include "tarn/ops/list.h"
+#include "tarn/ops/unary.h"
 
 namespace tarn::ops {
 namespace {
@@ -24,15 +25,16 @@ Status refuse_types(Operation& op) {
                  op.output.type);
 }
 
-Status emit_map(Operation& op, MapOp kind, const Ends& ends, const MapParams& params) {
-  auto& p = op.emit<UnaryParams>(kUnaryKernel);
-  p.extent = extent_of(op.output.shape);
+Status emit_map(Operation& op, const Tensor& input, const Tensor& result, MapOp kind,
+                const Ends& ends, const MapParams& params) {
+  auto& p = op.emit<UnaryParams>(kUnaryKernel, input, input);
+  p.extent = extent_of(input.shape);
   p.map = params;
   p.map.offset = ends.input.zero_point;
   p.map.zero_point = ends.output.zero_point;
-  p.map.limits = limits_of(op.output.type);
-  p.loop = op.chooser.choose(&Backend::map,
-                             MapKind{kind, lane_of(op.inputs[0].type), lane_of(op.output.type)});
+  p.map.limits = limits_of(result.type);
+  p.loop =
+      op.chooser.choose(&Backend::map, MapKind{kind, lane_of(input.type), lane_of(result.type)});
   op.chooser.set_method("elementwise");
   return p.loop == nullptr ? refuse_types(op) : Status{};
 }
@@ -47,6 +49,13 @@ Multiplier signed_multiplier(float ratio) {
 
 }  // namespace
 
+Status emit_requantize(Operation& op, const Tensor& input, const Tensor& result) {
+  const Ends ends{input.quantization(), result.quantization()};
+  MapParams params;
+  params.multiplier = multiplier_of(ends.input.scale, 1, ends.output.scale);
+  return emit_map(op, input, result, MapOp::kRequantize, ends, params);
+}
+
 Status quantize(Operation& op) {
   const Type from = op.inputs[0].type;
   if ((from != Type::kFloat32 && !is_quantized(from)) || !is_quantized(op.output.type)) {
@@ -57,16 +66,23 @@ Status quantize(Operation& op) {
   MapParams params;
   params.factor = ends.output.scale;
   params.multiplier = multiplier_of(ends.input.scale, 1, ends.output.scale);
-  return emit_map(op, from == Type::kFloat32 ? MapOp::kQuantize : MapOp::kRequantize, ends, params);
+  return emit_map(op, op.inputs[0], op.output,
+                  from == Type::kFloat32 ? MapOp::kQuantize : MapOp::kRequantize, ends, params);
 }
 
 Status dequantize(Operation& op) {
+  if (op.inputs[0].packing == Packing::kFloat16) {
+    op.chooser.set_method("widened where it is used");
+    TARN_TRY(op.require_output_type(Type::kFloat32));
+    return op.set_output_shape(op.inputs[0].shape);
+  }
+  op.unpack(&op.inputs[0]);
   if (!is_quantized(op.inputs[0].type)) return refuse_types(op);
   Ends ends;
   TARN_TRY(read_ends(op, &ends));
   MapParams params;
   params.factor = ends.input.scale;
-  return emit_map(op, MapOp::kDequantize, ends, params);
+  return emit_map(op, op.inputs[0], op.output, MapOp::kDequantize, ends, params);
 }
 
 Status leaky_relu(Operation& op) {
@@ -80,7 +96,7 @@ Status leaky_relu(Operation& op) {
   params.factor = alpha;
   params.multiplier = signed_multiplier(ends.input.scale / ends.output.scale);
   params.below_zero = signed_multiplier(ends.input.scale * alpha / ends.output.scale);
-  return emit_map(op, MapOp::kLeaky, ends, params);
+  return emit_map(op, op.inputs[0], op.output, MapOp::kLeaky, ends, params);
 }
 
 Status softmax(Operation& op) {

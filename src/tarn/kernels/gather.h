@@ -1,0 +1,40 @@
+// Copies the slices of a table that a tensor of indices names. Every index is checked.
+#pragma once
+
+#include "tarn/base/basics.h"
+#include "tarn/kernels/kernel.h"
+
+namespace tarn {
+
+// From an array of int16, int32 or int64.
+inline int64_t load_index(const uint8_t* array, int32_t i, int32_t element_bytes) {
+  if (element_bytes == 2) return load<int16_t>(array, i);
+  return element_bytes == 4 ? load<int32_t>(array, i) : load<int64_t>(array, i);
+}
+
+// The table is [batches, outer, indexed..., slice], the indices are [batches, picks, indexed.rank],
+// and the output is [batches, outer, picks, slice].
+struct GatherParams {
+  int32_t batches;
+  int32_t outer;
+  int32_t picks;
+  int32_t slice;
+  Shape indexed;
+  // For an int8 table with float results: one scale, or one for each slice, in the model.
+  int32_t scales;
+  int32_t scale_count;
+};
+
+Status check_indices(const GatherParams& params, const uint8_t* indices, int32_t index_bytes);
+
+extern const Kernel kGatherKernel;  // Reads the table, then the indices.
+
+// For a slice whose start arrives at run time: checks it, and writes its position as an int32.
+struct SliceStartParams {
+  Shape input;
+  Shape output;
+};
+
+extern const Kernel kSliceStartKernel;
+
+}  // namespace tarn
