@@ -5,8 +5,6 @@
 namespace tarn {
 namespace {
 
-constexpr Status kCancelled{Code::kCancelled, "the inference was cancelled"};
-
 TARN_INLINE uint8_t* address_in(Program& program, Space space, int32_t offset) {
   if (space == Space::kArena) return program.at(offset);
   if (space == Space::kBound) return program.ports()[offset].bound;
@@ -133,8 +131,7 @@ Operands operands_of(Program& program, int32_t step, const Layout& layout) {
 
 Status run_work(Program& program, int32_t step, const Operands& operands, const Work& work,
                 const Callbacks& callbacks) {
-  if (callbacks.keep_going != nullptr && !callbacks.keep_going(callbacks.context))
-    return kCancelled;
+  TARN_TRY(ask_to_go_on(callbacks));
   const Step& s = program.steps()[step];
   return s.kernel->run(program.at(s.params), operands, work);
 }

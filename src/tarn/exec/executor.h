@@ -21,6 +21,13 @@ Status execute(Program& program, const Callbacks& callbacks, int32_t* failed_ope
 // Views of the step's tensors where the plan put them.
 Operands operands_of(Program& program, int32_t step, const Layout& layout);
 
+constexpr Status kCancelled{Code::kCancelled, "the inference was cancelled"};
+
+TARN_INLINE Status ask_to_go_on(const Callbacks& callbacks) {
+  const bool stops = callbacks.keep_going != nullptr && !callbacks.keep_going(callbacks.context);
+  return stops ? kCancelled : Status{};
+}
+
 // Asks the caller whether to go on, then runs the kernel.
 Status run_work(Program& program, int32_t step, const Operands& operands, const Work& work,
                 const Callbacks& callbacks);

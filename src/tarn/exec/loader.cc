@@ -1,9 +1,9 @@
 #include "tarn/exec/loader.h"
 
+#include "tarn/exec/fast_memory.h"
+
 namespace tarn {
 namespace {
-
-constexpr int32_t kMostCacheLineBytes = 4096;
 
 constexpr int64_t kCallBytes = 192;
 static_assert(sizeof(Call) <= kCallBytes);
@@ -37,13 +37,7 @@ Status Loader::check_options() const {
   const auto wrong = [](const char* message) { return Status{Code::kInvalidArgument, message}; };
   if (memory_.data == nullptr && memory_.bytes > 0) return wrong("the arena pointer is null");
   if (options_.plan > Plan::kMemory) return wrong("the plan is unknown");
-  const uint32_t line = options_.cache_line_bytes;
-  if ((line & (line - 1)) != 0 || line > kMostCacheLineBytes) {
-    return wrong("the cache line size must be a power of two, up to 4096");
-  }
-  if ((options_.copy_engine.start == nullptr) != (options_.copy_engine.wait == nullptr)) {
-    return wrong("a copy engine needs both its start and its wait function");
-  }
+  TARN_TRY(check_fast_memory(options_));
   if ((options_.operators == nullptr && options_.operator_count > 0) ||
       (options_.extra_outputs == nullptr && options_.extra_output_count > 0)) {
     return wrong("a list in the options has a count, but its pointer is null");
@@ -115,28 +109,10 @@ Status Loader::divide_memory() {
   return {};
 }
 
-void Loader::declare_fast_memory() {
-  FastMemory& fast = *program_->fast() = {};
-  const auto line = static_cast<int32_t>(options_.cache_line_bytes);
-  fast.alignment = max(line, int32_t{1});
-  fast.start_copy = options_.copy_engine.start;
-  fast.wait_for_copies = options_.copy_engine.wait;
-  fast.context = options_.copy_engine.context;
-  for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
-    const Memory& memory = options_.fast_memory[bank];
-    const size_t skipped = -reinterpret_cast<uintptr_t>(memory.data) & (max(line, int32_t{8}) - 1);
-    if (memory.bytes <= skipped) continue;
-    if (memory.data != nullptr) fast.banks[bank] = static_cast<uint8_t*>(memory.data) + skipped;
-    fast.bank_bytes[bank] = static_cast<int32_t>(min<size_t>(memory.bytes - skipped, kMaxBytes));
-    if (fast.bank_bytes[bank] > fast.bank_bytes[fast.staging_bank]) fast.staging_bank = bank;
-  }
-}
-
 Allowance Loader::allowance_for(Strategy strategy) const {
   int32_t scratch = backend_->tight_scratch_bytes;
   if (strategy <= Strategy::kLayers) scratch = backend_->ample_scratch_bytes;
-  // Scratch is the busiest memory of all, so it should be small enough to be fast.
-  if (has_fast_memory()) scratch = min(scratch, max(largest_bank_ / 8, int32_t{64}));
+  if (has_fast_memory()) scratch = min(scratch, most_scratch_in(largest_bank_));
   return {scratch, strategy == Strategy::kPacked && !has_fast_memory(),
           strategy <= Strategy::kLayers, is_host()};
 }
@@ -156,7 +132,7 @@ Status Loader::build(Strategy strategy, const Inspector* inspector, int64_t* rec
   for (;;) {
     *program_ = header_;
     program_->keeps_tables = strategy <= Strategy::kLayers;
-    if (has_fast_memory()) declare_fast_memory();
+    if (has_fast_memory()) declare_fast_memory(options_, program_->fast());
     Draft draft(model_, *program_, space_);
     TARN_TRY(
         Builder(draft, *program_, options_, *backend_, allowance_for(strategy), inspector, log_)

@@ -38,7 +38,6 @@ class Loader {
 
   Status check_options() const;
   Status divide_memory();
-  void declare_fast_memory();
   Allowance allowance_for(Strategy strategy) const;
   Status choose_strategy(Strategy* strategy);
   // `records` gets the offset at which the parameters end.

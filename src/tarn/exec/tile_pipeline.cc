@@ -1,7 +1,7 @@
 // Takes a step through fast memory. While one tile is computed, the next comes in and the last goes
 // out, as far as the rings have room.
 #include "tarn/exec/executor.h"
-#include "tarn/plan/tiles.h"
+#include "tarn/exec/fast_memory.h"
 
 namespace tarn {
 namespace {
@@ -65,14 +65,14 @@ class Copier {
 
 class Pipeline {
  public:
-  Pipeline(Program& program, int32_t step, Copier& copier)
-      : program_(program),
-        step_(step),
+  Pipeline(const TileJob& job, const Tiling& tiling, const Operands& home, uint8_t* bank,
+           Copier& copier)
+      : job_(job),
         copier_(copier),
-        layout_(program.layout(step)),
-        tiling_(program.tiling(step)),
-        bank_(program.fast()->banks[program.fast()->staging_bank]),
-        home_(operands_of(program, step, layout_)) {}
+        layout_(job.kernel->layout(job.params)),
+        tiling_(tiling),
+        bank_(bank),
+        home_(home) {}
 
   Status run(const Callbacks& callbacks) {
     const TileWalk walk(layout_, tiling_);
@@ -88,7 +88,8 @@ class Pipeline {
       more = walk.advance(&next);
       const bool early = more && has_room_for(next);
       if (early) TARN_TRY(fetch(next));
-      TARN_TRY(run_work(program_, step_, operands, work, callbacks));
+      TARN_TRY(ask_to_go_on(callbacks));
+      TARN_TRY(job_.kernel->run(job_.params, operands, work));
       if (work.terms.end == layout_.terms) finished_ = work.region;
       if (more && !early) TARN_TRY(fetch(next));
       work = next;
@@ -136,7 +137,7 @@ class Pipeline {
     for (int32_t input = 0; input < layout_.input_count; ++input) {
       if (!is_staged(input)) continue;
       const Staged& staged = staged_[input];
-      const Range missing = staged.missing(program_.footprint(step_, input, next));
+      const Range missing = staged.missing(job_.footprint(input, next));
       if (staged.held.rows.size() + missing.size() > tiling_.operands[input].rows) return false;
     }
     return true;
@@ -145,7 +146,7 @@ class Pipeline {
   Status fetch(const Work& work) {
     for (int32_t input = 0; input < layout_.input_count; ++input) {
       if (!is_staged(input)) continue;
-      const Region needed = program_.footprint(step_, input, work);
+      const Region needed = job_.footprint(input, work);
       const Region missing{staged_[input].missing(needed), needed.columns, needed.channels};
       staged_[input].advance(needed, tiling_.operands[input].rows);
       TARN_TRY(copier_.start(home_.inputs[input], input_view(input), missing));
@@ -161,13 +162,12 @@ class Pipeline {
     return {};
   }
 
-  Program& program_;
-  int32_t step_;
+  const TileJob& job_;
   Copier& copier_;
   Layout layout_;
   const Tiling& tiling_;
   uint8_t* bank_;
-  Operands home_;
+  const Operands& home_;
   Staged staged_[kMaxKernelInputs];
   Region finished_;           // Computed, and yet to be sent out.
   bool second_half_ = false;  // Of the output's room.
@@ -175,12 +175,19 @@ class Pipeline {
 
 }  // namespace
 
-Status run_tiles(Program& program, int32_t step, const Callbacks& callbacks) {
-  Copier copier(*program.fast());
-  const Status status = Pipeline(program, step, copier).run(callbacks);
+Status run_tiles(const TileJob& job, const Tiling& tiling, const Operands& home, FastMemory& fast,
+                 const Callbacks& callbacks) {
+  Copier copier(fast);
+  const Status status =
+      Pipeline(job, tiling, home, fast.banks[fast.staging_bank], copier).run(callbacks);
   // Whatever happened, no copy outlives the call.
   const Status last_copies = copier.wait();
   return status.ok() ? last_copies : status;
+}
+
+Status run_tiles(Program& program, int32_t step, const Callbacks& callbacks) {
+  return run_tiles(tile_job(program, step), program.tiling(step),
+                   operands_of(program, step, program.layout(step)), *program.fast(), callbacks);
 }
 
 }  // namespace tarn

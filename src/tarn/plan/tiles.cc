@@ -21,13 +21,22 @@ bool is_slow(Program& program, int32_t step, int32_t operand) {
   return !source.is_step() || steps[source.index()].output_space < Space::kBank;
 }
 
+bool wants_tiles(const TileJob& job) {
+  const Layout layout = job.kernel->layout(job.params);
+  if (layout.input_count == 0 || !layout.divisible || layout.output.count() == 0) return false;
+  for (int32_t input = 0; input < layout.input_count; ++input) {
+    if (job.slow[input]) return true;
+  }
+  return job.slow[Tiling::kOutput];
+}
+
 class TileSearch {
  public:
-  TileSearch(Program& program, int32_t step, Range room)
-      : program_(program), step_(step), layout_(program.layout(step)), room_(room) {
+  TileSearch(const TileJob& job, Range room, int32_t alignment)
+      : job_(job), layout_(job.kernel->layout(job.params)), room_(room), alignment_(alignment) {
     for (int32_t operand = 0; operand < kOperands; ++operand) {
       const bool exists = operand == Tiling::kOutput || operand < layout_.input_count;
-      staged_[operand] = exists && is_slow(program, step, operand);
+      staged_[operand] = exists && job.slow[operand];
     }
   }
 
@@ -46,16 +55,13 @@ class TileSearch {
     Extent operands[kOperands];
   };
 
-  int32_t element_bytes(int32_t operand) const {
-    const Step& step = program_.steps()[step_];
-    return operand == Tiling::kOutput ? step.output_bytes : step.input_bytes[operand];
-  }
+  int32_t element_bytes(int32_t operand) const { return job_.element_bytes[operand]; }
 
   void include(const Work& work, Needs& needs) const {
     for (int32_t operand = 0; operand < kOperands; ++operand) {
       if (!staged_[operand]) continue;
       const Region region =
-          operand == Tiling::kOutput ? work.region : program_.footprint(step_, operand, work);
+          operand == Tiling::kOutput ? work.region : job_.footprint(operand, work);
       Extent& most = needs.operands[operand];
       most = {max(most.rows, region.rows.size()), max(most.columns, region.columns.size()),
               max(most.channels, region.channels.size())};
@@ -96,7 +102,7 @@ class TileSearch {
 
   // Gives each staged operand its place. False if they don't fit.
   bool lay_out(const Needs& needs, Tiling& t) const {
-    const int64_t line = program_.fast()->alignment;
+    const int64_t line = alignment_;
     int64_t offset = room_.begin;
     for (int32_t operand = 0; operand < kOperands; ++operand) {
       if (!staged_[operand]) continue;
@@ -182,10 +188,10 @@ class TileSearch {
     return best_;
   }
 
-  Program& program_;
-  int32_t step_;
+  const TileJob& job_;
   Layout layout_;
   Range room_;
+  int32_t alignment_;
   bool staged_[kOperands];
   Tiling best_;
   int64_t best_cost_ = INT64_MAX;
@@ -193,17 +199,28 @@ class TileSearch {
 
 }  // namespace
 
-bool wants_tiles(Program& program, int32_t step) {
-  const Layout layout = program.layout(step);
-  if (layout.input_count == 0 || !layout.divisible || layout.output.count() == 0) return false;
-  for (int32_t input = 0; input < layout.input_count; ++input) {
-    if (is_slow(program, step, input)) return true;
+TileJob tile_job(Program& program, int32_t step) {
+  const Step& s = program.steps()[step];
+  TileJob job{s.kernel, program.at(s.params), {}, {}};
+  for (int32_t operand = 0; operand < kOperands; ++operand) {
+    job.element_bytes[operand] =
+        operand == Tiling::kOutput ? s.output_bytes : s.input_bytes[operand];
+    job.slow[operand] = is_slow(program, step, operand);
   }
-  return is_slow(program, step, Tiling::kOutput);
+  return job;
+}
+
+bool wants_tiles(Program& program, int32_t step) {
+  return program.steps()[step].kernel != nullptr && wants_tiles(tile_job(program, step));
+}
+
+Tiling plan_tiles(const TileJob& job, Range room, int32_t alignment) {
+  return wants_tiles(job) ? TileSearch(job, room, alignment).best() : Tiling{};
 }
 
 Tiling plan_tiles(Program& program, int32_t step, Range room) {
-  return wants_tiles(program, step) ? TileSearch(program, step, room).best() : Tiling{};
+  if (program.steps()[step].kernel == nullptr) return {};
+  return plan_tiles(tile_job(program, step), room, program.fast()->alignment);
 }
 
 uint64_t count_bytes_moved(Program& program, int32_t step) {

@@ -71,8 +71,23 @@ struct Staged {
   }
 };
 
-// Chooses the tiles of a step for the bytes `room` of the staging bank. The tile stays empty if
-// no operand is in slow memory, or if no tile fits.
+// A kernel that is to go through fast memory. The operands are its inputs, then Tiling::kOutput.
+struct TileJob {
+  const Kernel* kernel;
+  const void* params;
+  uint8_t element_bytes[Tiling::kOutput + 1];
+  bool slow[Tiling::kOutput + 1];  // Outside fast memory.
+
+  Region footprint(int32_t input, const Work& work) const {
+    return kernel->footprint(params, input, work);
+  }
+};
+
+TileJob tile_job(Program& program, int32_t step);
+
+// Chooses tiles for the bytes `room` of the staging bank, with rows at multiples of `alignment`.
+// The tile stays empty if no operand is in slow memory, or if no tile fits.
+Tiling plan_tiles(const TileJob& job, Range room, int32_t alignment);
 Tiling plan_tiles(Program& program, int32_t step, Range room);
 
 // Whether the step can be divided, and has a tensor or weights outside fast memory.
