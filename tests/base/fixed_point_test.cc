@@ -162,6 +162,19 @@ TEST(RoundingShiftRight, TakesHalvesAwayFromZeroAtEveryShift) {
   }
 }
 
+TEST(DividedBy, IsTheQuotientOfA64BitDivision) {
+  for_each_seed(20, [](Random& random) {
+    for (int i = 0; i < kDrawsPerSeed; ++i) {
+      const Multiplier m{random.between(1 << 30, INT32_MAX), random.between(-31, 31)};
+      const int32_t count = random.spread_between(1, 1 << 30);
+      const Multiplier divided = divided_by(m, count);
+      const int32_t bits = std::min(floor_log2(count), 31 + m.shift);
+      ASSERT_EQ(divided.value, (int64_t{m.value} << bits) / count) << m.value << " / " << count;
+      ASSERT_EQ(divided.shift, m.shift - bits);
+    }
+  });
+}
+
 TEST(Divider, IsExactForEverySixteenBitDividend) {
   constexpr uint32_t kLargest = 1 << 16;
   for (uint32_t divisor = 1; divisor <= 257; ++divisor) {
@@ -189,6 +202,39 @@ TEST(Divider, IsExactAtTheLargestDividends) {
       }
     }
   });
+}
+
+// The error grows with the sum, so the sums around the outermost halves show it first.
+template <class T, int32_t kBits>
+void expect_exact_averages() {
+  using Small = SmallDivider<T, kBits>;
+  for (int32_t count = Small::kFewest; count <= Small::kMost; ++count) {
+    const int64_t multiplier = Small::multiplier(count);
+    ASSERT_EQ(multiplier, (int64_t{1} << kBits) / count + 1) << count;
+    for (const int64_t quotient : {int64_t{lowest<T>()}, int64_t{0}, int64_t{highest<T>()}}) {
+      for (int64_t x = (quotient - 1) * count; x <= (quotient + 1) * count; ++x) {
+        const int64_t wanted = (2 * x + (x < 0 ? -count : count)) / (2 * count);
+        if (wanted < lowest<T>() || wanted > highest<T>()) continue;
+        const int64_t got = (x * multiplier + (int64_t{1} << (kBits - 1))) >> kBits;
+        if (got != wanted)
+          FAIL() << x << " / " << count << " with " << kBits << " bits gives " << got;
+      }
+    }
+  }
+}
+
+TEST(SmallDivider, IsExactForEveryCountThatItTakes) {
+  static_assert(SmallDivider<int8_t, 15>::takes(9) && SmallDivider<int16_t, 31>::takes(9));
+  expect_exact_averages<int8_t, 15>();
+  expect_exact_averages<uint8_t, 15>();
+  expect_exact_averages<int8_t, 23>();
+  expect_exact_averages<uint8_t, 22>();
+  expect_exact_averages<int8_t, 31>();
+  expect_exact_averages<uint8_t, 31>();
+  expect_exact_averages<int16_t, 31>();
+  expect_exact_averages<int8_t, 32>();
+  expect_exact_averages<uint8_t, 32>();
+  expect_exact_averages<int16_t, 32>();
 }
 
 TEST(RoundToInt, TakesHalvesAwayFromZeroAndTheirNeighboursToTheNearest) {

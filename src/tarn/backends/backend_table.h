@@ -79,8 +79,8 @@ class Chooser {
 
 constexpr Status kNoLoop{Code::kUnsupported, "no back end in this build has a loop for this case"};
 
-// An operation, with the lanes that it reads and writes.
-template <class Op>
+// An operation, with the lanes that it reads and writes, asked of a subset of a back end.
+template <class Op, Subset kSubset = Subset::kAll>
 struct Key {
   uint16_t bits;
 
@@ -89,8 +89,8 @@ struct Key {
   constexpr Lane to() const { return static_cast<Lane>(bits & 15); }
 };
 
-template <class Op>
-constexpr Key<Op> key_of(Op op, Lane from, Lane to) {
+template <Subset kSubset = Subset::kAll, class Op>
+constexpr Key<Op, kSubset> key_of(Op op, Lane from, Lane to) {
   return {static_cast<uint16_t>(static_cast<uint32_t>(op) << 8 | static_cast<uint32_t>(from) << 4 |
                                 static_cast<uint32_t>(to))};
 }
@@ -102,25 +102,33 @@ struct Entry {
   static constexpr Loops kLoops{kFields...};
 };
 
-template <class Listed>
-inline constexpr bool kIsLinked = is_linked(&Listed::kLoops, Listed::kKey.op(), Listed::kKey.from(),
-                                            Listed::kKey.to());
+template <class Listed, Subset kSubset>
+constexpr bool is_linked() {
+  constexpr auto kKey = Listed::kKey;
+  if constexpr (kSubset == Subset::kAll) {
+    return is_linked(&Listed::kLoops, kKey.op(), kKey.from(), kKey.to());
+  } else {
+    return is_linked(&Listed::kLoops, kKey.op(), kKey.from(), kKey.to(), kSubset);
+  }
+}
 
 // The offer for the first of `Entries` whose kKey matches. Each has static kKey and kLoops. Those
 // that this build can't ask for leave nothing behind.
-template <class Loops, class... Entries, class Op>
-Offer<Loops> offer_from(Key<Op> key) {
+template <class Loops, class... Entries, class Op, Subset kSubset>
+Offer<Loops> offer_from(Key<Op, kSubset> key) {
   struct Row {
     uint16_t key;
     const Loops* loops;
   };
   struct Rows {
-    Row rows[1 + (0 + ... + kIsLinked<Entries>)];
+    Row rows[1 + (0 + ... + is_linked<Entries, kSubset>())];
   };
   static constexpr Rows kLinked = [] {
     Rows linked{};
     Row* next = linked.rows;
-    ((kIsLinked<Entries> ? void(*next++ = {Entries::kKey.bits, &Entries::kLoops}) : void()), ...);
+    ((is_linked<Entries, kSubset>() ? void(*next++ = {Entries::kKey.bits, &Entries::kLoops})
+                                    : void()),
+     ...);
     return linked;
   }();
   const Row* row = kLinked.rows;

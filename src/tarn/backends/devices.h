@@ -2,7 +2,7 @@
 // but their loops only where the instructions exist.
 #pragma once
 
-#include "tarn/backends/backend_table.h"
+#include "tarn/backends/subsets.h"
 
 #if defined(__ARM_FEATURE_MVE) && (__ARM_FEATURE_MVE & 2)
 #define TARN_HAS_HELIUM 1
@@ -48,10 +48,10 @@ struct Elsewhere {
 inline constexpr Elsewhere kElsewhere;
 
 // clang-format off
-namespace helium { extern const Backend kBackend; }   // Cortex-M55 and M85
-namespace arm_dsp { extern const Backend kBackend; }  // Cortex-M4, M7 and M33
-namespace rvv { extern const Backend kBackend; }      // RISC-V with Zve32x
-namespace word { extern const Backend kBackend; }     // Any 32-bit core: several lanes to a word
+namespace helium { TARN_DECLARE_BACKEND }   // Cortex-M55 and M85
+namespace arm_dsp { TARN_DECLARE_BACKEND }  // Cortex-M4, M7 and M33
+namespace rvv { TARN_DECLARE_BACKEND }      // RISC-V with Zve32x
+namespace word { TARN_DECLARE_BACKEND }     // Any 32-bit core: several lanes to a word
 // clang-format on
 
 }  // namespace tarn

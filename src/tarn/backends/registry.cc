@@ -6,19 +6,19 @@
 namespace tarn {
 namespace {
 
-// Those that need no check at run time, fastest first.
-constexpr const Backend* kBuiltIn[] = {
+// The fastest that needs no check at run time.
 #if TARN_HAS_HELIUM
-    &helium::kBackend,
+namespace built_in = helium;
 #elif TARN_HAS_ARM_DSP
-    &arm_dsp::kBackend,
+namespace built_in = arm_dsp;
 #elif TARN_HAS_RVV
-    &rvv::kBackend,
+namespace built_in = rvv;
 #elif __SIZEOF_POINTER__ == 4
-    &word::kBackend,
+namespace built_in = word;
+#else
+namespace built_in = portable;
 #endif
-    &portable::kBackend,
-};
+constexpr bool kIsTuned = !kSame<built_in::Only<Subset::kPools>, portable::Only<Subset::kPools>>;
 
 }  // namespace
 
@@ -28,9 +28,21 @@ const Backend& fastest_backend() {
 #if TARN_WITH_HIGHWAY
   return highway::widest_backend();
 #else
-  return *kBuiltIn[0];
+  return built_in::kBackend;
 #endif
 }
+
+template <Subset kSubset>
+const Backend& fastest_backend_for() {
+#if TARN_WITH_HIGHWAY
+  return fastest_backend();
+#else
+  return built_in::Only<kSubset>::kBackend;
+#endif
+}
+
+#define TARN_INSTANTIATE(subset) template const Backend& fastest_backend_for<subset>();
+TARN_EACH_SUBSET(TARN_INSTANTIATE)
 
 const Backend* backend_at(size_t index) {
 #if TARN_WITH_HIGHWAY
@@ -38,10 +50,8 @@ const Backend* backend_at(size_t index) {
     if (index-- == 0) return backend;
   }
 #endif
-  for (const Backend* backend : kBuiltIn) {
-    if (index-- == 0) return backend;
-  }
-  return nullptr;
+  if (kIsTuned && index-- == 0) return &built_in::kBackend;
+  return index == 0 ? &portable::kBackend : nullptr;
 }
 
 const char* name_of(const Backend& backend) { return backend.name; }

@@ -109,7 +109,7 @@ TARN_NOINLINE void fold_units(const Fold& f, const Unit unit, int32_t first, int
 template <class Unit>
 TARN_INLINE bool fold_unrolled([[maybe_unused]] const Fold& f, [[maybe_unused]] const Unit& unit,
                                [[maybe_unused]] int32_t first, [[maybe_unused]] int32_t count) {
-#ifdef __OPTIMIZE_SIZE__
+#if TARN_SMALL_CODE || defined(__OPTIMIZE_SIZE__)
   return false;
 #else
   void (*loop)(const Fold&, Unit, int32_t, int32_t) = nullptr;
@@ -135,7 +135,7 @@ int32_t fold_whole_units(const Fold& f, const Unit& unit, int32_t first) {
   if constexpr (kUnrolled) {
     if (fold_unrolled(f, unit, first, count)) return end;
   }
-  const int32_t done = count - count % kAbreast;
+  const int32_t done = kSmallCode ? 0 : count - count % kAbreast;
   if (done > 0) fold_units<0, 0>(f, Abreast<Unit, kAbreast>{unit}, first, count / kAbreast);
   if (done < count) fold_units<0, 0>(f, unit, first + done * Unit::kLanes, count - done);
   return end;

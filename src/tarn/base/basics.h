@@ -137,6 +137,11 @@ inline uint8_t* align_up(void* data, int32_t alignment) {
   return static_cast<uint8_t*>(data) + (-reinterpret_cast<uintptr_t>(data) & (alignment - 1));
 }
 
+// The same for an offset. Unlike round_up, it needs no 64-bit division.
+constexpr int64_t align_up(int64_t offset, int32_t alignment) {
+  return (offset + alignment - 1) & -int64_t{alignment};
+}
+
 // A pointer that takes 8 bytes on every machine. Whatever lives in the arena holds these and no
 // size_t, so it has one size everywhere and a host can state a device's arena to the byte.
 template <class T>

@@ -51,7 +51,19 @@ Multiplier multiplier_of(float a, float b, float c, int32_t exponent) {
 Multiplier divided_by(Multiplier m, int32_t count) {
   if (m.shift < -31) return {};
   const int32_t bits = min(floor_log2(count), 31 + m.shift);
-  return {static_cast<int32_t>((static_cast<uint64_t>(m.value) << bits) / count), m.shift - bits};
+  // Long division of value * 2^bits, which keeps to 32-bit divisions. The remainder is below count,
+  // so it has room for `room` more bits at a time.
+  const int32_t room = 31 - floor_log2(count);
+  const auto divisor = static_cast<uint32_t>(count);
+  uint32_t quotient = m.value / divisor;
+  uint32_t remainder = m.value % divisor;
+  for (int32_t left = bits; left > 0; left -= room) {
+    const int32_t step = min(left, room);
+    remainder <<= step;
+    quotient = quotient << step | remainder / divisor;
+    remainder %= divisor;
+  }
+  return {static_cast<int32_t>(quotient), m.shift - bits};
 }
 
 int32_t rescale_wide(int64_t a, Multiplier m) {

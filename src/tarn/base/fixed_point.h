@@ -96,4 +96,31 @@ class Divider {
   uint32_t multiplier_;
 };
 
+// An average of a few elements of type T, by one signed multiplication: x / count, halves away from
+// zero, is x * multiplier / 2^kBits, halves up. The multiplier exceeds 2^kBits / count by at most
+// 1, which moves the quotient away from zero by at most |x| / 2^kBits. That settles halves, and
+// changes nothing else while it is below 1 / (2 * count).
+template <class T, int32_t kBits>
+struct SmallDivider {
+  using Word = Select<(kBits < 16), int16_t, int32_t>;
+
+  static constexpr bool takes(int32_t count) { return count >= kFewest && count <= kMost; }
+
+  static constexpr Word multiplier(int32_t count) {
+    // 2^kBits - count fits 32 bits, where 2^kBits may not.
+    return static_cast<Word>((static_cast<uint32_t>(kOne) - count) / count + 2);
+  }
+
+  static constexpr int64_t kOne = int64_t{1} << kBits;
+  // The quotient fits T, so 2 * |x| < kReach * count.
+  static constexpr int64_t kReach = 2 * max<int64_t>(highest<T>(), -int64_t{lowest<T>()}) + 1;
+  // For fewer, the multiplier doesn't fit a Word.
+  static constexpr auto kFewest = static_cast<int32_t>(kOne / highest<Word>() + 1);
+  static constexpr int32_t kMost = [] {
+    int32_t count = 0;
+    while (kReach * (count + 1) * (count + 1) <= kOne) ++count;
+    return count;
+  }();
+};
+
 }  // namespace tarn

@@ -1,4 +1,5 @@
 // tarn/pooling.h and tarn/reduction.h: check the arguments, prepare, and run the whole output.
+#include "tarn/backends/subsets.h"
 #include "tarn/kernels/pool.h"
 #include "tarn/kernels/reduce.h"
 #include "tarn/kernels/search.h"
@@ -13,8 +14,9 @@ namespace {
 
 constexpr Status kNullArgument{Code::kInvalidArgument, "a pointer argument is null"};
 
+template <Subset kSubset>
 const Backend& or_fastest(const Backend* backend) {
-  return backend != nullptr ? *backend : fastest_backend();
+  return backend != nullptr ? *backend : fastest_backend_for<kSubset>();
 }
 
 Status check_shape(const Shape& shape) {
@@ -136,8 +138,8 @@ Status pool(Pool kind, Type type, const void* input, const Shape& shape, const P
   TARN_TRY(buffers.check(output_capacity, options.scratch));
 
   const Scratch scratch(options.scratch);
-  Chooser chooser(or_fastest(options.backend));
-  if (is_global(window)) {
+  Chooser chooser(or_fastest<Subset::kPools>(options.backend));
+  if (!kOnlyDirectPools && is_global(window)) {
     return reduce_whole(spec, ReduceShape(shape, kHeightAndWidth), buffers, scratch, chooser);
   }
   return pool_whole(spec, window, shape[3], buffers, scratch, chooser);
@@ -161,7 +163,7 @@ Status reduce(Reduction kind, Type type, const void* input, const Shape& shape,
   TARN_TRY(buffers.check(output_capacity, options.scratch));
 
   const Scratch scratch(options.scratch);
-  Chooser chooser(or_fastest(options.backend));
+  Chooser chooser(or_fastest<Subset::kStatistics>(options.backend));
   const StatisticSpec spec{statistic_of(kind), type, options.input, options.output};
   return reduce_whole(spec, merged, buffers, scratch, chooser);
 }
@@ -170,7 +172,7 @@ Status arg_extreme(Extreme kind, Type type, const void* input, const Shape& shap
                    Type index_type, void* output, size_t output_capacity, const Backend* backend) {
   TARN_TRY(check_shape(shape));
   SearchParams params;
-  Chooser chooser(or_fastest(backend));
+  Chooser chooser(backend != nullptr ? *backend : fastest_backend());
   TARN_TRY(place_search(shape, Axes{axis}.mask(shape.rank), &params.input));
   TARN_TRY(prepare_search(kind, type, index_type, chooser, &params));
   const Extent extent = params.output();

@@ -7,9 +7,9 @@ namespace {
 
 // Folds the input rows of a group into `region` of `totals`. Each output takes `tap_columns`
 // columns, starting from `first_column` and moving on by `stride`.
-TARN_INLINE void fold_group(const PoolParams& p, const View& in, const RowGroup& group,
-                            int32_t first_column, int32_t stride, int32_t tap_columns,
-                            const View& totals, const Region& region, float factor = 1) {
+TARN_INLINE_FOR_SPEED void fold_group(const PoolParams& p, const View& in, const RowGroup& group,
+                                      int32_t first_column, int32_t stride, int32_t tap_columns,
+                                      const View& totals, const Region& region, float factor = 1) {
   const Statistic& s = p.statistic;
   Fold fold{block_of(nullptr, p.window.y.stride * in.row_stride, stride * in.column_stride, totals,
                      region),
@@ -251,6 +251,11 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 
 void run_pool(const PoolParams& p, const View& in, const View& out, const Region& region,
               uint8_t* scratch) {
+  if constexpr (kSmallCode) {
+    alignas(8) uint8_t totals[kSmallCodeTotalBytes];
+    return for_each_block(region, p.block,
+                          [&](const Region& block) { pool_directly(p, in, out, block, totals); });
+  }
   if (p.at_once && in.ring_rows == 0 && average_at_once(p, in, out, region)) return;
   if (p.refold == nullptr) {
     for_each_block(region, p.block,

@@ -30,6 +30,10 @@ struct PoolParams {
   }
 };
 
+// Small code folds every window directly, and keeps this many bytes of totals on the stack. So it
+// never needs more of the arena than a full build, whose plan the host states.
+constexpr int32_t kSmallCodeTotalBytes = 256;
+
 // How many neighbours the next level combines, when `taps` remain. The remainder costs a pass of
 // its own, so a factor is preferred.
 constexpr int32_t radix_for(int32_t taps) {

@@ -192,9 +192,16 @@ Status prepare_pool(const StatisticSpec& spec, const Window& window, int32_t cha
   direct.channels = channels;
   const int32_t cells = min(window.y.taps, window.y.input) * min(window.x.taps, window.x.input);
   // Large windows are separable, so no sum is longer than a side.
-  const bool long_sum = max(window.y.taps, window.x.taps) > kMostFloatTerms;
+  const bool long_sum = (kSmallCode ? cells : max(window.y.taps, window.x.taps)) > kMostFloatTerms;
   TARN_TRY(direct.statistic.prepare(spec, cells, long_sum, chooser));
   chooser.set_method("direct");
+  if constexpr (kSmallCode) {
+    const Statistic& s = direct.statistic;
+    direct.block =
+        block_within(window.output_extent(channels),
+                     s.has_wider_totals() ? kSmallCodeTotalBytes / s.total_bytes() : INT32_MAX);
+    return {};
+  }
   direct.at_once = direct.statistic.fold->average != nullptr &&
                    direct.statistic.finish_op == MapOp::kDivide &&
                    spec.activation == Activation::kNone && cells <= 9;

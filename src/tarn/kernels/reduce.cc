@@ -18,7 +18,7 @@ constexpr int32_t kWideRowPiece = 8;
 int32_t full_lanes(const FoldLoops& loops) { return 4 * loops.width; }
 
 // Runs `fold` with at most `piece` of its tap columns at a time, and uses it up.
-TARN_INLINE void fold_in_pieces(void (*loop)(const Fold&), Fold& fold, int32_t piece) {
+TARN_INLINE_FOR_SPEED void fold_in_pieces(void (*loop)(const Fold&), Fold& fold, int32_t piece) {
   for (int32_t left = fold.tap_columns; left > piece; left -= piece) {
     fold.tap_columns = piece;
     loop(fold);
@@ -87,7 +87,7 @@ void fold_through_line(const ReduceParams& p, const Fold& fold, const uint8_t* i
 }
 
 // Picks the loop for a fold with one row of taps.
-TARN_INLINE void fold_terms(const ReduceParams& p, Fold&& fold, uint8_t* line) {
+TARN_INLINE_FOR_SPEED void fold_terms(const ReduceParams& p, Fold&& fold, uint8_t* line) {
   const Statistic& s = p.statistic;
   const bool rounds = s.kind.total == Lane::kF32 && s.kind.op >= FoldOp::kSum;
   const int32_t piece = rounds ? kFloatPiece : INT32_MAX;
@@ -114,9 +114,9 @@ TARN_INLINE void fold_terms(const ReduceParams& p, Fold&& fold, uint8_t* line) {
 
 // The fold of `count` input columns, from `column` on, into the totals of `region`. Each further
 // output column starts `run` input columns later.
-TARN_INLINE Fold fold_of(const ReduceParams& p, const View& in, const View& totals,
-                         const Region& region, int32_t column, int32_t count, int32_t run,
-                         bool merge) {
+TARN_INLINE_FOR_SPEED Fold fold_of(const ReduceParams& p, const View& in, const View& totals,
+                                   const Region& region, int32_t column, int32_t count, int32_t run,
+                                   bool merge) {
   Fold fold{block_of(in.at(region.rows.begin, column, region.channels.begin), in.row_stride,
                      run * in.column_stride, totals, region),
             1,
@@ -158,8 +158,9 @@ TARN_NOINLINE void accumulate_interleaved(const ReduceParams& p, const View& in,
 
 // Adds `terms` to the totals of `region`, whose rows don't wrap. The first term begins the totals,
 // and the last finishes them.
-TARN_INLINE void reduce_region(const ReduceParams& p, const View& in, const View& totals,
-                               const View& out, const Region& region, Range terms, uint8_t* line) {
+TARN_INLINE_FOR_SPEED void reduce_region(const ReduceParams& p, const View& in, const View& totals,
+                                         const View& out, const Region& region, Range terms,
+                                         uint8_t* line) {
   const Statistic& s = p.statistic;
   if (p.shape.terms == 0) {
     s.fold->fold({block_of(totals, totals, region), 0, 0, 0, 0, 0, false});
@@ -313,7 +314,7 @@ void run_reduce(const ReduceParams& p, const View& in, const View& out, const Wo
   const Statistic& s = p.statistic;
   const Region& region = work.region;
   // Small reductions take little longer than the calls around them, so the usual case is direct.
-  if (in.ring_rows != 0 || out.ring_rows != 0)
+  if (kSmallCode || in.ring_rows != 0 || out.ring_rows != 0)
     return reduce_in_parts(p, in, out, work, scratch, kept_totals);
   if (s.finish == nullptr) return reduce_region(p, in, out, out, region, work.terms, scratch);
   if (s.finishes_by_factor() && is_one_plain_fold(p, work)) {

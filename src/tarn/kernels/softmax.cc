@@ -51,8 +51,8 @@ int32_t reciprocal(uint32_t d) {
   return saturating_shift_left(estimate, 1);
 }
 
-template <class Out>
-void softmax_quantized(const SoftmaxParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
+void softmax_quantized(const SoftmaxParams& p, const uint8_t* in, uint8_t* out, int32_t out_bytes,
+                       Range wanted) {
   int32_t largest = INT8_MIN;
   for (int32_t c = 0; c < p.extent.channels; ++c)
     largest = max<int32_t>(largest, load<int8_t>(in, c));
@@ -67,12 +67,17 @@ void softmax_quantized(const SoftmaxParams& p, const uint8_t* in, uint8_t* out, 
   }
   const int32_t top_bit = 63 - __builtin_clzll(sum);
   const int32_t inverse = reciprocal(static_cast<uint32_t>(sum << (63 - top_bit) >> 32));
-  const int32_t shift = top_bit - kSumBits + 31 - 8 * kBytes<Out>;
+  const int32_t shift = top_bit - kSumBits + 31 - 8 * out_bytes;
+  const int32_t half = 1 << (8 * out_bytes - 1);
   for (int32_t c = wanted.begin; c < wanted.end; ++c) {
     const int32_t steps =
         shift > 31 ? 0 : rounding_shift_right(multiply_high(inverse, exp_at(c)), shift);
-    store(out, c - wanted.begin,
-          static_cast<Out>(min<int32_t>(steps + lowest<Out>(), highest<Out>())));
+    const int32_t stored = min(steps - half, half - 1);
+    if (out_bytes == 1) {
+      store(out, c - wanted.begin, static_cast<int8_t>(stored));
+    } else {
+      store(out, c - wanted.begin, static_cast<int16_t>(stored));
+    }
   }
 }
 
@@ -107,13 +112,16 @@ Status run(const void* params, const Operands& operands, const Work& work) {
   const View& in = operands.inputs[0];
   const View& out = operands.output;
   const Region& region = work.region;
-  auto* softmax = softmax_float;
-  if (out.element_bytes == 1) softmax = softmax_quantized<int8_t>;
-  if (out.element_bytes == 2) softmax = softmax_quantized<int16_t>;
+  const SoftmaxParams& p = params_of(params);
   for (int32_t row = region.rows.begin; row < region.rows.end; ++row) {
     for (int32_t x = region.columns.begin; x < region.columns.end; ++x) {
-      softmax(params_of(params), in.at(row, x, 0), out.at(row, x, region.channels.begin),
-              region.channels);
+      const uint8_t* from = in.at(row, x, 0);
+      uint8_t* to = out.at(row, x, region.channels.begin);
+      if (has_type(Type::kFloat32) && out.element_bytes == 4) {
+        softmax_float(p, from, to, region.channels);
+      } else {
+        softmax_quantized(p, from, to, out.element_bytes, region.channels);
+      }
     }
   }
   return {};

@@ -8,7 +8,8 @@ namespace {
 // The narrowest total in which neither the sum, nor the sum less its zero points, overflows.
 Lane sum_lane(const StatisticSpec& spec, int32_t terms) {
   const Lane element = lane_of(spec.type);
-  if (size_of(element) == 1 && terms <= terms_in_16_bits(element)) return Lane::kI16;
+  if (!kOnlyDirectPools && size_of(element) == 1 && terms <= terms_in_16_bits(element))
+    return Lane::kI16;
   const int32_t zero_point = spec.input.zero_point;
   const int32_t largest =
       size_of(element) == 1 ? 256 : 32768 + (zero_point < 0 ? -zero_point : zero_point);
@@ -112,6 +113,7 @@ bool plan_quantized(const StatisticSpec& spec, int32_t terms, Statistic& s) {
 Status Statistic::prepare(const StatisticSpec& spec, int32_t most_terms, bool long_sum,
                           Chooser& chooser) {
   TARN_TRY(check(spec));
+  if (!has_type(spec.type)) return kNoLoop;
   const Lane element = lane_of(spec.type);
   kind = {fold_op(spec.kind), element, element};
   per_term = spec.kind == StatisticKind::kMean || spec.kind >= StatisticKind::kAverage;
@@ -123,10 +125,10 @@ Status Statistic::prepare(const StatisticSpec& spec, int32_t most_terms, bool lo
     output = spec.output;
     limits = limits_of(spec.type, output, spec.activation);
     finishes = plan_quantized(spec, most_terms, *this);
-  } else if (spec.type == Type::kFloat32) {
+  } else if (has_type(Type::kFloat32) && spec.type == Type::kFloat32) {
     limits = limits_of(spec.type, {}, spec.activation);
     finishes = plan_float(spec, long_sum, *this);
-  } else {
+  } else if (serves_any(Subset::kAll, Type::kInt32, Type::kInt64, Type::kBool)) {
     finishes = plan_plain_integer(spec, *this);
   }
 

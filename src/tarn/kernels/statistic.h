@@ -50,8 +50,8 @@ struct Statistic {
 
   // Whether Fold::factor can stand in for finishing.
   bool finishes_by_factor() const {
-    return per_term && finish_op == MapOp::kScale && kind.total == Lane::kF32 &&
-           limits.low == bit_cast<int32_t>(lowest<float>());
+    return has_type(Type::kFloat32) && per_term && finish_op == MapOp::kScale &&
+           kind.total == Lane::kF32 && limits.low == bit_cast<int32_t>(lowest<float>());
   }
 
   // The fold that combines totals of type `from`, which this statistic's operation made.
@@ -62,7 +62,7 @@ struct Statistic {
   MapParams finish_params(int32_t terms) const;
 
   // Turns a block of totals, each of `terms` elements, into results.
-  TARN_INLINE void finish_block(Block&& block, int32_t terms) const {
+  TARN_INLINE_FOR_SPEED void finish_block(Block&& block, int32_t terms) const {
     flatten(block, total_bytes(), element_bytes());
     finish->map(block, finish_params(terms));
   }

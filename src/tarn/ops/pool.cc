@@ -30,7 +30,7 @@ Status pool(Operation& op, Pool kind) {
   const int32_t channels = input.shape[3];
   TARN_TRY(op.set_output_shape({window.batches, window.y.output, window.x.output, channels}));
 
-  if (is_global(window)) {
+  if (!kOnlyDirectPools && is_global(window)) {
     return prepare_reduce(spec, ReduceShape(input.shape, kHeightAndWidth), op.scratch_for_rows(),
                           op.chooser, &op.emit<ReduceParams>(kReduceKernel));
   }

@@ -105,6 +105,7 @@ Status softmax(Operation& op) {
   const Type to = op.output.type;
   const bool quantized = from == Type::kInt8 && (to == Type::kInt8 || to == Type::kInt16);
   if (!quantized && (from != Type::kFloat32 || to != Type::kFloat32)) return refuse_types(op);
+  if (!has_type(from)) return kNoLoop;
   Ends ends;
   TARN_TRY(read_ends(op, &ends));
   if (quantized) {

@@ -21,6 +21,7 @@ template <class From>
 using Requantizes =
     Entry<MapLoop, MapOp::kRequantize, From, int8_t, TARN_LOOP(ARM_DSP, requantize_to_int8<From>)>;
 
+template <Subset kSubset>
 Offer<FoldLoops> offer_fold(const FoldKind& kind) {
   constexpr FoldOp kMax = FoldOp::kMax;
   constexpr FoldOp kMin = FoldOp::kMin;
@@ -32,15 +33,16 @@ Offer<FoldLoops> offer_fold(const FoldKind& kind) {
       Folds<kMax, int16_t>, Folds<kMax, float>, Folds<kSum, float>, Folds<FoldOp::kSquares, float>,
       Folds<kMin, int8_t>, Folds<kMin, int16_t>, Folds<kMin, float>, Folds<kMax, uint8_t>,
       Folds<kMin, uint8_t>, Folds<kSum, uint8_t, int16_t>, Folds<kSum, uint8_t, int32_t>
-  >(key_of(kind.op, kind.element, kind.total));
+  >(key_of<kSubset>(kind.op, kind.element, kind.total));
   // clang-format on
 }
 
+template <Subset kSubset>
 Offer<MapLoop> offer_map(const MapKind& kind) {
   return offer_from<MapLoop, Divides<int16_t, int8_t>, Divides<int32_t, int8_t>,
                     Divides<int16_t, uint8_t>, Divides<int32_t, int16_t>, Requantizes<int8_t>,
                     Requantizes<int16_t>, Requantizes<int32_t>>(
-      key_of(kind.op, kind.from, kind.to));
+      key_of<kSubset>(kind.op, kind.from, kind.to));
 }
 
 }  // namespace
@@ -51,12 +53,14 @@ constexpr Backend kBackend{
     /*alignment=*/8,
     /*ample_scratch_bytes=*/1536,
     /*tight_scratch_bytes=*/512,
-    offer_fold,
-    offer_map,
+    offer_fold<Subset::kAll>,
+    offer_map<Subset::kAll>,
     /*search=*/nullptr,
     offer_binary,
     offer_matmul,
     offer_depthwise,
 };
+
+TARN_DEFINE_SUBSETS(arm_dsp, &portable::Only<kSubset>::kBackend)
 
 }  // namespace tarn::arm_dsp

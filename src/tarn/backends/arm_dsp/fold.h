@@ -149,11 +149,13 @@ void fold(const Fold& f) {
   // Sums that go beyond twice their elements' width belong to large windows.
   constexpr bool kUnrolled =
       kOp != FoldOp::kMin && sizeof(Out) <= 2 * sizeof(In) && !kSame<In, int32_t>;
-  if (kSame<In, float> && !is_aligned<In, Out>(f)) return fold_singly<kOp, In, Out>(f, 0);
+  if ((kSmallCode && Unit::kLanes == 1) || (kSame<In, float> && !is_aligned<In, Out>(f))) {
+    return fold_singly<kOp, In, Out>(f, 0);
+  }
   const int32_t done = fold_whole_units<Unit::kAbreast, kUnrolled>(f, Unit(f), 0);
   if constexpr (Unit::kLanes > 1) {
     if (done == f.lanes) return;
-    if (f.merge || f.in == f.out) return fold_singly<kOp, In, Out>(f, done);
+    if (kSmallCode || f.merge || f.in == f.out) return fold_singly<kOp, In, Out>(f, done);
     if (done > 0) {  // One more unit, overlapping the last.
       fold_whole_units<Unit::kAbreast, kUnrolled>(f, Unit(f), f.lanes - Unit::kLanes);
       return;
@@ -210,7 +212,8 @@ template <FoldOp kOp, class In, class Out>
 void fold_runs(const Fold& f) {
   using F = portable::Folding<kOp, In, Out>;
   const int32_t length = f.tap_columns;
-  if (length < 8 || (kSame<In, float> && !is_aligned<In, Out>(f))) return fold<kOp, In, Out>(f);
+  if (kSmallCode || length < 8 || (kSame<In, float> && !is_aligned<In, Out>(f)))
+    return fold<kOp, In, Out>(f);
   const int32_t words = length * kBytes<In> / 4;
   const bool merge = f.merge;
   portable::for_each_pixel(f, [&](const uint8_t* in, uint8_t* out) {

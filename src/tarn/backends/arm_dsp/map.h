@@ -30,12 +30,10 @@ template <class From, class To>
 void divide(const Block& block, const MapParams& p) {
   const Limits limits = p.limits;
   const int32_t count = p.count;
-  // x * m / 2^32 rounded, with m just above 2^32 / count. The excess sends halves away from zero,
-  // and stays under half a step of 1 / count while |x| * count < 2^31.
-  constexpr int32_t kMostTerms = sizeof(To) == 1 ? 2048 : 255;
-  if (count > 2 && count <= kMostTerms && limits.low == lowest<To>() &&
+  using Small = SmallDivider<To, 32>;
+  if (!kSmallCode && Small::takes(count) && limits.low == lowest<To>() &&
       limits.high == highest<To>()) {
-    const uint32_t m = UINT32_MAX / count + ((count & (count - 1)) == 0 ? 2 : 1);
+    const int32_t m = Small::multiplier(count);
     return map_with<From, To>(
         block, [m](int32_t x) { return static_cast<To>(add_rounded_top_word(0, x, m)); });
   }
@@ -49,7 +47,7 @@ template <class From>
 void requantize_to_int8(const Block& block, const MapParams& p) {
   const auto offset = static_cast<int32_t>(p.offset);
   const Multiplier m = within_32_bits(p.multiplier);
-  if (shrinks(m) && !is_narrow(p.limits)) {
+  if (!kSmallCode && shrinks(m) && !is_narrow(p.limits)) {
     const Shrink shrink(m);
     const ToInt8<false> finish(p.zero_point, p.limits);
     return map_with<From, int8_t>(block,

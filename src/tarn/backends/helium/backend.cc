@@ -28,6 +28,7 @@ using Requantizes =
 template <MapOp kOp>
 using Scales = Entry<MapLoop, kOp, float, float, TARN_LOOP(HELIUM, scale_floats<kOp>)>;
 
+template <Subset kSubset>
 Offer<FoldLoops> offer_fold(const FoldKind& kind) {
   constexpr FoldOp kMax = FoldOp::kMax;
   constexpr FoldOp kMin = FoldOp::kMin;
@@ -39,21 +40,22 @@ Offer<FoldLoops> offer_fold(const FoldKind& kind) {
       Folds<kMax, int16_t>, Folds<kMax, float>, Folds<kSum, float>, Folds<FoldOp::kSquares, float>,
       Folds<kMin, int8_t>, Folds<kMin, int16_t>, Folds<kMin, float>, Folds<kMax, uint8_t>,
       Folds<kMin, uint8_t>, Folds<kSum, uint8_t, int16_t>, Folds<kSum, uint8_t, int32_t>
-  >(key_of(kind.op, kind.element, kind.total));
+  >(key_of<kSubset>(kind.op, kind.element, kind.total));
   // clang-format on
 }
 
 // Q stands for each quantised type.
-template <class... Q>
-Offer<MapLoop> offer_map_for(Key<MapOp> key) {
+template <class... Q, class Key>
+Offer<MapLoop> offer_map_for(Key key) {
   return offer_from<MapLoop, Divides<int16_t, int8_t>, Divides<int16_t, uint8_t>,
                     Divides<int32_t, Q>..., Requantizes<int32_t, Q>..., Requantizes<int16_t, Q>...,
                     Requantizes<int8_t, Q>..., Requantizes<uint8_t, int8_t>, Scales<MapOp::kScale>,
                     Scales<MapOp::kRoot>>(key);
 }
 
+template <Subset kSubset>
 Offer<MapLoop> offer_map(const MapKind& kind) {
-  return offer_map_for<int8_t, uint8_t, int16_t>(key_of(kind.op, kind.from, kind.to));
+  return offer_map_for<int8_t, uint8_t, int16_t>(key_of<kSubset>(kind.op, kind.from, kind.to));
 }
 
 }  // namespace
@@ -64,12 +66,14 @@ constexpr Backend kBackend{
     /*alignment=*/8,
     /*ample_scratch_bytes=*/3072,
     /*tight_scratch_bytes=*/768,
-    offer_fold,
-    offer_map,
+    offer_fold<Subset::kAll>,
+    offer_map<Subset::kAll>,
     /*search=*/nullptr,
     offer_binary,
     offer_matmul,
     offer_depthwise,
 };
+
+TARN_DEFINE_SUBSETS(helium, &portable::Only<kSubset>::kBackend)
 
 }  // namespace tarn::helium

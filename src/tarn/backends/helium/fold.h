@@ -62,8 +62,7 @@ TARN_INLINE bool can_load(const Block& block) {
   return sizeof(In) != 2 || sizeof(Out) == 2 || is_aligned<In, int8_t>(block);
 }
 
-// Sums, then divides as it stores. The multiplier is just above 1 / count: the excess sends halves
-// away from zero, and stays under half a step of 1 / count for up to kMostAveraged taps.
+// Sums, then divides as it stores, by a SmallDivider's multiplier.
 template <class In, class Sum, class Lanes>
 struct AveragingUnit : Unit<FoldOp::kSum, In, Sum, Lanes> {
   using Total = In;
@@ -97,7 +96,7 @@ TARN_INLINE void fold_all_lanes(const Fold& f, Make make) {
   const int32_t done = fold_whole_units<4, kUnrolled>(f, make(All{}), 0);
   if (done == f.lanes) return;
   const auto rest = make(vctp8q((f.lanes - done) * (16 / Whole::kLanes)));
-  if constexpr (kUnrolled) {
+  if constexpr (kUnrolled && !kSmallCode) {
     if (!f.merge && f.tap_rows * f.tap_columns == 4) return fold_units<2, 2>(f, rest, done, 1);
   }
   fold_units<0, 0>(f, rest, done, 1);
@@ -118,10 +117,10 @@ void fold(const Fold& f) {
 
 template <class In, class Sum>
 bool average(const Fold& f) {
-  constexpr int32_t kMostAveraged = kSame<In, int8_t> ? 11 : 181;
-  const uint32_t taps = f.tap_rows * f.tap_columns;
-  if (taps < 2 || taps > kMostAveraged || !is_aligned<In, In>(f)) return false;
-  const auto multiplier = static_cast<Sum>((uint32_t{highest<Sum>()} + 1) / taps + 1);
+  using Small = SmallDivider<In, 8 * kBytes<Sum> - 1>;
+  const int32_t taps = f.tap_rows * f.tap_columns;
+  if (kSmallCode || !Small::takes(taps) || !is_aligned<In, In>(f)) return false;
+  const Sum multiplier = Small::multiplier(taps);
   fold_all_lanes<true>(f, [&](auto lanes) {
     return AveragingUnit<In, Sum, decltype(lanes)>{{lanes, 1}, multiplier};
   });

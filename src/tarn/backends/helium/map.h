@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tarn/backends/helium/vectors.h"
+#include "tarn/backends/portable/map.h"
 #include "tarn/backends/unit_fold.h"
 
 namespace tarn::helium {
@@ -10,7 +11,7 @@ namespace tarn::helium {
 template <MapOp kOp, class From, class To, class Apply>
 TARN_INLINE void map_words(const Block& block, const MapParams& p, Apply apply) {
   if (!is_aligned<Select<sizeof(From) == 2, From, int8_t>, To>(block)) {
-    return portable::offer_map({kOp, kLaneOf<From>, kLaneOf<To>}).loops->map(block, p);
+    return portable::map<kOp, From, To>(block, p);
   }
   const int32_t count = block.lanes;
   portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
@@ -21,10 +22,7 @@ TARN_INLINE void map_words(const Block& block, const MapParams& p, Apply apply) 
   });
 }
 
-// round(x * m / 2^15) with m just above 2^15 / count. The excess sends halves away from zero, and
-// it stays under half a step of 1 / count while |x| * count < 2^14.
-TARN_INLINE void divide_halves(const Block& block, const MapParams& p) {
-  const auto m = static_cast<int16_t>(32768 / p.count + 1);
+TARN_INLINE void divide_halves(const Block& block, const MapParams& p, int16_t m) {
   const int16x8_t low = vdupq_n_s16(static_cast<int16_t>(p.limits.low));
   const int16x8_t high = vdupq_n_s16(static_cast<int16_t>(p.limits.high));
   const int32_t count = block.lanes;
@@ -38,13 +36,12 @@ TARN_INLINE void divide_halves(const Block& block, const MapParams& p) {
 
 template <class From, class To>
 void divide(const Block& block, const MapParams& p) {
-  if (sizeof(From) == 2 && p.count > 1 && p.count <= (kSame<To, int8_t> ? 11 : 8))
-    return divide_halves(block, p);
-  // The same with 31 bits, while |x| * count < 2^30.
-  if (p.count == 1 || p.count > (sizeof(To) == 1 ? 2047 : 181)) {
-    return portable::offer_map({MapOp::kDivide, kLaneOf<From>, kLaneOf<To>}).loops->map(block, p);
+  if (sizeof(From) == 2 && SmallDivider<To, 15>::takes(p.count)) {
+    return divide_halves(block, p, SmallDivider<To, 15>::multiplier(p.count));
   }
-  const auto m = static_cast<int32_t>((uint32_t{1} << 31) / p.count + 1);
+  using Small = SmallDivider<To, 31>;
+  if (!Small::takes(p.count)) return portable::map<MapOp::kDivide, From, To>(block, p);
+  const int32_t m = Small::multiplier(p.count);
   const ToQuantized range(0, p.limits);
   map_words<MapOp::kDivide, From, To>(block, p, [&](int32x4_t x) {
     return vminq_s32(vmaxq_s32(vqrdmulhq_n_s32(x, m), range.low), range.high);

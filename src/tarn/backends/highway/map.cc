@@ -29,19 +29,16 @@ struct ClampMap {
   };
 };
 
-// round(x * m / 2^15) with m just above 2^15 / count. The excess sends halves away from zero, and
-// it stays under half a step of 1 / count while |x| * count < 2^14: for int8, up to 11 terms.
 template <class To>
 struct DivideSmall {
   using Work = int16_t;
-  static bool is_exact(int32_t count) { return count > 1 && count <= (kSame<To, int8_t> ? 11 : 8); }
 
   template <class D>
   struct On {
     hn::Vec<D> multiplier;
     Clamp<D> clamp;
     explicit On(const MapParams& p)
-        : multiplier(hn::Set(D(), static_cast<int16_t>(32768 / p.count + 1))), clamp(p.limits) {}
+        : multiplier(hn::Set(D(), SmallDivider<To, 15>::multiplier(p.count))), clamp(p.limits) {}
     HWY_INLINE void operator()(const uint8_t* in, uint8_t* out, ptrdiff_t lane) const {
       store_as<To>(clamp(hn::MulFixedPoint15(load_vector(D(), in, lane), multiplier)), out, lane);
     }
@@ -245,7 +242,7 @@ void map(const Block& block, const MapParams& params) {
 template <class From, class To>
 void divide(const Block& block, const MapParams& params) {
   if constexpr (sizeof(From) == 2) {
-    if (DivideSmall<To>::is_exact(params.count)) return map<DivideSmall<To>>(block, params);
+    if (SmallDivider<To, 15>::takes(params.count)) return map<DivideSmall<To>>(block, params);
   } else {
     if (!DivideByFloat<From, To, false>::is_exact(params.count)) {
       return map<DivideLarge<To>>(block, params);

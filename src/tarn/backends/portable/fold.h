@@ -186,7 +186,7 @@ struct PlainFold : Folding<kOp, In, Out> {
   static constexpr FoldLoops kLoops{fold<Folding<kOp, In, Out>, kWidth>, nullptr, nullptr, 1};
 };
 
-template <int32_t W>
+template <Subset kSubset, int32_t W = kSmallCode ? 1 : 4>
 Offer<FoldLoops> offer_fold(const FoldKind& kind) {
   constexpr FoldOp kMax = FoldOp::kMax;
   constexpr FoldOp kMin = FoldOp::kMin;
@@ -214,7 +214,7 @@ Offer<FoldLoops> offer_fold(const FoldKind& kind) {
       PlainFold<W, kProduct, float>, PlainFold<W, kProduct, int32_t>,
       PlainFold<1, kProduct, int64_t>, PlainFold<1, kProduct, int8_t, Scaled>,
       PlainFold<1, kProduct, uint8_t, Scaled>, PlainFold<1, kProduct, int16_t, Scaled>
-  >(key_of(kind.op, kind.element, kind.total));
+  >(key_of<kSubset>(kind.op, kind.element, kind.total));
   // clang-format on
 }
 

@@ -1,17 +1,16 @@
 // The portable back end's offers. Between them they cover every case that a kernel asks for.
 #pragma once
 
-#include "tarn/backends/backend_table.h"
+#include "tarn/backends/subsets.h"
 
 namespace tarn::portable {
 
-Offer<MapLoop> offer_map(const MapKind& kind);
 Offer<SearchLoop> offer_search(const SearchKind& kind);
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind);
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind);
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind);
 
-extern const Backend kBackend;
+TARN_DECLARE_BACKEND
 
 // Calls visit(in, out) for each pixel of a block.
 template <class Visit>

@@ -21,14 +21,16 @@ using MapEntry = Entry<MapLoop, kOp, From, To, TARN_LOOP(RVV, map<kOp, From, To>
 #define TARN_MAP_ENTRY(op, From, To) , MapEntry<MapOp::op, From, To>
 // NOLINTEND(bugprone-macro-parentheses)
 
+template <Subset kSubset>
 Offer<FoldLoops> offer_fold(const FoldKind& kind) {
-  const auto key = key_of(kind.op, kind.element, kind.total);
+  const auto key = key_of<kSubset>(kind.op, kind.element, kind.total);
   const auto offer = offer_from<FoldLoops TARN_RVV_FOLDS(TARN_FOLD_ENTRY)>(key);
   return offer.loops != nullptr ? offer : decline<FoldLoops>(kind.element, kind.total);
 }
 
+template <Subset kSubset>
 Offer<MapLoop> offer_map(const MapKind& kind) {
-  const auto key = key_of(kind.op, kind.from, kind.to);
+  const auto key = key_of<kSubset>(kind.op, kind.from, kind.to);
   const auto offer = offer_from<MapLoop TARN_RVV_MAPS(TARN_MAP_ENTRY)>(key);
   return offer.loops != nullptr ? offer : decline<MapLoop>(kind.from, kind.to);
 }
@@ -41,12 +43,14 @@ constexpr Backend kBackend{
     /*alignment=*/8,
     /*ample_scratch_bytes=*/4096,
     /*tight_scratch_bytes=*/256,
-    offer_fold,
-    offer_map,
+    offer_fold<Subset::kAll>,
+    offer_map<Subset::kAll>,
     /*search=*/nullptr,
     offer_binary,
     offer_matmul,
     offer_depthwise,
 };
+
+TARN_DEFINE_SUBSETS(rvv, &word::Only<kSubset>::kBackend)
 
 }  // namespace tarn::rvv

@@ -2,7 +2,7 @@
 
 #if TARN_HAS_RVV
 
-#include "tarn/backends/portable/loops.h"
+#include "tarn/backends/portable/map.h"
 #include "tarn/backends/rvv/rescale.h"
 #include "tarn/backends/word/aligned.h"
 #include "tarn/backends/word/dividers.h"
@@ -50,7 +50,7 @@ TARN_INLINE void divide_by(const Block& block, Limits limits, Quotient quotient)
 
 template <class From, class To>
 void divide(const Block& block, const MapParams& p) {
-  using Small = word::SmallDivider<To>;
+  using Small = word::MultiplyingDivider<To>;
   if (Small::takes(p.count)) {
     const int32_t multiplier = Small(p.count).multiplier();
     return divide_by<From, To>(block, p.limits, [=](vint32m8_t x, size_t n) {
@@ -90,7 +90,7 @@ void requantize(const Block& block, const MapParams& p) {
 template <MapOp kOp, class From, class To>
 void map(const Block& block, const MapParams& params) {
   if (!word::AddressBits(block).are_aligned(sizeof(From), sizeof(To))) {
-    return portable::offer_map({kOp, kLaneOf<From>, kLaneOf<To>}).loops->map(block, params);
+    return portable::map<kOp, From, To>(block, params);
   }
   if constexpr (kOp == MapOp::kClamp) clamp_block<To>(block, params.limits);
   if constexpr (kOp == MapOp::kDivide) divide<From, To>(block, params);

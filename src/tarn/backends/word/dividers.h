@@ -1,7 +1,7 @@
 // Exact division, halves away from zero, with only 32-bit products. The quotient must fit `To`.
 #pragma once
 
-#include "tarn/base/basics.h"
+#include "tarn/base/fixed_point.h"
 
 namespace tarn::word {
 
@@ -18,20 +18,15 @@ class ShiftDivider {
   int32_t shift_;
 };
 
-// For bytes and small counts. The multiplier is too large by at most 1, so x / count moves away
-// from zero by at most |x| / 2^kShift. That settles halves, and changes nothing else while it is
-// below 1 / (2 * count).
+// For small counts. kShift leaves room for the quotient in a 32-bit product.
 template <class To>
-class SmallDivider {
+class MultiplyingDivider {
  public:
   static constexpr int32_t kShift = kSame<To, int8_t> ? 23 : 22;
+  using Small = SmallDivider<To, kShift>;
 
-  // 2 * count * |x| < 2^kShift, where |x| is below 129 * count, or for uint8 256 * count.
-  static constexpr bool takes(int32_t count) {
-    return sizeof(To) == 1 && count <= (kSame<To, int8_t> ? 180 : 90);
-  }
-  explicit SmallDivider(int32_t count)
-      : multiplier_(static_cast<int32_t>((uint32_t{1} << kShift) / count + 1)) {}
+  static constexpr bool takes(int32_t count) { return sizeof(To) == 1 && Small::takes(count); }
+  explicit MultiplyingDivider(int32_t count) : multiplier_(Small::multiplier(count)) {}
 
   TARN_INLINE int32_t operator()(int32_t x) const {
     return (x * multiplier_ + (int32_t{1} << (kShift - 1))) >> kShift;

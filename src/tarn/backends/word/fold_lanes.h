@@ -131,7 +131,7 @@ TARN_NOINLINE void scan_group(const Scan& s, const uint8_t* in, uint8_t* out) {
 template <FoldOp kOp, class In, class Out>
 void scan(const Scan& s) {
   using Totals = Four<kOp, In, Out>;
-  const bool fits = s.rows > 0 && s.first > 0 && s.available > 0 &&
+  const bool fits = !kSmallCode && s.rows > 0 && s.first > 0 && s.available > 0 &&
                     s.available <= Totals::kMostTaps &&
                     AddressBits(s).are_aligned(Totals::kInAlignment, Totals::kOutAlignment);
   const int32_t lanes = fits ? s.lanes & ~3 : 0;

@@ -1,10 +1,12 @@
+// Portable maps.
+#pragma once
+
 #include <math.h>
 
 #include "tarn/backends/portable/fold.h"
 #include "tarn/backends/portable/loops.h"
 
 namespace tarn::portable {
-namespace {
 
 // Each operation is made once per call from the parameters, then applied to every element.
 template <MapOp kOp, class From, class To>
@@ -153,7 +155,7 @@ struct Mapping<MapOp::kProduct, Scaled, To> {
 };
 
 template <MapOp kOp, class From, class To>
-void map(const Block& block, const MapParams& params) {
+TARN_NOINLINE void map(const Block& block, const MapParams& params) {
   const Mapping<kOp, From, To> mapping{params};
   const int32_t lanes = block.lanes;
   for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
@@ -166,8 +168,8 @@ template <MapOp kOp, class From, class To = From>
 using Maps = Entry<MapLoop, kOp, From, To, &map<kOp, From, To>>;
 
 // Q stands for each quantised type.
-template <class... Q>
-Offer<MapLoop> offer_for(Key<MapOp> key) {
+template <class... Q, class Key>
+Offer<MapLoop> offer_for(Key key) {
   // clang-format off
   return offer_from<MapLoop,
       Maps<MapOp::kClamp, Q>...,
@@ -188,10 +190,9 @@ Offer<MapLoop> offer_for(Key<MapOp> key) {
   // clang-format on
 }
 
-}  // namespace
-
+template <Subset kSubset>
 Offer<MapLoop> offer_map(const MapKind& kind) {
-  return offer_for<int8_t, uint8_t, int16_t>(key_of(kind.op, kind.from, kind.to));
+  return offer_for<int8_t, uint8_t, int16_t>(key_of<kSubset>(kind.op, kind.from, kind.to));
 }
 
 }  // namespace tarn::portable

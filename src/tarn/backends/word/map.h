@@ -1,11 +1,11 @@
 // The maps that turn the totals of pools and reductions into results.
-#include "tarn/backends/portable/loops.h"
+#pragma once
+
+#include "tarn/backends/portable/map.h"
 #include "tarn/backends/word/aligned.h"
 #include "tarn/backends/word/dividers.h"
-#include "tarn/backends/word/loops.h"
 
 namespace tarn::word {
-namespace {
 
 template <class From, class To, int32_t kUnroll, class Function>
 TARN_NOINLINE void map_run(const uint8_t* in, uint8_t* out, int32_t lanes,
@@ -29,11 +29,6 @@ void map_block(const Block& block, const Function& function) {
   });
 }
 
-template <MapOp kOp, class From, class To>
-void map_portably(const Block& block, const MapParams& p) {
-  portable::offer_map({kOp, kLaneOf<From>, kLaneOf<To>}).loops->map(block, p);
-}
-
 // Few pools have an activation, so it is a pass of its own.
 template <class T>
 void clamp_outputs(const Block& block, Limits limits) {
@@ -48,14 +43,14 @@ template <class From, class To>
 void divide(const Block& block, const MapParams& p) {
   if (!CorrectingDivider::takes(p.count) ||
       !AddressBits(block).are_aligned(sizeof(From), sizeof(To))) {
-    return map_portably<MapOp::kDivide, From, To>(block, p);
+    return portable::map<MapOp::kDivide, From, To>(block, p);
   }
   // Bytes have 32-bit totals only in large windows, where the division hardly counts.
-  constexpr bool kWorthUnrolling = sizeof(From) == 2 * sizeof(To);
+  constexpr bool kWorthUnrolling = !kSmallCode && sizeof(From) == 2 * sizeof(To);
   if (kWorthUnrolling && ShiftDivider::takes(p.count)) {
     map_block<From, To, 4>(block, ShiftDivider(p.count));
-  } else if (kWorthUnrolling && SmallDivider<To>::takes(p.count)) {
-    map_block<From, To, 4>(block, SmallDivider<To>(p.count));
+  } else if (kWorthUnrolling && MultiplyingDivider<To>::takes(p.count)) {
+    map_block<From, To, 4>(block, MultiplyingDivider<To>(p.count));
   } else {
     map_block<From, To, 1>(block, CorrectingDivider(p.count));
   }
@@ -83,7 +78,7 @@ void requantize(const Block& block, const MapParams& p) {
   const Multiplier m = within_32_bits(p.multiplier);
   // A mean or a sum scales down. What doesn't needs guards against overflow.
   if (m.shift >= 0 || m.value < 0 || !AddressBits(block).are_aligned(sizeof(From), sizeof(To))) {
-    return map_portably<MapOp::kRequantize, From, To>(block, p);
+    return portable::map<MapOp::kRequantize, From, To>(block, p);
   }
   const auto offset = static_cast<int32_t>(p.offset);
   const int32_t zero_point = p.zero_point;
@@ -103,17 +98,16 @@ using Divide = Entry<MapLoop, MapOp::kDivide, From, To, &divide<From, To>>;
 template <class From, class To>
 using Requantize = Entry<MapLoop, MapOp::kRequantize, From, To, &requantize<From, To>>;
 
-template <template <class, class> class... Map>
-Offer<MapLoop> offer_for(Key<MapOp> key) {
+template <template <class, class> class... Map, class Key>
+Offer<MapLoop> offer_for(Key key) {
   return offer_from<MapLoop, Map<int16_t, int8_t>..., Map<int16_t, uint8_t>...,
                     Map<int32_t, int8_t>..., Map<int32_t, uint8_t>..., Map<int32_t, int16_t>...>(
       key);
 }
 
-}  // namespace
-
+template <Subset kSubset>
 Offer<MapLoop> offer_map(const MapKind& kind) {
-  return offer_for<Divide, Requantize>(key_of(kind.op, kind.from, kind.to));
+  return offer_for<Divide, Requantize>(key_of<kSubset>(kind.op, kind.from, kind.to));
 }
 
 }  // namespace tarn::word

@@ -1,10 +1,10 @@
 // The folds that this back end offers.
+#pragma once
+
 #include "tarn/backends/word/fold_lanes.h"
 #include "tarn/backends/word/fold_runs.h"
-#include "tarn/backends/word/loops.h"
 
 namespace tarn::word {
-namespace {
 
 constexpr FoldOp kMax = FoldOp::kMax;
 constexpr FoldOp kMin = FoldOp::kMin;
@@ -18,7 +18,7 @@ constexpr int32_t kShortestRun = 12;
 
 template <FoldOp kOp, class In, class Out>
 void fold_long_runs(const Fold& f) {
-  if (f.tap_columns < kShortestRun) return fold<kOp, In, Out>(f);
+  if (kSmallCode || f.tap_columns < kShortestRun) return fold<kOp, In, Out>(f);
   fold_runs<kOp, In, Out>(f);
 }
 
@@ -36,8 +36,7 @@ template <FoldOp kOp>
 using FloatSum = Entry<FoldLoops, kOp, float, float, &fold<kOp, float, float>, nullptr,
                        &portable::scan<portable::Folding<kOp, float, float>, 4>, 1>;
 
-}  // namespace
-
+template <Subset kSubset>
 Offer<FoldLoops> offer_fold(const FoldKind& kind) {
   // clang-format off
   return offer_from<FoldLoops,
@@ -49,7 +48,7 @@ Offer<FoldLoops> offer_fold(const FoldKind& kind) {
       PoolFold<kSum, uint8_t, int16_t>, PoolFold<kSum, uint8_t, int32_t>,
       PoolFold<kSum, int16_t, int32_t>, PlainFold<kSum, int16_t>, PlainFold<kSum, int32_t>,
       FloatSum<kSum>, FloatSum<FoldOp::kSquares>
-  >(key_of(kind.op, kind.element, kind.total));
+  >(key_of<kSubset>(kind.op, kind.element, kind.total));
   // clang-format on
 }
 

@@ -1,0 +1,49 @@
+// Back ends cut down to a Subset, for callers that run pools or reductions without a model.
+#pragma once
+
+#include "tarn/backends/backend_table.h"
+
+namespace tarn {
+
+// As fastest_backend(), with the same loops for whatever the subset serves.
+template <Subset kSubset>
+const Backend& fastest_backend_for();
+
+// `whole` with these offers and no others.
+constexpr Backend subset_of(const Backend& whole, const Backend* fallback,
+                            decltype(Backend::fold) fold, decltype(Backend::map) map) {
+  Backend subset = whole;
+  subset.fallback = fallback;
+  subset.fold = fold;
+  subset.map = map;
+  subset.search = nullptr;
+  subset.binary = nullptr;
+  subset.matmul = nullptr;
+  subset.depthwise = nullptr;
+  return subset;
+}
+
+}  // namespace tarn
+
+// Calls X(subset) for each but kAll.
+#define TARN_EACH_SUBSET(X) \
+  X(Subset::kStatistics) X(Subset::kPools) X(Subset::kInt8Pools) X(Subset::kInt16Pools)
+
+#define TARN_INSTANTIATE_SUBSET(subset) template struct Only<subset>;
+#define TARN_DECLARE_SUBSET(subset) extern TARN_INSTANTIATE_SUBSET(subset)
+
+// In a back end's namespace: its whole table, and Only<subset>::kBackend.
+#define TARN_DECLARE_BACKEND       \
+  extern const Backend kBackend;   \
+  template <Subset kSubset>        \
+  struct Only {                    \
+    static const Backend kBackend; \
+  };                               \
+  TARN_EACH_SUBSET(TARN_DECLARE_SUBSET)
+
+// Defines the subsets, from the back end's `offer_fold<Subset>` and `offer_map<Subset>`.
+#define TARN_DEFINE_SUBSETS(name, fallback)                                         \
+  template <Subset kSubset>                                                         \
+  const Backend Only<kSubset>::kBackend =                                           \
+      subset_of(name::kBackend, fallback, offer_fold<kSubset>, offer_map<kSubset>); \
+  TARN_EACH_SUBSET(TARN_INSTANTIATE_SUBSET)

@@ -1,0 +1,96 @@
+// A subset of a back end has the whole one's loops for what it serves, and few others.
+#include "kernels/pool_case.h"
+#include "kernels/reduce_case.h"
+#include "tarn/backends/devices.h"
+#include "tarn/kernels/pool.h"
+#include "tarn/kernels/reduce.h"
+
+namespace tarn::test {
+namespace {
+
+constexpr int32_t kScratchBytes = 1024;
+
+struct Pair {
+  const Backend& whole;
+  const Backend& subset;
+};
+
+template <Subset kSubset>
+const Pair kPairs[] = {{helium::kBackend, helium::Only<kSubset>::kBackend},
+                       {arm_dsp::kBackend, arm_dsp::Only<kSubset>::kBackend},
+                       {rvv::kBackend, rvv::Only<kSubset>::kBackend},
+                       {word::kBackend, word::Only<kSubset>::kBackend}};
+
+std::vector<const void*> loops_for(const Backend& backend, const StatisticSpec& spec,
+                                   const ReduceShape& shape) {
+  Chooser chooser(backend);
+  ReduceParams p;
+  EXPECT_TRUE(succeeded(prepare_reduce(spec, shape, kScratchBytes, chooser, &p)));
+  return {p.statistic.fold, p.statistic.finish, p.to_partials, p.from_partials};
+}
+
+// As a pool, and as the reduction that a global pool of the same input would be.
+std::vector<const void*> loops_for(const Backend& backend, const PoolCase& pool_case) {
+  const Shape shape = to_tarn(pool_case.input.shape);
+  const Type type = to_tarn(pool_case.input.type);
+  StatisticSpec spec{};
+  Window window;
+  Chooser chooser(backend);
+  PoolParams p;
+  EXPECT_TRUE(succeeded(pool_spec(pool_case.tarn_kind(), type, pool_case.options(), &spec)));
+  EXPECT_TRUE(succeeded(place_pool(shape, pool_case.options(), &window)));
+  EXPECT_TRUE(succeeded(prepare_pool(spec, window, shape[3], kScratchBytes, chooser, &p)));
+  auto loops = loops_for(backend, spec, ReduceShape(shape, kHeightAndWidth));
+  loops.insert(loops.end(), {p.statistic.fold, p.statistic.finish, p.refold});
+  return loops;
+}
+
+template <Subset kSubset>
+void expect_same_loops(const PoolCase& pool_case) {
+  for (const Pair& pair : kPairs<kSubset>) {
+    EXPECT_EQ(loops_for(pair.subset, pool_case), loops_for(pair.whole, pool_case))
+        << pair.whole.name << ": " << pool_case.description();
+  }
+}
+
+TEST(Subsets, ServeTheirPoolsWithTheSameLoops) {
+  for_each_seed(600, [](Random& random) {
+    const PoolCase pool_case =
+        random.one_in(3) ? random_overlapping_pool(random) : random_pool(random);
+    expect_same_loops<Subset::kStatistics>(pool_case);
+    expect_same_loops<Subset::kPools>(pool_case);
+    if (pool_case.kind == ref::Pool::kL2) return;
+    if (pool_case.input.type == ref::Type::kInt8) expect_same_loops<Subset::kInt8Pools>(pool_case);
+    if (pool_case.input.type == ref::Type::kInt16)
+      expect_same_loops<Subset::kInt16Pools>(pool_case);
+  });
+}
+
+TEST(Subsets, ServeReductionsWithTheSameLoops) {
+  for_each_seed(600, [](Random& random) {
+    const ReduceCase reduction = random_reduction(random);
+    const ReduceOptions options = reduction.options();
+    const Shape input = to_tarn(reduction.input.shape);
+    const ReduceShape shape(input, options.axes.mask(input.rank));
+    const StatisticSpec spec{statistic_of(reduction.tarn_kind()), to_tarn(reduction.input.type),
+                             options.input, options.output};
+    for (const Pair& pair : kPairs<Subset::kStatistics>) {
+      EXPECT_EQ(loops_for(pair.subset, spec, shape), loops_for(pair.whole, spec, shape))
+          << pair.whole.name << ": " << reduction.description();
+    }
+  });
+}
+
+TEST(Subsets, LeaveOutOtherTypesAndOperations) {
+  for (const Pair& pair : kPairs<Subset::kInt8Pools>) {
+    Chooser chooser(pair.subset);
+    const FoldKind others[] = {{FoldOp::kMax, Lane::kF32, Lane::kF32},
+                               {FoldOp::kMax, Lane::kI16, Lane::kI16},
+                               {FoldOp::kMin, Lane::kI8, Lane::kI8}};
+    for (const FoldKind& kind : others) EXPECT_EQ(chooser.choose(&Backend::fold, kind), nullptr);
+    EXPECT_EQ(chooser.choose(&Backend::matmul, MatmulKind{Lane::kI8, 4, 4, 4, false}), nullptr);
+  }
+}
+
+}  // namespace
+}  // namespace tarn::test
