@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/backends.h"
+#include "kernels/call_check.h"
 #include "support/random_tensors.h"
 #include "support/trace.h"
 
@@ -89,19 +89,13 @@ void check_pool(const PoolCase& pool_case, const ref::Tensor& wanted, Random& ra
   ASSERT_TRUE(succeeded(pool_output_shape(shape, options, &output_shape)));
   ASSERT_EQ(dimensions_of(output_shape), expected.tensor().shape);
 
-  const Bytes encoded = encode(pool_case.input);
-  for (const Backend* backend : all_backends()) {
-    const Trace backend_trace(name_of(*backend));
-    const GuardedBuffer input(encoded, random);
-    const GuardedBuffer output(expected.bytes(), random);
-    const GuardedBuffer scratch(scratch_bytes, random);
-    options.backend = backend;
-    options.scratch = scratch_bytes > 0 ? scratch.memory() : Memory{};
-    ASSERT_TRUE(succeeded(pool(pool_case.tarn_kind(), to_tarn(pool_case.input.type), input.data(),
-                               shape, options, output.data(), expected.tensor().count())));
-    ASSERT_TRUE(expected.is_met_by(output.contents()));
-    ASSERT_TRUE(input.contents() == encoded) << "the input was changed";
-  }
+  check_on_every_backend(pool_case.input, expected, scratch_bytes, random,
+                         [&](const CallBuffers& call) {
+                           options.backend = call.backend;
+                           options.scratch = call.scratch;
+                           return pool(pool_case.tarn_kind(), to_tarn(pool_case.input.type),
+                                       call.input, shape, options, call.output, call.output_count);
+                         });
 }
 
 }  // namespace tarn::test

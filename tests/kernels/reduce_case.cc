@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/backends.h"
+#include "kernels/call_check.h"
 #include "support/random_tensors.h"
 #include "support/trace.h"
 
@@ -109,20 +109,13 @@ void check_reduction(const ReduceCase& reduce_case, Random& random, size_t scrat
   ASSERT_TRUE(succeeded(reduce_output_shape(shape, options, &output_shape)));
   ASSERT_EQ(dimensions_of(output_shape), expected.tensor().shape);
 
-  const Bytes encoded = encode(reduce_case.input);
-  for (const Backend* backend : all_backends()) {
-    const Trace backend_trace(name_of(*backend));
-    const GuardedBuffer input(encoded, random);
-    const GuardedBuffer output(expected.bytes(), random);
-    const GuardedBuffer scratch(scratch_bytes, random);
-    options.backend = backend;
-    options.scratch = scratch_bytes > 0 ? scratch.memory() : Memory{};
-    ASSERT_TRUE(
-        succeeded(reduce(reduce_case.tarn_kind(), to_tarn(reduce_case.input.type), input.data(),
-                         shape, options, output.data(), expected.tensor().count())));
-    ASSERT_TRUE(expected.is_met_by(output.contents()));
-    ASSERT_TRUE(input.contents() == encoded) << "the input was changed";
-  }
+  check_on_every_backend(
+      reduce_case.input, expected, scratch_bytes, random, [&](const CallBuffers& call) {
+        options.backend = call.backend;
+        options.scratch = call.scratch;
+        return reduce(reduce_case.tarn_kind(), to_tarn(reduce_case.input.type), call.input, shape,
+                      options, call.output, call.output_count);
+      });
 }
 
 std::string SearchCase::description() const {
@@ -149,17 +142,12 @@ SearchCase random_search(Random& random) {
 void check_search(const SearchCase& search_case, Random& random) {
   const Trace trace(search_case.description());
   Expectation expected(search_case.oracle());
-  const Bytes encoded = encode(search_case.input);
-  for (const Backend* backend : all_backends()) {
-    const Trace backend_trace(name_of(*backend));
-    const GuardedBuffer input(encoded, random);
-    const GuardedBuffer output(expected.bytes(), random);
-    ASSERT_TRUE(succeeded(arg_extreme(search_case.tarn_kind(), to_tarn(search_case.input.type),
-                                      input.data(), to_tarn(search_case.input.shape),
-                                      search_case.axis, to_tarn(search_case.index_type),
-                                      output.data(), expected.tensor().count(), backend)));
-    ASSERT_TRUE(expected.is_met_by(output.contents()));
-  }
+  check_on_every_backend(search_case.input, expected, 0, random, [&](const CallBuffers& call) {
+    return arg_extreme(search_case.tarn_kind(), to_tarn(search_case.input.type), call.input,
+                       to_tarn(search_case.input.shape), search_case.axis,
+                       to_tarn(search_case.index_type), call.output, call.output_count,
+                       call.backend);
+  });
 }
 
 }  // namespace tarn::test
