@@ -18,29 +18,41 @@ LINKED_ONLY = [target for target in _LINKED_ONLY if target in _CHOSEN]
 
 
 class Firmware:
-    def __init__(self, target):
+    def __init__(self, target, variant=None, settings=()):
+        """A variant is built with its own settings of make's variables, in a folder of its own."""
         self.target = target
-        self.folder = BINARY.parent / "firmware" / target
+        self.settings = settings
+        self.folder = BINARY.parent / "firmware" / (f"{target}-{variant}" if variant else target)
 
     def build(self, goal, *settings):
         # An outer make's settings are not meant for this one.
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "MFLAGS"))}
         out = os.path.relpath(self.folder, ROOT)
         command = ["make", "-f", "boards/Makefile", f"-j{os.cpu_count()}", goal, *settings]
-        command += [f"TARGET={self.target}", f"OUT={out}"]
+        command += [*self.settings, f"TARGET={self.target}", f"OUT={out}"]
         done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
+
+    def runner(self):
+        """The path of the program that the command talks to."""
+        self.build("runner")
+        return self.folder / "runner.elf"
 
     def probe(self, name):
         """The path of one of the programs in probes/."""
         self.build("probes")
         return self.folder / f"{name}.elf"
 
-    def output_of(self, elf):
+    def output_of(self, elf, folder=None):
         """What a program that must succeed prints."""
         command = ["sh", self.folder / "emulate", elf]
         done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            cwd=folder,
         )
         lines = done.stderr.splitlines()
         assert done.returncode == 0, "\n".join(x for x in lines if not x.startswith("ok "))
