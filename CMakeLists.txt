@@ -1,14 +1,23 @@
 cmake_minimum_required(VERSION 3.21)
+
+# ESP-IDF reads this file as a component's.
+if(ESP_PLATFORM AND COMMAND idf_component_register AND COMPONENT_DIR STREQUAL CMAKE_CURRENT_LIST_DIR)
+  include(${CMAKE_CURRENT_LIST_DIR}/cmake/esp-idf.cmake)
+  return()
+endif()
+
 project(tarn VERSION 0.1.0 LANGUAGES CXX)
 
 set(tarn_on_host ON)
-if(CMAKE_SYSTEM_NAME MATCHES "^Generic")
+if(CMAKE_SYSTEM_NAME MATCHES "^(Generic|PICO)")
   set(tarn_on_host OFF)
 endif()
 
 option(TARN_HIGHWAY "Build the host's vector back ends, on Highway" ${tarn_on_host})
-option(TARN_TOOLS "Build the tarn command and the benchmark harness" ${PROJECT_IS_TOP_LEVEL})
-option(TARN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(TARN_TOOLS "Build the tarn command" ${PROJECT_IS_TOP_LEVEL} tarn_on_host OFF)
+cmake_dependent_option(TARN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} tarn_on_host OFF)
+option(TARN_INSTALL "Have cmake --install install Tarn" ${PROJECT_IS_TOP_LEVEL})
 option(TARN_WERROR "Treat warnings as errors" OFF)
 set(TARN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -32,21 +41,26 @@ if(TARN_SANITIZE)
   add_link_options(-fsanitize=${TARN_SANITIZE})
 endif()
 
-# Every file under src/ is compiled, as firmware build systems do. Back ends guard themselves.
-file(GLOB_RECURSE tarn_sources CONFIGURE_DEPENDS src/*.cc)
+include(cmake/sources.cmake)
 add_library(tarn STATIC ${tarn_sources})
 add_library(tarn::tarn ALIAS tarn)
-target_include_directories(tarn PUBLIC src)
+target_include_directories(tarn PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_compile_features(tarn PUBLIC cxx_std_17)
-target_compile_options(tarn PRIVATE
-  -fno-exceptions -fno-rtti -fno-math-errno -fno-tree-slp-vectorize -ffunction-sections -fdata-sections)
+target_compile_options(tarn PRIVATE ${tarn_compile_options})
 set_target_properties(tarn PROPERTIES POSITION_INDEPENDENT_CODE ${tarn_on_host})
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+  # A project that names no build type would get loops many times slower, and not know why. Any -O
+  # among its own options comes later, and so wins.
+  target_compile_options(tarn BEFORE PRIVATE -O2)
+endif()
 
 if(TARN_HIGHWAY)
-  find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
-  find_library(HIGHWAY_LIBRARY hwy REQUIRED)
+  find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h)
+  if(NOT HIGHWAY_INCLUDE_DIR)
+    message(FATAL_ERROR "Tarn's vector back ends need Highway's headers (libhwy-dev on Debian and "
+      "Ubuntu). Install them, or set TARN_HIGHWAY to OFF for the slower portable back end.")
+  endif()
   target_include_directories(tarn SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
-  target_link_libraries(tarn PRIVATE ${HIGHWAY_LIBRARY})
   target_compile_definitions(tarn PRIVATE TARN_WITH_HIGHWAY=1)
   # These loops are vectorised by hand. All they need of -O3 is that fixed small loops unroll; the
   # rest of it triples their build time.
@@ -59,8 +73,18 @@ endif()
 
 if(TARN_TOOLS)
   add_subdirectory(cli)
+endif()
+
+# pip builds through scikit-build-core, which sets SKBUILD.
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(python)
+elseif(TARN_TOOLS)
   add_library(tarn_bench SHARED bench/harness.cc)
   target_link_libraries(tarn_bench PRIVATE tarn::tarn)
+endif()
+
+if(TARN_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(TARN_TESTS)

@@ -1,0 +1,138 @@
+// A loaded model. Python never sees its arena: inputs are copied in, and outputs out.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <array>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "bridge.h"
+#include "tarn/interpreter.h"
+#include "tarn/model/model.h"
+
+namespace tarn::python {
+namespace {
+
+// Enough to plan most models in, or to list a refused one's problems.
+constexpr size_t kFirstArenaBytes = 1 << 16;
+
+class Engine {
+ public:
+  Engine(nb::bytes model, Plan plan, const std::optional<std::string>& backend)
+      : model_(std::move(model)) {
+    options_.plan = plan;
+    options_.backend = &backend_named(backend);
+    load();
+    for (size_t i = 0; i < interpreter_.input_count(); ++i) {
+      inputs_.push_back(interpreter_.input(i));
+    }
+    for (size_t i = 0; i < interpreter_.output_count(); ++i) {
+      outputs_.push_back(interpreter_.output(i));
+    }
+  }
+
+  const char* backend() const { return name_of(*options_.backend); }
+  size_t arena_bytes() const { return interpreter_.arena_bytes(); }
+
+  // Of the inputs and of the outputs, as _native.pyi describes.
+  nb::tuple tensors() const {
+    Model model;
+    require(model.open(model_.data(), model_.size()));
+    return nb::make_tuple(describe(inputs_, model, model.inputs()),
+                          describe(outputs_, model, model.outputs()));
+  }
+
+  nb::list run(const std::vector<InputArray>& inputs) {
+    if (inputs.size() != inputs_.size()) throw nb::value_error("the number of inputs is wrong");
+    std::vector<NewArray> outputs;
+    outputs.reserve(outputs_.size());
+    for (const OutputTensor& tensor : outputs_) outputs.emplace_back(tensor.type, tensor.shape);
+
+    std::array<char, 256> message;
+    require(without_gil([&] {
+      const std::lock_guard lock(mutex_);
+      const Status status = infer(inputs, outputs);
+      if (status.ok()) return status;
+      // The next thread's call may overwrite the interpreter's message.
+      std::snprintf(message.data(), message.size(), "%s", status.message());
+      return Status{status.code(), message.data()};
+    }));
+
+    nb::list result;
+    for (const NewArray& output : outputs) result.append(output.array);
+    return result;
+  }
+
+ private:
+  void load() {
+    const void* const model = model_.data();
+    const size_t model_bytes = model_.size();
+    for (size_t bytes = kFirstArenaBytes;; bytes = interpreter_.arena_bytes()) {
+      arena_.reset(new uint8_t[bytes]);
+      const Status status = without_gil(
+          [&] { return interpreter_.load(model, model_bytes, arena_.get(), bytes, options_); });
+      if (status.code() != Code::kArenaTooSmall || interpreter_.arena_bytes() <= bytes) {
+        return require(status);
+      }
+    }
+  }
+
+  Status infer(const std::vector<InputArray>& inputs, const std::vector<NewArray>& outputs) {
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      TARN_TRY(interpreter_.set_input(i, inputs[i].data(), inputs[i].nbytes()));
+    }
+    TARN_TRY(interpreter_.invoke());
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (outputs_[i].bytes > 0) std::memcpy(outputs[i].data, outputs_[i].data, outputs_[i].bytes);
+    }
+    return {};
+  }
+
+  // LiteRT's methods go by a tensor's index in the file, and tell "no scale" from a scale of 1.
+  template <class Tensor>
+  static nb::list describe(const std::vector<Tensor>& tensors, Model& model,
+                           Vector<int32_t> indices) {
+    nb::list list;
+    for (int32_t i = 0; i < indices.size; ++i) {
+      char unused[4];
+      Text why(unused, sizeof unused);
+      StoredTensor stored;
+      model.read_tensor(indices[i], &stored, why);
+      const TensorInfo& info = tensors[i];
+      nb::object quantization = nb::none();
+      if (stored.scales.size > 0 && info.type != Type::kFloat32) {
+        quantization = nb::make_tuple(info.quantization.scale, info.quantization.zero_point);
+      }
+      list.append(nb::make_tuple(to_python(info.name), indices[i], to_python(info.shape),
+                                 name_of(info.type), quantization));
+    }
+    return list;
+  }
+
+  nb::bytes model_;
+  Options options_;
+  std::unique_ptr<uint8_t[]> arena_;
+  Interpreter interpreter_;
+  std::vector<InputTensor> inputs_;
+  std::vector<OutputTensor> outputs_;
+  std::mutex mutex_;  // Taken only without the GIL, so the two can't deadlock.
+};
+
+}  // namespace
+
+void add_engine(nb::module_& module) {
+  nb::enum_<Plan>(module, "Plan").value("speed", Plan::kSpeed).value("memory", Plan::kMemory);
+  nb::class_<Engine>(module, "Engine")
+      .def(nb::init<nb::bytes, Plan, const std::optional<std::string>&>(), nb::arg(), nb::arg(),
+           nb::arg().none())
+      .def_prop_ro("backend", &Engine::backend)
+      .def_prop_ro("arena_bytes", &Engine::arena_bytes)
+      .def("tensors", &Engine::tensors)
+      .def("run", &Engine::run);
+}
+
+}  // namespace tarn::python

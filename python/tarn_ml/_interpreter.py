@@ -1,0 +1,149 @@
+"""The interpreter: Tarn's own `run`, and LiteRT's methods on top of it."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Literal, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tarn_ml import _native
+from tarn_ml._arguments import Array, choice, int32
+from tarn_ml._tensors import TensorInfo, checked_input, litert_details
+
+
+def backends() -> list[str]:
+    """The back ends that this processor supports, fastest first."""
+    return _native.backends()
+
+
+class Interpreter:
+    """A loaded model. It can be pickled, and threads can share it through `run`.
+
+    Give the model as a path or as bytes. If it can't run, ValueError lists every problem.
+    `num_threads` is there for LiteRT's scripts: an inference always takes one thread.
+    """
+
+    def __init__(
+        self,
+        model_path: str | os.PathLike[str] | None = None,
+        model_content: bytes | bytearray | memoryview | None = None,
+        *,
+        plan: Literal["speed", "memory"] = "speed",
+        backend: str | None = None,
+        num_threads: int | None = None,
+    ) -> None:
+        if isinstance(model_path, bytes | bytearray | memoryview):
+            raise TypeError("the first argument is a path: give a model's bytes as model_content")
+        if model_path is not None and model_content is None:
+            self._model = Path(model_path).read_bytes()
+        elif model_content is not None and model_path is None:
+            self._model = bytes(memoryview(model_content))
+        else:
+            raise ValueError("give either model_path or model_content")
+        self._plan = plan
+        self._backend = backend
+        self._engine = self._load()
+        self._inputs, self._outputs = (
+            tuple(
+                TensorInfo(name, index, shape, np.dtype(dtype), quantization)
+                for name, index, shape, dtype, quantization in tensors
+            )
+            for tensors in self._engine.tensors()
+        )
+        # LiteRT's methods work on these, by index. NumPy owns them, so no view can dangle.
+        self._values = {t.index: np.zeros(t.shape, t.dtype) for t in self._inputs + self._outputs}
+        self._has_outputs = False
+
+    def _load(self) -> _native.Engine:
+        return _native.Engine(self._model, choice(_native.Plan, self._plan, "plan"), self._backend)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: value for name, value in vars(self).items() if name != "_engine"}
+        # Or else copy.copy would leave two interpreters with one set of tensors.
+        return state | {"_values": {index: array.copy() for index, array in self._values.items()}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._engine = self._load()
+
+    @property
+    def inputs(self) -> tuple[TensorInfo, ...]:
+        return self._inputs
+
+    @property
+    def outputs(self) -> tuple[TensorInfo, ...]:
+        return self._outputs
+
+    @property
+    def backend(self) -> str:
+        """The name of the back end in use."""
+        return self._engine.backend
+
+    @property
+    def arena_bytes(self) -> int:
+        """On this machine. `tarn inspect --target` gives a device's."""
+        return self._engine.arena_bytes
+
+    def run(self, *inputs: ArrayLike) -> list[Array]:
+        """One inference, from an array for each input to a new array for each output."""
+        if len(inputs) != len(self._inputs):
+            raise ValueError(f"the model has {len(self._inputs)} input(s), not {len(inputs)}")
+        return self._engine.run(list(map(checked_input, self._inputs, inputs)))
+
+    # The rest is LiteRT's interface.
+
+    def allocate_tensors(self) -> None:
+        """Does nothing: loading has allocated them."""
+
+    def get_input_details(self) -> list[dict[str, Any]]:
+        return [litert_details(tensor) for tensor in self._inputs]
+
+    def get_output_details(self) -> list[dict[str, Any]]:
+        return [litert_details(tensor) for tensor in self._outputs]
+
+    def resize_tensor_input(
+        self, input_index: SupportsIndex, tensor_size: Iterable[SupportsIndex], strict: bool = False
+    ) -> None:
+        """Accepts only the shape that the input has."""
+        tensor = _find(self._inputs, input_index, "input")
+        shape = tuple(int32(size, "a dimension") for size in tensor_size)
+        if shape != tensor.shape:
+            raise ValueError(
+                f"input {tensor.name!r} can't go from {tensor.shape} to {shape}: as on a device, "
+                "shapes are fixed. Run one item at a time, or convert the model with that shape"
+            )
+
+    def set_tensor(self, tensor_index: SupportsIndex, value: ArrayLike) -> None:
+        """Copies an input in. It stays until it is set again, and starts as zeros."""
+        tensor = _find(self._inputs, tensor_index, "input")
+        self._values[tensor.index][...] = checked_input(tensor, value)
+
+    def invoke(self) -> None:
+        self._has_outputs = False
+        results = self._engine.run([self._values[tensor.index] for tensor in self._inputs])
+        for tensor, result in zip(self._outputs, results, strict=True):
+            self._values[tensor.index][...] = result
+        self._has_outputs = True
+
+    def get_tensor(self, tensor_index: SupportsIndex) -> Array:
+        """A copy of an input or an output."""
+        tensor = _find(self._inputs + self._outputs, tensor_index, "input or output")
+        if not self._has_outputs and tensor not in self._inputs:
+            raise RuntimeError("there are no outputs yet: call invoke first")
+        return self._values[tensor.index].copy()
+
+    def tensor(self, tensor_index: SupportsIndex) -> Callable[[], Array]:
+        """A function that gives a view of an input or an output. The view is safe to keep."""
+        tensor = _find(self._inputs + self._outputs, tensor_index, "input or output")
+        return self._values[tensor.index].view
+
+
+def _find(tensors: tuple[TensorInfo, ...], index: SupportsIndex, what: str) -> TensorInfo:
+    number = int32(index, "a tensor's index")
+    for tensor in tensors:
+        if tensor.index == number:
+            return tensor
+    known = [tensor.index for tensor in tensors]
+    raise ValueError(f"tensor {number} is no {what} of the model: those are {known}")
