@@ -1,0 +1,1 @@
+idf_component_register(SRCS main.c EMBED_FILES ../../digit_reader/digit_reader.tflite)

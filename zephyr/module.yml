@@ -1,0 +1,4 @@
+name: tarn
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
