@@ -1,0 +1,79 @@
+"""The examples for Arduino, PlatformIO, ESP-IDF and Zephyr, on an emulated Cortex-M4.
+
+The frameworks themselves aren't here: stand_ins/ has the little that Tarn uses of them.
+"""
+
+import json
+import os
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from installs import EXAMPLES, HERE, MODEL, ROOT, attempt, run
+
+BOARD = EXAMPLES / "meter_reader/board"
+CPU = ("-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard", "-mthumb")
+GCC = ("arm-none-eabi-gcc", *CPU, f"-I{ROOT / 'src'}")
+SOURCES = sorted((ROOT / "src").rglob("*.cc"))
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    """Every file under src/, with none of Tarn's flags: not optimised, and with exceptions on."""
+    folder = tmp_path_factory.mktemp("library")
+    objects = [folder / f"{i}.o" for i in range(len(SOURCES))]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda source, out: run(*GCC, "-c", source, "-o", out), SOURCES, objects))
+    return objects
+
+
+@pytest.fixture
+def run_firmware(library, tmp_path):
+    def build_and_run(*arguments):
+        board = BOARD / "startup.c", "-T", BOARD / "memory.ld", "--specs=rdimon.specs"
+        strict = "-Wall", "-Wextra", "-Werror", f"-I{HERE / 'stand_ins'}"
+        run(*GCC, *strict, "-c", *arguments, "-o", "example.o", cwd=tmp_path)
+        objects = *tmp_path.glob("*.o"), *library
+        libraries = "-lm", "-lstdc++"  # The library is only for what exceptions bring.
+        run(*GCC, *board, *objects, *libraries, "-Wl,--gc-sections", "-o", "elf", cwd=tmp_path)
+        return run(BOARD / "emulate", "elf", cwd=tmp_path, timeout=60)
+
+    return build_and_run
+
+
+def test_the_sketch_for_arduino_and_platformio(run_firmware):
+    sketch = EXAMPLES / "arduino/ReadDigit/ReadDigit.ino"
+    assert run_firmware("-include", "Arduino.h", "-x", "c++", sketch) == "digit 7\n"
+
+
+def test_the_sketch_holds_the_demo_model():
+    header = (EXAMPLES / "arduino/ReadDigit/digit_model.h").read_text()
+    assert bytes(map(int, re.findall(r"\d+", header.split("{")[1]))) == MODEL.read_bytes()
+
+
+def test_a_core_with_an_older_standard_is_told_so():
+    done = attempt(*GCC, "-std=gnu++14", "-fsyntax-only", "-x", "c++", ROOT / "src/Tarn.h")
+    assert 'error: #error "Tarn needs C++17' in done.stderr
+
+
+def test_the_esp_idf_example(run_firmware, tmp_path):
+    shutil.copy(MODEL, tmp_path)
+    run("arm-none-eabi-ld", "-r", "-b", "binary", MODEL.name, "-o", "model.o", cwd=tmp_path)
+    (tmp_path / "start.c").write_text("void app_main(void); int main(void) { app_main(); }")
+    run(*GCC, "-c", "start.c", cwd=tmp_path)
+    assert run_firmware(EXAMPLES / "esp_idf/main/main.c") == "digit 7\n"
+
+
+def test_the_zephyr_example(run_firmware, tmp_path):
+    (tmp_path / "digit_reader.inc").write_text(",".join(map(str, MODEL.read_bytes())))
+    assert run_firmware("-I.", EXAMPLES / "zephyr/src/main.cc") == "digit 7\n"
+
+
+@pytest.mark.parametrize("framework", ["zephyr", "esp-idf"])
+def test_the_framework_is_given_every_source(framework, tmp_path):
+    run("cmake", "-S", HERE / "stand_ins", "-B", tmp_path, f"-DFRAMEWORK={framework}")
+    commands = json.loads((tmp_path / "compile_commands.json").read_text())
+    assert sorted(entry["file"] for entry in commands) == sorted(map(str, SOURCES))
+    assert all(f"-I{ROOT / 'src'} " in entry["command"] for entry in commands)

@@ -1,0 +1,62 @@
+"""Each way of installing runs the demo model on a vector back end, and stands alone."""
+
+import json
+import re
+import tomllib
+
+import numpy as np
+import pytest
+
+from installs import INSTALLS, MODEL, PICTURES, ROOT, VECTOR_BACKENDS, run, run_python
+
+each_way = pytest.mark.parametrize("way", ["cmake", "wheel", "git"])
+each_pip_way = pytest.mark.parametrize("way", ["wheel", "git"])
+
+
+@each_way
+def test_the_command_reads_the_digit(way, tmp_path):
+    tarn = INSTALLS / way / "bin/tarn"
+    run(tarn, "run", MODEL, PICTURES / "digit_7.png", "-o", tmp_path / "scores.npy")
+    assert np.load(tmp_path / "scores.npy").argmax() == 7
+    assert json.loads(run(tarn, "inspect", MODEL, "--json"))["backend"] in VECTOR_BACKENDS
+
+
+@each_pip_way
+def test_the_package_reads_the_digit(way, seven, tmp_path):
+    np.save(tmp_path / "seven.npy", seven)
+    program = f"""
+import numpy, tarn_ml
+interpreter = tarn_ml.Interpreter({str(MODEL)!r})
+print(interpreter.run(numpy.load("seven.npy"))[0].argmax(), interpreter.backend, tarn_ml.__file__)
+"""
+    digit, backend, path = run_python(program, way, cwd=tmp_path).split()
+    assert digit == "7"
+    assert backend in VECTOR_BACKENDS
+    assert path.startswith(str(INSTALLS / way))
+
+
+@each_way
+def test_only_the_compilers_own_libraries_are_needed(way):
+    programs = [INSTALLS / way / "bin/tarn", *(INSTALLS / way).glob("lib/*/*/tarn_ml/*.so")]
+    assert len(programs) == (1 if way == "cmake" else 2)
+    for program in programs:
+        needed = set(re.findall(r"NEEDED.*\[(.*?)\.so", run("readelf", "-d", program)))
+        assert "libc" in needed
+        allowed = {"libc", "libm", "libstdc++", "libgcc_s", "libpthread", "libdl"}
+        assert {name for name in needed - allowed if not name.startswith("ld-")} == set()
+
+
+@each_way
+def test_the_sources_for_firmware_are_beside_the_command(way):
+    share = INSTALLS / way / "share/tarn"
+    wanted = run("git", "ls-files", "src", "boards", "LICENSE", cwd=ROOT).split()
+    assert [name for name in wanted if not (share / name).is_file()] == []
+
+
+def test_every_version_is_the_same():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert version in run(INSTALLS / "cmake/bin/tarn", "--version").split()
+    assert run_python("import tarn_ml; print(tarn_ml.__version__)").strip() == version
+    assert json.loads((ROOT / "library.json").read_text())["version"] == version
+    assert f"\nversion={version}\n" in (ROOT / "library.properties").read_text()
+    assert f'version: "{version}"\n' in (ROOT / "idf_component.yml").read_text()

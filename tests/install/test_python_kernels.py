@@ -1,0 +1,72 @@
+"""tarn_ml's pooling and reduction functions, against TFLM and NumPy."""
+
+import numpy as np
+import pytest
+
+import tarn_ml
+from modelkit import layers, tflm
+from modelkit.graph import Graph
+from modelkit.tensors import Quantization, random_values
+
+
+def values_of(dtype, shape=(2, 9, 7, 5)):
+    return random_values(np.random.default_rng(1), shape, dtype)
+
+
+@pytest.mark.parametrize("activation", ["none", "relu", "relu_n1_to_1", "relu6"])
+@pytest.mark.parametrize("padding", ["valid", "SAME"])
+@pytest.mark.parametrize(
+    ("kind", "dtype"), [("average", "int8"), ("max", "int16"), ("l2", "float32")]
+)
+def test_pools_are_tflms(kind, dtype, padding, activation):
+    values = values_of(dtype)
+    quantization = {"int8": (0.1, -5), "int16": (0.001, 0)}.get(dtype)
+    graph = Graph()
+    x = graph.input(values.shape, dtype, quantization and Quantization(*quantization))
+    window = layers.Window((3, 2), (2, 1), padding.upper())
+    y = layers.pool(graph, f"{kind.upper()}_POOL_2D", x, window, activation=activation.upper())
+    (expected,) = tflm.run(graph.serialize(y), [values])
+    settings = {"padding": padding, "activation": activation, "quantization": quantization}
+    result = tarn_ml.pool(kind, values, (3, 2), (2, 1), **settings)
+    np.testing.assert_allclose(result, expected, rtol=1e-6, strict=True)
+
+
+def test_the_stride_defaults_to_the_window():
+    values = values_of("uint8", (1, 4, 6, 3))
+    expected = values.reshape(1, 2, 2, 3, 2, 3).max((2, 4))
+    np.testing.assert_array_equal(tarn_ml.pool("max", values, 2), expected, strict=True)
+
+
+def test_a_requantised_mean_is_tflms():
+    values = values_of("int8")
+    graph = Graph()
+    x = graph.input(values.shape, "int8", Quantization(0.05, -3))
+    model = graph.serialize(layers.reduce(graph, "MEAN", x, [1, 2], Quantization(0.02, 4)))
+    result = tarn_ml.reduce(
+        "mean", values, (1, 2), quantization=(0.05, -3), output_quantization=(0.02, 4)
+    )
+    np.testing.assert_array_equal(result, tflm.run(model, [values])[0], strict=True)
+
+
+@pytest.mark.parametrize("keepdims", [False, True])
+@pytest.mark.parametrize("axis", [None, -1, np.int64(0), (2, 0), ()], ids=str)
+@pytest.mark.parametrize("kind", ["mean", "sum", "max", "min", "prod", "all", "any"])
+def test_reductions_are_numpys(kind, axis, keepdims):
+    values = values_of("bool" if kind in ("all", "any") else "float32", (4, 2, 3)).T
+    expected = np.asarray(getattr(np, kind)(values, axis, keepdims=keepdims))
+    result = tarn_ml.reduce(kind, values, axis, keepdims=keepdims)
+    np.testing.assert_allclose(result, expected, rtol=1e-5, atol=1e-6, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8", "uint8", "int16", "int32", "int64", "bool"])
+@pytest.mark.parametrize("name", ["argmax", "argmin"])
+def test_searches_are_numpys(name, dtype):
+    values = values_of(dtype)
+    result = getattr(tarn_ml, name)(values, -3)
+    np.testing.assert_array_equal(result, getattr(np, name)(values, -3), strict=True)
+
+
+def test_scalars_and_empty_arrays():
+    assert tarn_ml.reduce("sum", np.float32(3)).shape == ()
+    assert tarn_ml.reduce("sum", np.empty((0, 2), np.float32), 0).tolist() == [0, 0]
+    assert tarn_ml.pool("max", np.empty((0, 4, 4, 1), np.int8), 2).shape == (0, 2, 2, 1)
