@@ -2,15 +2,32 @@
 #pragma once
 
 #include "tarn/backends/loops.h"
+#include "tarn/base/config.h"
 
 namespace tarn {
 
+// Elements are float with float weights, or int8 or int16 with int8 weights. int16 elements have
+// the zero point 0.
+
+// Whether the elements are of `type`, in a way that leaves no code in a build without it.
+TARN_INLINE constexpr bool is_kept(Lane element, Type type) {
+  return has_type(type) && element == lane_of(type);
+}
+
+constexpr bool kHasInt16Weights = has_type(Type::kInt16);
+
+// A sum of this many products of int16 and int8 fits 32 bits.
+constexpr int32_t kMostInt16Terms = 511;
+
 // What turns sums of products into outputs. The arrays start at the first channel of the call.
 struct Channels {
-  const uint8_t* bias;         // int32 or float, or null.
-  const uint8_t* multipliers;  // int32
+  const uint8_t* bias;         // Of the sums' type, or null.
+  const uint8_t* multipliers;  // int32: 0, or at least 2^30.
   const int8_t* shifts;
   bool per_channel;  // If not, the first multiplier and shift serve all.
+  bool shrinks;      // Every multiplier but 0 is known to have a negative shift.
+  bool wide;         // For int16: sums are int64. If not, they fit int32, with their biases.
+  bool rounds_once;  // For int16: rescale_once takes the place of rescale.
   int32_t input_zero_point;
   int32_t zero_point;
   Limits limits;
@@ -19,7 +36,26 @@ struct Channels {
     const int32_t index = per_channel ? channel : 0;
     return {load<int32_t>(multipliers, index), shifts[index]};
   }
+
+  // Without the channels before `first`.
+  Channels from(int32_t first) const {
+    Channels rest = *this;
+    if (bias != nullptr) rest.bias += first * (wide ? 8 : 4);
+    if (per_channel) {
+      rest.multipliers += 4 * first;
+      rest.shifts += first;
+    }
+    return rest;
+  }
 };
+
+// a * m with one rounding, halves up. The multiplier's low 16 bits are 0, and |a| <= 2^47.
+constexpr int64_t rescale_once(int64_t a, Multiplier m) {
+  const int64_t product = a * (m.value >> 16);
+  const int32_t bits = 15 - m.shift;
+  if (bits > 0) return ((product >> (bits - 1)) + 1) >> 1;
+  return clamp<int64_t>(product, INT32_MIN, INT32_MAX) * (int32_t{1} << -bits);
+}
 
 // out[pixel][channel] = bias[channel] + the sum over depth of patch[pixel] * weights[channel].
 struct Matmul {
@@ -33,7 +69,7 @@ struct Matmul {
   int32_t weight_step;  // From row to row, or panel to panel.
   int32_t out_step;
   int32_t skip;   // Channels of the first panel that come before the first wanted one.
-  bool raw_sums;  // Write the 4-byte sums as they are. Never asked of packed weights.
+  bool raw_sums;  // Write the sums as they are. Never asked of packed weights.
   Channels channels;
 };
 
@@ -43,7 +79,8 @@ struct MatmulKind {
   int32_t depth;
   int32_t channels;
   bool may_pack;
-  bool constant_weights = true;
+  bool may_fold_bias = true;
+  bool int16_weights = false;  // With int16 elements, and wide sums.
 };
 
 constexpr int32_t kMostPanelChannels = 64;
@@ -62,12 +99,12 @@ struct MatmulLoops {
   // If `pack` is set, the weights are repacked at load, into panels of a power of two of channels.
   // A panel has a row for each step of the padded depth, then extra bytes for its biases and
   // multipliers. `from` is one panel's weights and channels.
-  int32_t panel_channels;
-  int32_t panel_row_bytes;
-  int32_t panel_extra_bytes;
-  void (*pack)(const Matmul& from, uint8_t* panel);
+  int32_t panel_channels = 0;
+  int32_t panel_row_bytes = 0;
+  int32_t panel_extra_bytes = 0;
+  void (*pack)(const Matmul& from, uint8_t* panel) = nullptr;
   // If set, it writes an int32 for each channel: the bias less the input's zero point times the sum
-  // of the weights. `multiply` then gets those as its biases, and patches with their zero points.
+  // of the weights. `multiply` then gets those as its biases.
   void (*fold_bias)(const Matmul& from, uint8_t* biases) = nullptr;
 };
 

@@ -1,49 +1,88 @@
 #include "tarn/kernels/convolution.h"
 
-#include "tarn/kernels/blocks.h"
-
 namespace tarn {
 namespace {
 
-// Gathers the patches of `columns` in each row of a group. Patches of one row follow
-// each other, and those of the next row start `row_step` further on.
-void gather(const ConvolutionParams& p, const View& in, const RowGroup& group, Range columns,
-            int32_t row_step, uint8_t* patches) {
-  const MatmulParams& m = p.matmul;
-  const Slide& x = p.window.x;
-  const Slide& y = p.window.y;
-  const int32_t patch_bytes = m.patch_bytes(m.depth);
-  const int32_t tap_bytes = p.input_channels * m.patch_element_bytes();
-  const bool padded = patch_bytes != y.taps * x.taps * tap_bytes;
-  p.window.for_each_column_group(columns, [&](Range alike, Range taps) {
-    uint8_t* first_patch = patches + (alike.begin - columns.begin) * patch_bytes;
-    if (padded || taps.size() < x.taps || group.taps.size() < y.taps) {
-      for (int32_t row = 0; row < group.rows.size(); ++row) {
-        m.clear_patches(first_patch + row * row_step, alike.size() * patch_bytes);
+// Gathers the patches of one output row.
+class RowGatherer {
+ public:
+  TARN_INLINE RowGatherer(const MatmulParams& m, const Window& window, const View& in, Range inputs)
+      : m_(m),
+        window_(window),
+        in_(in),
+        inputs_(inputs),
+        tap_bytes_(inputs.size() * m.patch_element_bytes()),
+        // Without dilation or groups, the taps of a window's row are one run of memory.
+        runs_(window.x.dilation == 1 && in.column_stride == inputs.size() * in.element_bytes),
+        block_{nullptr,
+               nullptr,
+               0,
+               0,
+               inputs.size(),
+               window.y.dilation < window.y.input ? window.y.dilation * in.row_stride : 0,
+               window.x.stride * in.column_stride,
+               window.x.taps * tap_bytes_,
+               m.patch_bytes(m.depth)} {}
+
+  int32_t patch_bytes() const { return block_.out_pixel_step; }
+
+  TARN_INLINE void begin(int32_t row) {
+    const Slide& y = window_.y;
+    const int32_t batch = window_.batch_of(row);
+    const int32_t out_y = row - batch * y.output;
+    const Range taps = y.inside(out_y);
+    cut_ = taps.size() < y.taps;
+    strip_count_ = 0;
+    for (int32_t tap = taps.begin; tap < taps.end;) {
+      const int32_t input_row = batch * y.input + y.start(out_y) + tap * y.dilation;
+      int32_t rows = taps.end - tap;
+      if (in_.ring_rows != 0) {
+        rows = min(rows, (in_.ring_rows - in_.slot(input_row) - 1) / y.dilation + 1);
+      }
+      strips_[strip_count_++] = {in_.at(input_row, in_.first_column, inputs_.begin),
+                                 tap * block_.out_row_step, rows};
+      tap += rows;
+    }
+  }
+
+  // For columns whose windows are cut alike.
+  TARN_INLINE void gather(Range columns, uint8_t* patches) {
+    const Slide& x = window_.x;
+    const Range taps = x.inside(columns.begin);
+    if (cut_ || taps.size() < x.taps) m_.clear_patches(patches, columns.size() * patch_bytes());
+    const int32_t run = runs_ ? taps.size() : 1;
+    block_.pixels = columns.size();
+    for (int32_t tap = taps.begin; tap < taps.end; tap += run) {
+      const int32_t column = x.start(columns.begin) + tap * x.dilation - in_.first_column;
+      block_.lanes = run * inputs_.size();
+      for (int32_t i = 0; i < strip_count_; ++i) {
+        block_.in = strips_[i].in + column * in_.column_stride;
+        block_.out = patches + strips_[i].patch_offset + tap * tap_bytes_;
+        block_.rows = strips_[i].rows;
+        m_.loops->gather(block_, m_.weighting.input_zero_point);
       }
     }
-    // Without dilation, the taps of a window's row are one run of memory.
-    const int32_t run = x.dilation == 1 ? taps.size() : 1;
-    Block block{nullptr,
-                nullptr,
-                group.rows.size(),
-                alike.size(),
-                run * p.input_channels,
-                y.stride * in.row_stride,
-                x.stride * in.column_stride,
-                row_step,
-                patch_bytes};
-    flatten(block, in.element_bytes, m.patch_element_bytes());
-    for (int32_t tap_y = group.taps.begin; tap_y < group.taps.end; ++tap_y) {
-      const int32_t row = group.first_input_row + (tap_y - group.taps.begin) * y.dilation;
-      for (int32_t tap_x = taps.begin; tap_x < taps.end; tap_x += run) {
-        block.in = in.at(row, x.start(alike.begin) + tap_x * x.dilation, 0);
-        block.out = first_patch + (tap_y * x.taps + tap_x) * tap_bytes;
-        m.loops->gather(block, m.weighting.input_zero_point);
-      }
-    }
-  });
-}
+  }
+
+ private:
+  // Rows of a window that lie at even steps. A ring's end may make two of them.
+  struct Strip {
+    const uint8_t* in;
+    int32_t patch_offset;
+    int32_t rows;
+  };
+
+  const MatmulParams& m_;
+  const Window& window_;
+  const View& in_;
+  Range inputs_;
+  int32_t tap_bytes_;
+  bool runs_;
+  bool cut_ = false;
+  Block block_;  // Its rows are those of the window.
+  Strip strips_[2];
+  int32_t strip_count_ = 0;
+};
 
 const ConvolutionParams& params_of(const void* params) {
   return *static_cast<const ConvolutionParams*>(params);
@@ -61,74 +100,54 @@ Layout layout(const void* params) {
 Region footprint(const void* params, int32_t input, const Work& work) {
   const ConvolutionParams& p = params_of(params);
   if (input == 1) return {{0, 1}, work.region.channels, {0, p.matmul.depth}};
-  return p.window.footprint(work.region, {0, p.input_channels});
+  const Range outputs = work.region.channels;
+  return p.window.footprint(work.region,
+                            {outputs.begin / p.group_outputs() * p.group_inputs(),
+                             ((outputs.end - 1) / p.group_outputs() + 1) * p.group_inputs()});
 }
 
-// A 1x1 window, where the loop can read the input as it is.
-void run_without_patches(const ConvolutionParams& p, const View& in, const View& out,
-                         const Region& region, Matmul& product) {
-  const int32_t width = region.columns.size();
-  product.patch_step = p.window.x.stride * in.column_stride;
-  p.window.for_each_row_group(region.rows, in, out, [&](const RowGroup& group) {
-    const int32_t row_step = p.window.y.stride * in.row_stride;
-    const bool dense = row_step == int64_t{width} * product.patch_step &&
-                       out.row_stride == width * out.column_stride;
-    const int32_t rows = dense ? group.rows.size() : 1;
-    product.pixels = rows * width;
-    const uint8_t* first = in.at(group.first_input_row, p.window.x.start(region.columns.begin), 0);
-    for (int32_t row = 0; row < group.rows.size(); row += rows) {
-      product.patches = first + row * row_step;
-      product.out = out.at(group.rows.begin + row, region.columns.begin, region.channels.begin);
-      p.matmul.loops->multiply(product);
-    }
-  });
-}
-
-// Fills the scratch with patches, across row ends where the output has no gap there, so that the
-// loop gets whole blocks of pixels even from narrow images.
-void run_with_patches(const ConvolutionParams& p, const Operands& operands, const Region& region,
-                      Matmul& product) {
+// A 1x1 window has no padding, and each pixel's inputs are contiguous.
+TARN_INLINE void convolve_pixels(const ConvolutionParams& p, const Operands& operands,
+                                 int32_t first_input, const Region& region, Matmul& product) {
   const View& in = operands.inputs[0];
   const View& out = operands.output;
+  const Slide& y = p.window.y;
   const int32_t width = region.columns.size();
-  const bool dense = out.row_stride == width * out.column_stride;
-  product.patches = operands.scratch;
-  product.patch_step = p.matmul.patch_bytes(p.matmul.depth);
-
-  int32_t row = region.rows.begin;
-  int32_t column = region.columns.begin;
-  while (row < region.rows.end) {
-    const int32_t end_row = dense ? out.unwrapped({row, region.rows.end}).end : row + 1;
-    product.out = out.at(row, column, region.channels.begin);
-    product.pixels = 0;
-    while (row < end_row && product.pixels < p.matmul.patch_count) {
-      const int32_t room = p.matmul.patch_count - product.pixels;
-      const Range columns = region.columns.piece(column, room);
-      const int32_t rows = columns.size() == width ? min(room / width, end_row - row) : 1;
-      const RowGroup group = p.window.row_group(row, row + rows, in, out);
-      gather(p, in, group, columns, columns.size() * product.patch_step,
-             operands.scratch + product.pixels * product.patch_step);
-      product.pixels += group.rows.size() * columns.size();
-      column = columns.end;
-      if (column == region.columns.end) {
-        column = region.columns.begin;
-        row = group.rows.end;
-      }
-    }
-    p.matmul.loops->multiply(product);
+  const int32_t step = p.window.x.stride * in.column_stride;
+  const bool dense = region.rows.size() > 1 && y.stride == 1 && y.input == y.output &&
+                     in.row_stride == int64_t{width} * step &&
+                     out.row_stride == width * out.column_stride;
+  for (int32_t row = region.rows.begin; row < region.rows.end;) {
+    const int32_t rows = dense ? out.unwrapped(in.unwrapped({row, region.rows.end})).size() : 1;
+    const int32_t batch = p.window.batch_of(row);
+    const int32_t input_row = batch * y.input + (row - batch * y.output) * y.stride;
+    product.out = out.at(row, region.columns.begin, region.channels.begin);
+    p.matmul.multiply(product,
+                      in.at(input_row, region.columns.begin * p.window.x.stride, first_input),
+                      rows * width, step, operands.scratch);
+    row += rows;
   }
 }
 
 Status run(const void* params, const Operands& operands, const Work& work) {
   const ConvolutionParams& p = params_of(params);
-  Matmul product = p.matmul.product(operands, work.region.channels, {0, p.matmul.depth});
-  product.out_step = operands.output.column_stride;
-  if (p.matmul.patch_count == 0) {
-    run_without_patches(p, operands.inputs[0], operands.output, work.region, product);
-  } else {
-    run_with_patches(p, operands, work.region, product);
+  const int32_t inputs = p.group_inputs();
+  const int32_t outputs = p.group_outputs();
+  Region region = work.region;
+  for (int32_t group = region.channels.begin / outputs;; ++group) {
+    region.channels.end = min((group + 1) * outputs, work.region.channels.end);
+    Matmul product = p.matmul.product(operands, region.channels, {0, p.matmul.depth});
+    product.out_step = operands.output.column_stride;
+    if (inputs == p.matmul.depth) {
+      convolve_pixels(p, operands, group * inputs, region, product);
+    } else {
+      convolve_patches(p.matmul, p.window, operands.inputs[0],
+                       {group * inputs, (group + 1) * inputs}, operands.output, region,
+                       operands.scratch, product);
+    }
+    if (region.channels.end == work.region.channels.end) return {};
+    region.channels.begin = region.channels.end;
   }
-  return {};
 }
 
 void fill_tables(const void* params, const uint8_t* model, const uint8_t* weights,
@@ -137,6 +156,41 @@ void fill_tables(const void* params, const uint8_t* model, const uint8_t* weight
 }
 
 }  // namespace
+
+// Fills the scratch with patches, across row ends where the output has no gap there, so that the
+// loop gets whole blocks of pixels even from narrow images.
+void convolve_patches(const MatmulParams& m, const Window& window, const View& in, Range inputs,
+                      const View& out, const Region& region, uint8_t* scratch, Matmul& product) {
+  RowGatherer gatherer(m, window, in, inputs);
+  product.patches = scratch;
+  product.patch_step = gatherer.patch_bytes();
+  product.pixels = 0;
+  if (product.patch_step != m.depth * m.patch_element_bytes()) {
+    m.clear_patches(scratch, m.patch_count * product.patch_step);
+  }
+  const auto flush = [&] {
+    if (product.pixels != 0) m.loops->multiply(product);
+    product.pixels = 0;
+  };
+  const uint8_t* last_output = nullptr;
+  for (int32_t row = region.rows.begin; row < region.rows.end; ++row) {
+    uint8_t* const outputs = out.at(row, region.columns.begin, region.channels.begin);
+    if (product.pixels != 0 && outputs - last_output != product.out_step) flush();
+    last_output = outputs + (region.columns.size() - 1) * product.out_step;
+    gatherer.begin(row);
+    for (int32_t column = region.columns.begin; column < region.columns.end;) {
+      if (product.pixels == 0)
+        product.out = outputs + (column - region.columns.begin) * product.out_step;
+      const Range columns =
+          window.x.alike(column, min(region.columns.end, column + m.patch_count - product.pixels));
+      gatherer.gather(columns, scratch + product.pixels * product.patch_step);
+      product.pixels += columns.size();
+      column = columns.end;
+      if (product.pixels == m.patch_count) flush();
+    }
+  }
+  flush();
+}
 
 constexpr Kernel kConvolutionKernel{layout, footprint, run, fill_tables};
 

@@ -10,7 +10,18 @@ struct ConvolutionParams {
   MatmulParams matmul;
   Window window;
   int32_t input_channels = 0;
+
+  // Each output channel reads this many of the input's. With groups, that isn't all of them.
+  int32_t group_inputs() const { return matmul.depth / (window.y.taps * window.x.taps); }
+  int32_t group_outputs() const {
+    return matmul.weighting.channel_count / (input_channels / group_inputs());
+  }
 };
+
+// Computes `region` from the input's channels `inputs`, by way of patches in the scratch. Windows
+// may lie anywhere, even wholly outside the input.
+void convolve_patches(const MatmulParams& m, const Window& window, const View& in, Range inputs,
+                      const View& out, const Region& region, uint8_t* scratch, Matmul& product);
 
 extern const Kernel kConvolutionKernel;
 

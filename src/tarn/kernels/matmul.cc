@@ -12,16 +12,14 @@ constexpr int64_t kMostPackedWeights = 1 << 26;
 
 }  // namespace
 
-Status MatmulParams::prepare(int32_t pixels, bool input_is_patches, bool constant_weights,
-                             bool may_pack, int32_t scratch_limit, Chooser& chooser) {
+Status MatmulParams::prepare(MatmulKind kind, bool input_is_patches, int32_t scratch_limit,
+                             Chooser& chooser) {
+  depth = kind.depth;
   if (depth > kMostDepth) {
     return {Code::kUnsupported, "one output has too many weights: the limit is 4,194,304"};
   }
-  const int32_t channels = weighting.channel_count;
-  may_pack =
-      may_pack && constant_weights && (int64_t{depth} + 64) * (channels + 64) <= kMostPackedWeights;
-  loops = chooser.choose(&Backend::matmul, MatmulKind{weighting.element, pixels, depth, channels,
-                                                      may_pack, constant_weights});
+  if ((int64_t{depth} + 64) * (kind.channels + 64) > kMostPackedWeights) kind.may_pack = false;
+  loops = chooser.choose(&Backend::matmul, kind);
   if (loops == nullptr) return kNoLoop;
   chooser.set_method(loops->pack != nullptr ? "packed weights" : "weights in place");
 
@@ -31,7 +29,7 @@ Status MatmulParams::prepare(int32_t pixels, bool input_is_patches, bool constan
   }
   const int32_t blocks =
       min(scratch_limit, kMostPatchBytes) / (patch_bytes(depth) * loops->pixel_block);
-  patch_count = clamp(pixels, int32_t{1}, max(blocks, int32_t{1}) * loops->pixel_block);
+  patch_count = clamp(kind.pixels, int32_t{1}, max(blocks, int32_t{1}) * loops->pixel_block);
   return {};
 }
 
@@ -60,7 +58,7 @@ void MatmulParams::fill_tables(const uint8_t* model, const uint8_t* weights,
     return loops->fold_bias(panel, tables);
   }
   // Panels hold their channels' multipliers, so each needs a table only while it is packed.
-  uint8_t table[kMostPanelChannels * Weighting::kTableBytesEach];
+  uint8_t table[kMostPanelChannels * Weighting::kMostTableBytesEach];
   for (int32_t first = 0; first < weighting.channel_count; first += loops->panel_channels) {
     const Weighting part =
         weighting.part(Range{0, weighting.channel_count}.piece(first, loops->panel_channels));
@@ -99,6 +97,36 @@ Matmul MatmulParams::product(const Operands& operands, Range channels, Range ter
                                    operands.tables + folded_bias_bytes())};
   if (loops->fold_bias != nullptr) m.channels.bias = operands.tables + 4 * channels.begin;
   return m;
+}
+
+void MatmulParams::multiply(Matmul& product, const uint8_t* inputs, int32_t pixels, int32_t step,
+                            uint8_t* scratch) const {
+  if (patch_count == 0) {
+    product.patches = inputs;
+    product.patch_step = step;
+    product.pixels = pixels;
+    return loops->multiply(product);
+  }
+  product.patches = scratch;
+  product.patch_step = patch_bytes(product.depth);
+  if (padded_depth(product.depth) != product.depth) {
+    clear_patches(scratch, min(pixels, patch_count) * product.patch_step);
+  }
+  for (;;) {
+    product.pixels = min(pixels, patch_count);
+    Block block{inputs, scratch, 1, product.pixels, product.depth, 0, step, 0, product.patch_step};
+    if (step == product.depth * size_of(weighting.element) &&
+        padded_depth(product.depth) == product.depth) {
+      block.lanes *= block.pixels;
+      block.pixels = 1;
+    }
+    loops->gather(block, weighting.input_zero_point);
+    loops->multiply(product);
+    pixels -= patch_count;
+    if (pixels <= 0) return;
+    inputs += patch_count * step;
+    product.out += patch_count * product.out_step;
+  }
 }
 
 }  // namespace tarn

@@ -13,9 +13,9 @@ struct MatmulParams {
   int32_t depth = 0;
   int32_t patch_count = 0;  // That the scratch holds. 0 if the input serves as patches.
 
-  // `input_is_patches` says that each output pixel's inputs are contiguous already.
-  Status prepare(int32_t pixels, bool input_is_patches, bool constant_weights, bool may_pack,
-                 int32_t scratch_limit, Chooser& chooser);
+  // The weighting must be set. `input_is_patches` says that each output pixel's inputs are
+  // contiguous already.
+  Status prepare(MatmulKind kind, bool input_is_patches, int32_t scratch_limit, Chooser& chooser);
 
   int32_t patch_element_bytes() const { return size_of(loops->patch); }
   int32_t patch_bytes(int32_t of_depth) const {
@@ -31,6 +31,11 @@ struct MatmulParams {
 
   // A product for `channels` over `terms` of the depth, with its patches and output yet to be set.
   Matmul product(const Operands& operands, Range channels, Range terms) const;
+
+  // Multiplies pixels whose inputs are each contiguous and `step` apart, by way of the scratch if
+  // the loop needs that. The product's output must be set for the first of them.
+  void multiply(Matmul& product, const uint8_t* inputs, int32_t pixels, int32_t step,
+                uint8_t* scratch) const;
 
  private:
   int32_t padded_depth(int32_t of_depth) const {

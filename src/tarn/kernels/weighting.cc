@@ -1,14 +1,98 @@
 #include "tarn/kernels/weighting.h"
 
 namespace tarn {
+namespace {
+
+// multiplier_of(a, b, c) for many b, with one division between them. Plans that keep no tables
+// work these out for every channel of every inference.
+class ScaleRatio {
+ public:
+  ScaleRatio(float a, float c) : a_(a), c_(c), usable_(is_normal(a) && is_normal(c)) {
+    const uint32_t divisor = mantissa_of(c);
+    uint32_t remainder = mantissa_of(a);
+    exponent_ = exponent_of(a) - exponent_of(c) - 125;
+    if (remainder < divisor) {
+      remainder <<= 1;
+      --exponent_;
+    }
+    // 64 bits of the quotient, whose first is 1.
+    remainder -= divisor;
+    uint64_t fraction = 0;
+    for (int32_t i = 0; i < 8; ++i) {
+      remainder <<= 8;
+      fraction = fraction << 8 | remainder / divisor;
+      remainder %= divisor;
+    }
+    high_ = static_cast<uint32_t>(fraction >> 33) | uint32_t{1} << 31;
+    low_ = static_cast<uint32_t>(fraction >> 1);
+  }
+
+  TARN_INLINE Multiplier times(float b) const {
+    const uint32_t mantissa = mantissa_of(b) << 8;
+    uint64_t product = uint64_t{mantissa} * high_ + (uint64_t{mantissa} * low_ >> 32);
+    int32_t exponent = exponent_ + exponent_of(b);
+    if (product >> 63 == 0) {
+      product <<= 1;
+      --exponent;
+    }
+    // The product is at most 4 too small. Leave it to the exact method where that, or its rounding
+    // to a double, could decide, and where rounding carries into a 32nd bit.
+    const auto rounded = static_cast<uint32_t>(product >> 32) + 1;
+    const bool doubtful = static_cast<uint32_t>(product) >= 0xFFFFF000 || rounded == 0;
+    if (__builtin_expect(doubtful || !usable_ || !is_normal(b), 0)) return multiplier_of(a_, b, c_);
+    return {static_cast<int32_t>(rounded >> 1), exponent};
+  }
+
+ private:
+  static int32_t exponent_of(float x) { return bit_cast<int32_t>(x) >> 23; }
+  static bool is_normal(float x) { return exponent_of(x) != 0; }
+  static uint32_t mantissa_of(float x) { return (bit_cast<uint32_t>(x) & 0x7FFFFF) | 0x800000; }
+
+  float a_;
+  float c_;
+  bool usable_;
+  int32_t exponent_;
+  uint32_t high_;
+  uint32_t low_;
+};
+
+}  // namespace
+
+int64_t load_bias(const uint8_t* biases, int32_t index, int32_t bytes) {
+  if (bytes == 8) return load<int64_t>(biases, index);
+  return bytes == 4 ? load<int32_t>(biases, index) : load<int16_t>(biases, index);
+}
+
+Multiplier Weighting::for_loops(Multiplier m) const {
+  m = within_32_bits(m);
+  // TFLM rounds the multiplier of a 64-bit sum to 15 bits.
+  if (has_type(Type::kInt16) && rounds_once) {
+    m.value = (min(m.value, int32_t{0x7FFF0000}) + 0x8000) & ~0xFFFF;
+  }
+  return m;
+}
+
+void Weighting::convert_biases(const uint8_t* from, uint8_t* to) const {
+  for (int32_t channel = 0; channel < channel_count; ++channel) {
+    const int64_t value = load_bias(from, channel, bias_bytes);
+    wide ? store(to, channel, value) : store(to, channel, static_cast<int32_t>(value));
+  }
+}
 
 void Weighting::fill_table(const uint8_t* model, uint8_t* table) const {
+  if (converted_bias_bytes() != 0) convert_biases(model + bias, table);
   if (weight_scales == kNone) return;
-  for (int32_t channel = 0; channel < channel_count; ++channel) {
-    const auto scale = load<float>(model + weight_scales, channel);
-    const Multiplier m = within_32_bits(multiplier_of(input_scale, scale, output_scale));
-    store(table, channel, m.value);
-    store(table + channel_count * 4, channel, static_cast<int8_t>(m.shift));
+  const Weighting w = *this;  // A local copy, which stores through byte pointers can't alias.
+  const uint8_t* const scales = model + weight_scales;
+  uint8_t* const multipliers = table + converted_bias_bytes();
+  uint8_t* const shifts = multipliers + 4 * channel_count;
+  const ScaleRatio ratio(input_scale, output_scale);
+  for (int32_t channel = 0; channel < w.channel_count; ++channel) {
+    const auto scale = load<float>(scales, channel);
+    const Multiplier m = w.for_loops(
+        kSmallCode ? multiplier_of(w.input_scale, scale, w.output_scale) : ratio.times(scale));
+    store(multipliers, channel, m.value);
+    store(shifts, channel, static_cast<int8_t>(m.shift));
   }
 }
 

@@ -8,7 +8,7 @@ namespace tarn {
 
 struct Weighting {
   static constexpr int32_t kNone = -1;
-  static constexpr int32_t kTableBytesEach = 5;
+  static constexpr int32_t kMostTableBytesEach = 13;
 
   int32_t channel_count = 0;
   // Offsets in the model.
@@ -22,10 +22,21 @@ struct Weighting {
   int8_t input_zero_point = 0;
   int8_t zero_point = 0;
   Lane element = Lane::kF32;
+  // As in Channels.
+  bool shrinks = false;
+  bool wide = false;
+  bool rounds_once = false;
+  int8_t bias_bytes = 0;  // In the model, if that isn't the sums' size.
 
-  // The table has an int32 multiplier for each channel, then an int8 shift for each.
+  int32_t sum_bytes() const { return has_type(Type::kInt16) && wide ? 8 : 4; }
+
+  // What loops get for a multiplier.
+  Multiplier for_loops(Multiplier m) const;
+
+  // The table has any biases that had to be converted, an int32 multiplier for each channel, then
+  // an int8 shift for each.
   int32_t table_bytes() const {
-    return weight_scales == kNone ? 0 : channel_count * kTableBytesEach;
+    return converted_bias_bytes() + (weight_scales == kNone ? 0 : channel_count * 5);
   }
   void fill_table(const uint8_t* model, uint8_t* table) const;
 
@@ -33,25 +44,37 @@ struct Weighting {
   Weighting part(Range channels) const {
     Weighting result = *this;
     result.channel_count = channels.size();
-    if (bias != kNone) result.bias += channels.begin * 4;
+    if (bias != kNone) result.bias += channels.begin * (bias_bytes != 0 ? bias_bytes : sum_bytes());
     if (weight_scales != kNone) result.weight_scales += channels.begin * 4;
     return result;
   }
 
-  Channels channels_from(int32_t first, const uint8_t* model, const uint8_t* table) const {
-    Channels channels{bias == kNone ? nullptr : model + bias + first * 4,
-                      reinterpret_cast<const uint8_t*>(&multiplier),
-                      &shift,
-                      weight_scales != kNone,
-                      input_zero_point,
-                      zero_point,
-                      limits};
-    if (channels.per_channel) {
-      channels.multipliers = table + first * 4;
-      channels.shifts = reinterpret_cast<const int8_t*>(table) + channel_count * 4 + first;
+  TARN_INLINE_FOR_SPEED Channels channels_from(int32_t first, const uint8_t* model,
+                                               const uint8_t* table) const {
+    const int32_t converted = converted_bias_bytes();
+    const uint8_t* biases = nullptr;
+    if (bias != kNone) biases = (converted != 0 ? table : model + bias) + first * sum_bytes();
+    const auto* multipliers = reinterpret_cast<const uint8_t*>(&multiplier);
+    const int8_t* shifts = &shift;
+    if (weight_scales != kNone) {
+      multipliers = table + converted + first * 4;
+      shifts = reinterpret_cast<const int8_t*>(table) + converted + channel_count * 4 + first;
     }
-    return channels;
+    return {biases,     multipliers, shifts,      weight_scales != kNone,
+            shrinks,    wide,        rounds_once, input_zero_point,
+            zero_point, limits};
   }
+
+ private:
+  static constexpr bool kConvertsBiases = has_type(Type::kInt16) || has_type(Type::kFloat32);
+
+  int32_t converted_bias_bytes() const {
+    return kConvertsBiases && bias_bytes != 0 ? channel_count * sum_bytes() : 0;
+  }
+  void convert_biases(const uint8_t* from, uint8_t* to) const;
 };
+
+// An element of an array of int16, int32 or int64.
+int64_t load_bias(const uint8_t* biases, int32_t index, int32_t bytes);
 
 }  // namespace tarn

@@ -56,6 +56,7 @@ Status read_weight_scales(Operation& op, int32_t channel_axis, ScaleProduct prod
         within_32_bits(product == ScaleProduct::kFloat && is_valid_scale(both)
                            ? multiplier_of(both, 1, w.output_scale)
                            : multiplier_of(w.input_scale, scales[0], w.output_scale));
+    w.shrinks = m.shift < 0;
     w.multiplier = m.value;
     w.shift = static_cast<int8_t>(m.shift);
     return {};
@@ -65,6 +66,9 @@ Status read_weight_scales(Operation& op, int32_t channel_axis, ScaleProduct prod
                    "the weights have % scales along axis %, but need 1, or % along axis %",
                    scales.size, weights.quantized_dimension, w.channel_count, channel_axis);
   }
+  int32_t largest = 0;  // Positive floats are in the order of their bits.
+  for (int32_t i = 0; i < scales.size; ++i) largest = max(largest, bit_cast<int32_t>(scales[i]));
+  w.shrinks = multiplier_of(w.input_scale, bit_cast<float>(largest), w.output_scale).shift < 0;
   w.weight_scales = static_cast<int32_t>(scales.data - op.model);
   return {};
 }
@@ -116,8 +120,11 @@ Status check_convolution(Operation& op) {
 }
 
 Status prepare_matmul(Operation& op, MatmulParams& m, int32_t pixels, bool input_is_patches) {
-  return m.prepare(pixels, input_is_patches, op.inputs[1].data != nullptr,
-                   op.allowance.pack_weights, op.allowance.scratch_bytes, op.chooser);
+  const bool constant = op.inputs[1].data != nullptr;
+  const bool kept = op.allowance.keeps_tables;
+  return m.prepare({m.weighting.element, pixels, m.depth, m.weighting.channel_count,
+                    constant && op.allowance.pack_weights, constant && (kept || pixels > 1)},
+                   input_is_patches, op.allowance.scratch_bytes, op.chooser);
 }
 
 }  // namespace

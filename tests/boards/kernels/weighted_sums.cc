@@ -6,31 +6,43 @@ namespace {
 
 constexpr int32_t kTrials = 500;
 
+// Floats have their own weights, and both integer types have int8.
+Lane weight_of(Lane element) { return element == Lane::kF32 ? element : Lane::kI8; }
+
 Channels choose_channels(Trial& trial, Lane element, int32_t count, int32_t terms) {
   Channels c{};
+  const bool int16 = element == Lane::kI16;
   c.limits = trial.limits(element);
-  uint8_t* const bias = trial.elements(element, 4 * count);
+  uint8_t* const bias = trial.elements(element, 8 * count);
   if (!trial.one_in(5)) c.bias = bias;
   if (element == Lane::kF32) return c;
 
   uint8_t* const multipliers = trial.bytes(4 * count);
   auto* const shifts = reinterpret_cast<int8_t*>(trial.bytes(count));
   const bool huge_biases = trial.one_in(10);
-  const bool any_shifts = trial.one_in(4);
   const int32_t usual_shift = -7 - floor_log2(terms + 1) / 2;
+  c.shrinks = !trial.one_in(4);
+  c.wide = int16 && (huge_biases || terms >= kMostInt16Terms || trial.one_in(6));
+  c.rounds_once = int16 && !trial.one_in(3);
   for (int32_t i = 0; i < count; ++i) {
-    if (!huge_biases) store(bias, i, trial.between(-20000, 20000));
-    const Multiplier m = trial.multiplier(usual_shift);
-    store(multipliers, i, m.value);
-    shifts[i] = static_cast<int8_t>(any_shifts ? m.shift : min(m.shift, int32_t{-1}));
+    if (!huge_biases) {
+      store_integer(bias + i * (c.wide ? 8 : 4), c.wide ? Lane::kI64 : Lane::kI32,
+                    trial.between(-20000, 20000));
+    }
+    Multiplier m = trial.multiplier(usual_shift);
+    m = {max(m.value, int32_t{1} << 30), c.shrinks ? min(m.shift, int32_t{-1}) : m.shift};
+    if (trial.one_in(30)) m = {};  // A dead channel.
+    store(multipliers, i, c.rounds_once ? m.value & ~0xFFFF : m.value);
+    shifts[i] = static_cast<int8_t>(m.shift);
   }
   c.multipliers = multipliers;
   c.shifts = shifts;
   c.per_channel = !trial.one_in(3);
-  c.input_zero_point = trial.zero_point(element);
-  c.zero_point = trial.zero_point(element);
-  trial.note("bias=% huge_biases=% any_shifts=% per_channel=% zero_points=%,%", c.bias != nullptr,
-             huge_biases, any_shifts, c.per_channel, c.input_zero_point, c.zero_point);
+  c.input_zero_point = int16 ? 0 : trial.zero_point(element);
+  c.zero_point = int16 ? 0 : trial.zero_point(element);
+  trial.note("bias=% huge_biases=% shrinks=% wide=% rounds_once=% per_channel=% zero_points=%,%",
+             c.bias != nullptr, huge_biases, c.shrinks, c.wide, c.rounds_once, c.per_channel,
+             c.input_zero_point, c.zero_point);
   return c;
 }
 
@@ -38,11 +50,7 @@ Channels choose_channels(Trial& trial, Lane element, int32_t count, int32_t term
 Matmul from_channel(Matmul m, int32_t first) {
   m.weights += first * m.weight_step;
   m.channel_count -= first;
-  if (m.channels.bias != nullptr) m.channels.bias += 4 * first;
-  if (m.channels.per_channel) {
-    m.channels.multipliers += 4 * first;
-    m.channels.shifts += first;
-  }
+  m.channels = m.channels.from(first);
   return m;
 }
 
@@ -81,8 +89,12 @@ void pack_weights(Trial& trial, const MatmulLoops& loops, Matmul& m) {
 
 bool try_matmul(Trial& trial, const Backend& backend, Lane element) {
   const int32_t bytes = size_of(element);
-  const MatmulKind kind{element, trial.length(13), trial.length(trial.one_in(10) ? 300 : 70),
-                        trial.length(35), trial.one_in(2)};
+  const int32_t weight_bytes = size_of(weight_of(element));
+  MatmulKind kind{element,          trial.length(13), trial.length(trial.one_in(10) ? 300 : 70),
+                  trial.length(35), trial.one_in(2),  trial.one_in(2)};
+  if (trial.one_in(20)) kind.channels += 60;
+  // Deep enough for sums of int16 to go in pieces.
+  if (element == Lane::kI16 && kind.channels < 20 && trial.one_in(10)) kind.depth += 490;
   const MatmulLoops* loops = offer_of(backend, &Backend::matmul, kind);
   if (loops == nullptr) return false;
   const bool packed = loops->pack != nullptr;
@@ -92,9 +104,9 @@ bool try_matmul(Trial& trial, const Backend& backend, Lane element) {
   m.depth = kind.depth;
   m.channel_count = kind.channels;
   m.patch_step = (m.depth + (trial.one_in(3) ? trial.between(1, 9) : 0)) * bytes;
-  m.weight_step = (m.depth + (!packed && trial.one_in(5) ? trial.between(1, 9) : 0)) * bytes;
+  m.weight_step = (m.depth + (!packed && trial.one_in(5) ? trial.between(1, 9) : 0)) * weight_bytes;
   m.patches = trial.elements(element, m.pixels * m.patch_step);
-  m.weights = trial.elements(element, m.channel_count * m.weight_step);
+  m.weights = trial.elements(weight_of(element), m.channel_count * m.weight_step);
   m.raw_sums = !packed && trial.one_in(6);
   m.channels = choose_channels(trial, element, m.channel_count, m.depth);
   // A tile may start at any channel.
@@ -120,7 +132,8 @@ bool try_matmul(Trial& trial, const Backend& backend, Lane element) {
     gather_patches(trial, *loops, element, m);
   }
 
-  const Lane result = m.raw_sums && element != Lane::kF32 ? Lane::kI32 : element;
+  const Lane sum = m.channels.wide ? Lane::kI64 : Lane::kI32;
+  const Lane result = m.raw_sums && element != Lane::kF32 ? sum : element;
   reference.out_step = m.out_step = (m.channel_count + trial.between(0, 1) * 3) * size_of(result);
   Block out{nullptr, nullptr, 1, m.pixels, m.channel_count, 0, m.patch_step, 0, m.out_step};
   trial.add_output(out, result);
@@ -138,7 +151,7 @@ bool try_depthwise(Trial& trial, const Backend& backend, Lane element) {
   const DepthwiseLoop* loop = offer_of(backend, &Backend::depthwise, kind);
   if (loop == nullptr) return false;
 
-  Depthwise d{trial.block(40, element, element),
+  Depthwise d{trial.block(trial.one_in(10) ? 80 : 40, element, element),
               nullptr,
               nullptr,
               kind.taps,
@@ -146,7 +159,7 @@ bool try_depthwise(Trial& trial, const Backend& backend, Lane element) {
               trial.between(0, kind.depth_multiplier - 1),
               {}};
   if (trial.one_in(2)) d.tap_count = trial.between(0, kind.taps);  // The rest are in the padding.
-  const int32_t weight_step = (d.lanes + trial.between(0, 1) * 5) * bytes;
+  const int32_t weight_step = (d.lanes + trial.between(0, 1) * 5) * size_of(weight_of(element));
   const int32_t window_width = trial.one_in(2) ? 3 : trial.between(1, 5);
   const int32_t skipped = trial.between(0, kind.taps - d.tap_count);
   auto* const taps = reinterpret_cast<Tap*>(trial.aligned_bytes(kind.taps * kBytes<Tap>));
@@ -159,7 +172,7 @@ bool try_depthwise(Trial& trial, const Backend& backend, Lane element) {
   d.taps = taps;
   d.in =
       trial.elements(element, span_of(d, d.in_row_step, d.in_pixel_step, d.lanes * bytes + reach));
-  d.weights = trial.elements(element, kind.taps * weight_step);
+  d.weights = trial.elements(weight_of(element), kind.taps * weight_step);
   d.channels = choose_channels(trial, element, d.lanes, kind.taps);
   trial.add_output(d, element);
   trial.note("taps=% of % depth_multiplier=% phase=%", d.tap_count, kind.taps, d.depth_multiplier,
@@ -175,7 +188,7 @@ bool try_depthwise(Trial& trial, const Backend& backend, Lane element) {
 }  // namespace
 
 void check_weighted_sums(Suite& suite) {
-  constexpr Lane kElements[] = {Lane::kI8, Lane::kF32};
+  constexpr Lane kElements[] = {Lane::kI8, Lane::kI16, Lane::kF32};
   for (const Lane element : kElements) {
     suite.check({"matmul", "multiply", element, element}, kTrials,
                 [&](Trial& trial) { return try_matmul(trial, suite.backend(), element); });

@@ -1,156 +1,147 @@
 #include "tarn/backends/devices.h"
 
 #if TARN_HAS_ARM_DSP
-#include "tarn/backends/arm_dsp/instructions.h"
+#include "tarn/backends/arm_dsp/sums.h"
 #include "tarn/backends/arm_dsp/weighted.h"
-#include "tarn/backends/portable/weighted.h"
-
-#define TARN_EACH_LANE _Pragma("GCC unroll 4") for (int32_t i = 0; i < 4; ++i)
 
 namespace tarn::arm_dsp {
 namespace {
 
-// Two taps of four channels, set up for one instruction a channel.
-struct TapPair {
-  int32_t inputs[2];
-  uint32_t weights[4];
+// The loops read this struct by offset.
+struct Taps {
+  const Tap* first;
+  const uint8_t* weights;
+  uint32_t minus_zero;  // In both halves.
+  int32_t count;        // At least 1.
 };
 
-constexpr int32_t kMostPairs = 13;  // A 5x5 filter.
-// Setting the pairs up costs about as much as this many pixels save.
-constexpr int32_t kFewestPixels = 4;
+// Writes one pixel's sums up to `end`, four lanes at a time.
+using TapLoop = void(const Taps& taps, const uint8_t* in, int32_t* sums, const int32_t* end);
 
-// For each of the four lanes, a's in the low half and b's in the high.
-TARN_INLINE void pair_up(uint32_t a, uint32_t b, uint32_t (&pairs)[4]) {
-  const uint32_t low = low_halves(a, b);
-  const uint32_t high = high_halves(a, b);
-  pairs[0] = even_int8(low);
-  pairs[1] = odd_int8(low);
-  pairs[2] = even_int8(high);
-  pairs[3] = odd_int8(high);
+// r0-r3 are the sums, r4 the tap, r5 the weights, r6 the input, r7 minus_zero, r12 the end of the
+// taps and lr where the sums go. The stack holds four zeros, the first tap, the loop's entry and
+// the end of the sums. `products` gets the tap's input offset in r8, and its weights in r11 and r9.
+// clang-format off
+#define TARN_TAP_LOOP(instructions, set_up, products, next_inputs) \
+  __asm__ volatile(                                                \
+      "push {r4-r11, lr}\n"                                        \
+      "ldm r0, {r4, r5, r7, r9}\n"                                 \
+      "mov r6, r1\n mov lr, r2\n mov r10, r3\n"                    \
+      "add r12, r4, r9, lsl #3\n"                                  \
+      TARN_FIND_ENTRY("4", instructions)                           \
+      "movs r0, #0\n movs r1, #0\n movs r2, #0\n movs r3, #0\n"    \
+      "push {r0-r4, r9, r10}\n"                                    \
+      set_up                                                       \
+      "bx r9\n"                                                    \
+      "1: .rept 4\n"                                               \
+      "ldrd r8, r9, [r4], #8\n"                                    \
+      "ldr r9, [r5, r9]\n"                                         \
+      "sxtb16 r11, r9\n sxtb16 r9, r9, ror #8\n"                   \
+      products                                                     \
+      ".endr\n"                                                    \
+      "cmp r4, r12\n"                                              \
+      "bne 1b\n"                                                   \
+      "stm lr!, {r0-r3}\n"                                         \
+      "adds r5, #4\n"                                              \
+      next_inputs                                                  \
+      "ldr r8, [sp, #24]\n"                                        \
+      "cmp lr, r8\n"                                               \
+      "it ne\n"                                                    \
+      "ldmne sp, {r0-r4, pc}\n"                                    \
+      "add sp, #28\n"                                              \
+      "pop {r4-r11, pc}\n")
+
+#define TARN_TAP_FUNCTION(name)                                                              \
+  __attribute__((naked, noinline)) void name(const Taps& /*taps*/, const uint8_t* /*in*/,    \
+                                             int32_t* /*sums*/, const int32_t* /*end*/)
+
+TARN_TAP_FUNCTION(own_int8) {
+  TARN_TAP_LOOP("11", "",
+      "ldr r8, [r6, r8]\n sxtab16 r10, r7, r8\n sxtab16 r8, r7, r8, ror #8\n"
+      "smlabb r0, r11, r10, r0\n smlabb r1, r9, r8, r1\n smlatt r2, r11, r10, r2\n smlatt r3, r9, r8, r3\n",
+      "adds r6, #4\n");
 }
 
-// What ends the sums of four channels.
-class FourChannels {
- public:
-  TARN_INLINE FourChannels(const Channels& channels, int32_t lane)
-      : channels_(channels),
-        lane_(lane),
-        finish_(channels.zero_point, channels.limits),
-        usual_(!is_narrow(channels.limits)) {
-    TARN_EACH_LANE {
-      const Multiplier m = channels.multiplier(lane + i);
-      usual_ = usual_ && shrinks(m);
-      shrinks_[i] = Shrink(m);
-      biases[i] = portable::bias_of<int32_t>(channels, lane + i);
-    }
-  }
-
-  TARN_INLINE void write(const int32_t (&sums)[4], uint8_t* out) const {
-    if (__builtin_expect(usual_, 1)) {
-      TARN_EACH_LANE store(out, i, finish_(shrinks_[i].twice(sums[i])));
-    } else {
-      write_carefully(channels_, lane_, sums[0], sums[1], sums[2], sums[3], out);
-    }
-  }
-
-  int32_t biases[4];
-
- private:
-  static TARN_NOINLINE void write_carefully(const Channels& channels, int32_t lane, int32_t a,
-                                            int32_t b, int32_t c, int32_t d, uint8_t* out) {
-    const ToInt8<true> finish(channels.zero_point, channels.limits);
-    const int32_t sums[] = {a, b, c, d};
-    for (int32_t i = 0; i < 4; ++i)
-      store(out, i, finish(twice_rescaled(sums[i], channels, lane + i)));
-  }
-
-  const Channels& channels_;
-  int32_t lane_;
-  ToInt8<false> finish_;
-  Shrink shrinks_[4];
-  bool usual_;
-};
-
-TARN_NOINLINE void convolve_by_pairs(const Depthwise& d, int32_t lane) {
-  FourChannels four(d.channels, lane);
-  TapPair pairs[kMostPairs];
-  TapPair* end = pairs;
-  // Inputs keep their zero point, and the biases make up for it.
-  const uint32_t minus_zero = in_both_halves(-d.channels.input_zero_point);
-  for (int32_t t = 0; t < d.tap_count; t += 2, ++end) {
-    const bool odd_one = t + 1 == d.tap_count;
-    const Tap first = d.taps[t];
-    const Tap second = d.taps[odd_one ? t : t + 1];
-    end->inputs[0] = first.input + lane;
-    end->inputs[1] = second.input + lane;
-    pair_up(load<uint32_t>(d.weights + lane + first.weight),
-            odd_one ? 0 : load<uint32_t>(d.weights + lane + second.weight), end->weights);
-    TARN_EACH_LANE four.biases[i] = add_both_products(four.biases[i], end->weights[i], minus_zero);
-  }
-  portable::for_each_pixel(d, [&](const uint8_t* in, uint8_t* out) {
-    int32_t sums[4];
-    TARN_EACH_LANE sums[i] = four.biases[i];
-    const TapPair* pair = pairs;
-    do {
-      uint32_t x[4];
-      pair_up(load<uint32_t>(in + pair->inputs[0]), load<uint32_t>(in + pair->inputs[1]), x);
-      TARN_EACH_LANE sums[i] = add_both_products(sums[i], x[i], pair->weights[i]);
-    } while (++pair != end);
-    four.write(sums, out + lane);
-  });
+// There is no zero point, so r7 is free to point at the third lane.
+TARN_TAP_FUNCTION(own_int16) {
+  TARN_TAP_LOOP("10", "adds r7, r6, #4\n",
+      "ldr r10, [r6, r8]\n ldr r8, [r7, r8]\n"
+      "smlabb r0, r11, r10, r0\n smlabt r1, r9, r10, r1\n smlatb r2, r11, r8, r2\n smlatt r3, r9, r8, r3\n",
+      "adds r6, #8\n adds r7, #8\n");
 }
 
-// With no set-up. kOneInput: all four lanes read the same input channel.
-template <bool kOneInput>
-TARN_NOINLINE void convolve_by_taps(const Depthwise& d, int32_t lane) {
-  const FourChannels four(d.channels, lane);
-  const uint32_t minus_zero = in_both_halves(-d.channels.input_zero_point);
-  const uint8_t* weights = d.weights + lane;
-  const int32_t input_lane = kOneInput ? (d.phase + lane) / d.depth_multiplier : lane;
-  const Tap* const end = d.taps + d.tap_count;
-  portable::for_each_pixel(d, [&](const uint8_t* pixel, uint8_t* out) {
-    const uint8_t* in = pixel + input_lane;
-    int32_t sums[4];
-    TARN_EACH_LANE sums[i] = four.biases[i];
-    _Pragma("GCC unroll 2") for (const Tap* tap = d.taps; tap != end; ++tap) {
-      const auto w = load<uint32_t>(weights + tap->weight);
-      if constexpr (kOneInput) {
-        const uint32_t x = load<int8_t>(in + tap->input) + minus_zero;  // Only its low half counts.
-        sums[0] = add_low_product(sums[0], even_int8(w), x);
-        sums[2] = add_high_by_low(sums[2], even_int8(w), x);
-        sums[1] = add_low_product(sums[1], odd_int8(w), x);
-        sums[3] = add_high_by_low(sums[3], odd_int8(w), x);
+// All the lanes read one input channel.
+#define TARN_BY_ONE_INPUT \
+  "smlabb r0, r11, r8, r0\n smlabb r1, r9, r8, r1\n smlatb r2, r11, r8, r2\n smlatb r3, r9, r8, r3\n"
+
+TARN_TAP_FUNCTION(shared_int8) {
+  TARN_TAP_LOOP("10", "", "ldrsb r8, [r6, r8]\n add.w r8, r8, r7\n" TARN_BY_ONE_INPUT, "");
+}
+
+TARN_TAP_FUNCTION(shared_int16) {
+  TARN_TAP_LOOP("9", "", "ldrsh r8, [r6, r8]\n" TARN_BY_ONE_INPUT, "");
+}
+// clang-format on
+
+// For a window that lies wholly in the padding.
+void no_taps(const Taps& /*taps*/, const uint8_t* /*in*/, int32_t* sums, const int32_t* end) {
+  while (sums != end) *sums++ = 0;
+}
+
+// Finishes the pixels in pairs, which share each channel's bias and multiplier.
+template <class T>
+TARN_INLINE void convolve_lanes(const Depthwise& d, TapLoop loop, const Taps& taps,
+                                const uint8_t* inputs, int32_t count, Sums<T>& sums) {
+  uint8_t* waiting = nullptr;
+  for (int32_t row = 0; row < d.rows; ++row) {
+    const uint8_t* in = inputs + row * d.in_row_step;
+    uint8_t* out = d.out + row * d.out_row_step;
+    for (int32_t left = d.pixels; left != 0;
+         --left, in += d.in_pixel_step, out += d.out_pixel_step) {
+      if (waiting == nullptr) {
+        loop(taps, in, sums.of_pixel[0], sums.of_pixel[0] + count);
+        waiting = out;
       } else {
-        const auto x = load<uint32_t>(in + tap->input);
-        sums[0] = add_low_product(sums[0], even_int8(w), add_even_int8(minus_zero, x));
-        sums[2] = add_high_product(sums[2], even_int8(w), add_even_int8(minus_zero, x));
-        sums[1] = add_low_product(sums[1], odd_int8(w), add_odd_int8(minus_zero, x));
-        sums[3] = add_high_product(sums[3], odd_int8(w), add_odd_int8(minus_zero, x));
+        loop(taps, in, sums.of_pixel[1], sums.of_pixel[1] + count);
+        sums.template write<2>(waiting, out - waiting);
+        waiting = nullptr;
       }
     }
-    four.write(sums, out + lane);
-  });
+  }
+  if (waiting != nullptr) sums.template write<1>(waiting);
 }
 
 }  // namespace
 
+template <class T>
 void convolve(const Depthwise& d) {
-  const bool by_pairs =
-      d.rows * d.pixels >= kFewestPixels && d.tap_count > 0 && d.tap_count <= 2 * kMostPairs;
+  constexpr bool kInt8 = kSame<T, int8_t>;
+  const bool own = d.depth_multiplier == 1;
+  TapLoop* loop = own ? (kInt8 ? own_int8 : own_int16) : (kInt8 ? shared_int8 : shared_int16);
+  if (d.tap_count == 0) loop = no_taps;
+  Sums<T> sums(d.channels, false);
+  Taps taps{d.taps, nullptr, in_both_halves(-d.channels.input_zero_point), d.tap_count};
   for (int32_t lane = 0; lane < d.lanes;) {
-    const bool four = lane + 4 <= d.lanes;
-    if (four && d.depth_multiplier == 1) {
-      (by_pairs ? convolve_by_pairs : convolve_by_taps<false>)(d, lane);
-    } else if (four && (d.phase + lane) % d.depth_multiplier + 4 <= d.depth_multiplier) {
-      convolve_by_taps<true>(d, lane);
-    } else {
-      portable::convolve_lane<int8_t>(d, lane++);
+    int32_t count = min(d.lanes - lane, kSumChannels);
+    int32_t input_lane = lane;
+    if (!own) {
+      input_lane = (d.phase + lane) / d.depth_multiplier;
+      count = min(count, (input_lane + 1) * d.depth_multiplier - d.phase - lane);
+    }
+    count &= -4;
+    if (count == 0) {
+      portable::convolve_lane<T>(d, lane++);
       continue;
     }
-    lane += 4;
+    taps.weights = d.weights + lane;
+    sums.choose_channels(lane, count);
+    convolve_lanes(d, loop, taps, d.in + input_lane * kBytes<T>, count, sums);
+    lane += count;
   }
 }
+
+template void convolve<int8_t>(const Depthwise&);
+template void convolve<int16_t>(const Depthwise&);
 
 }  // namespace tarn::arm_dsp
 #endif  // TARN_HAS_ARM_DSP

@@ -50,6 +50,7 @@ TARN_INSTRUCTION(add_low_product, "smlabb")
 TARN_INSTRUCTION(add_high_product, "smlatt")
 TARN_INSTRUCTION(add_high_by_low, "smlatb")
 TARN_INSTRUCTION(add_byte_distances, "usada8")
+TARN_INSTRUCTION(add_top_word, "smmla")
 TARN_INSTRUCTION(add_rounded_top_word, "smmlar")
 #undef TARN_INSTRUCTION
 
@@ -94,7 +95,20 @@ struct Shrink {
   // 0.
   TARN_INLINE int32_t twice(int32_t x) const {
     const int32_t high = add_rounded_top_word(x, x, doubled);
-    return (high + (high >> 31)) >> bits;
+    return shifted(high + (high >> 31));
+  }
+
+  // The same for rescale_once.
+  TARN_INLINE int32_t twice_unrounded(int32_t x) const {
+    return shifted(add_top_word(x, x, doubled));
+  }
+
+ private:
+  // The multiplier 0 has -1 bits. The instruction takes that as 255, which leaves only the sign.
+  TARN_INLINE int32_t shifted(int32_t x) const {
+    int32_t result;
+    __asm__("asr %0, %1, %2" : "=r"(result) : "r"(x), "r"(bits));
+    return result;
   }
 };
 

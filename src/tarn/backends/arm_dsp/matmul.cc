@@ -1,9 +1,8 @@
 #include "tarn/backends/devices.h"
 
 #if TARN_HAS_ARM_DSP
-#include "tarn/backends/arm_dsp/instructions.h"
+#include "tarn/backends/arm_dsp/sums.h"
 #include "tarn/backends/arm_dsp/weighted.h"
-#include "tarn/backends/portable/weighted.h"
 
 namespace tarn::arm_dsp {
 namespace {
@@ -11,258 +10,211 @@ namespace {
 // The inner loops need all 14 registers, which compilers won't grant, so they are whole functions
 // in assembly. They read this struct by offset.
 struct Dots {
-  int32_t sums[4];
   const uint8_t* patch;
-  const uint8_t* weights;
   int32_t weight_step;
   uint32_t other;  // The second patch, or minus the zero point in both halves.
-  int32_t groups;  // Of four steps of depth. At least 1.
+  int32_t depth;   // At least 4.
 };
 
-// Takes one group, then two, as the count's low bits say, and then four at a time. r0-r3 are the
-// sums, r4 the patch, r5 the weights, r6 their step and r7 `other`. The patch's end is on the
-// stack.
+// Writes sums up to `end` or just past it, two or four rows of weights at a time.
+using DotLoop = void(const Dots& dots, const uint8_t* weights, int32_t* sums, const int32_t* end);
+
+// The depth goes in groups of four. r0-r3 are the sums, r4 the patch, r5 the weights, r6 their step
+// and r7 `other`. A last, short group is read from where it ends, so as to stay within its row, and
+// shifted down. The stack holds:
+//   0 four zeros, 16 the patch, 20 other, 24 the loop's entry, 28 the end of the whole groups,
+//   32 the short group's shift, 36 where the next sums go, 40 their end, 44 the step to more rows
 // clang-format off
-#define TARN_DOT_LOOP(patch_shift, set_up, group)                                  \
+#define TARN_DOT_LOOP(unroll, instructions, log_patch_bytes, log_rows, set_up, group, short_group, store) \
   __asm__ volatile(                                                                \
-      "push {r0, r4-r11, lr}\n"                                                    \
-      "ldm r0, {r0-r8}\n"                                                          \
-      "add r9, r4, r8, lsl #" patch_shift "\n"                                     \
-      "push {r8, r9}\n"                                                            \
+      "push {r4-r11, lr}\n"                                                        \
+      "ldm r0, {r4, r6, r7, r8}\n"                                                 \
+      "mov r5, r1\n"                                                               \
+      "lsr r9, r8, #2\n"                                                           \
+      "add r10, r4, r9, lsl #" log_patch_bytes "\n"                                \
+      TARN_FIND_ENTRY(unroll, instructions)                                        \
+      "rsb r11, r8, #0\n and r11, r11, #3\n lsl r11, r11, #3\n"                    \
+      "rsb r12, r8, r6, lsl #" log_rows "\n"                                       \
+      "push {r2, r3, r12}\n"                                                       \
+      "movs r0, #0\n movs r1, #0\n movs r2, #0\n movs r3, #0\n"                    \
+      "push {r0-r4, r7, r9-r11}\n"                                                 \
       set_up                                                                       \
-      "lsls r9, r8, #30\n"                                                         \
-      "beq 3f\n"                                                                   \
-      "lsls r9, r8, #31\n"                                                         \
-      "beq 1f\n"                                                                   \
-      group                                                                        \
-      "ldr r8, [sp]\n"                                                             \
-      "tst r8, #2\n"                                                               \
+      "bx r9\n"                                                                    \
+      "1: .rept " unroll "\n" group ".endr\n"                                      \
+      "ldrd r8, r9, [sp, #28]\n"                                                   \
+      "cmp r4, r8\n"                                                               \
+      "bne 1b\n"                                                                   \
+      "cmp r9, #0\n"                                                               \
       "beq 2f\n"                                                                   \
-      "1:\n" group group                                                           \
-      "2: ldr r8, [sp, #4]\n"                                                      \
-      "cmp r4, r8\n"                                                               \
-      "beq 4f\n"                                                                   \
-      "3:\n" group group group group                                               \
-      "ldr r8, [sp, #4]\n"                                                         \
-      "cmp r4, r8\n"                                                               \
-      "bne 3b\n"                                                                   \
-      "4: pop {r4-r6}\n"                                                           \
-      "stm r6, {r0-r3}\n"                                                          \
+      "sub r5, r5, r9, lsr #3\n"                                                   \
+      short_group                                                                  \
+      "2: ldrd r8, r9, [sp, #36]\n"                                                \
+      store                                                                        \
+      "str r8, [sp, #36]\n"                                                        \
+      "ldr r4, [sp, #44]\n"                                                        \
+      "add r5, r4\n"                                                               \
+      "cmp r8, r9\n"                                                               \
+      "it lo\n"                                                                    \
+      "ldmlo sp, {r0-r4, r7, pc}\n"                                                \
+      "add sp, #48\n"                                                              \
       "pop {r4-r11, pc}\n")
 
 // Widens the word of weights at `address` into r12 and lr.
-#define TARN_WEIGHTS(address) "ldr r12, " address "\n sxtb16 lr, r12, ror #8\n sxtb16 r12, r12\n"
+#define TARN_WEIGHTS(address, shift) \
+  "ldr r12, " address "\n" shift "sxtb16 lr, r12, ror #8\n sxtb16 r12, r12\n"
+#define TARN_SHIFT "ldr lr, [sp, #32]\n lsr r12, r12, lr\n"
 #define TARN_ADD(sum, even, odd) "smlad " sum ", " even ", r12, " sum "\n smlad " sum ", " odd ", lr, " sum "\n"
 
-// The sums are pixel 0 by channel 0, pixel 1 by channel 0, and the same for channel 1.
-__attribute__((naked, noinline)) void two_by_two(Dots* /*dots*/) {
-  TARN_DOT_LOOP("3", "",
-      "ldrd r8, r9, [r4], #8\n ldrd r10, r11, [r7], #8\n"
-      TARN_WEIGHTS("[r5, r6]") TARN_ADD("r2", "r8", "r9") TARN_ADD("r3", "r10", "r11")
-      TARN_WEIGHTS("[r5], #4") TARN_ADD("r0", "r8", "r9") TARN_ADD("r1", "r10", "r11"));
+#define TARN_TWO_BY_TWO(shift)                                                                 \
+  "ldrd r8, r9, [r4], #8\n ldrd r10, r11, [r7], #8\n"                                          \
+  TARN_WEIGHTS("[r5, r6]", shift) TARN_ADD("r1", "r8", "r9") TARN_ADD("r3", "r10", "r11")      \
+  TARN_WEIGHTS("[r5], #4", shift) TARN_ADD("r0", "r8", "r9") TARN_ADD("r2", "r10", "r11")
+
+static_assert(sizeof(SumRow) == 272);
+__attribute__((naked, noinline)) void two_by_two(const Dots& /*dots*/, const uint8_t* /*weights*/,
+                                                 int32_t* /*sums*/, const int32_t* /*end*/) {
+  TARN_DOT_LOOP("4", "16", "3", "1", "", TARN_TWO_BY_TWO(""), TARN_TWO_BY_TWO(TARN_SHIFT),
+      "strd r2, r3, [r8, #272]\n strd r0, r1, [r8], #8\n");
 }
 
-#define TARN_FOUR_CHANNELS                                  \
-  TARN_WEIGHTS("[r5, r10]") TARN_ADD("r3", "r8", "r9")        \
-  TARN_WEIGHTS("[r5, r6, lsl #1]") TARN_ADD("r2", "r8", "r9") \
-  TARN_WEIGHTS("[r5, r6]") TARN_ADD("r1", "r8", "r9")         \
-  TARN_WEIGHTS("[r5], #4") TARN_ADD("r0", "r8", "r9")
+#define TARN_FOUR_CHANNELS(shift)                                    \
+  TARN_WEIGHTS("[r5, r10]", shift) TARN_ADD("r3", "r8", "r9")        \
+  TARN_WEIGHTS("[r5, r6, lsl #1]", shift) TARN_ADD("r2", "r8", "r9") \
+  TARN_WEIGHTS("[r5, r6]", shift) TARN_ADD("r1", "r8", "r9")         \
+  TARN_WEIGHTS("[r5], #4", shift) TARN_ADD("r0", "r8", "r9")
 
-__attribute__((naked, noinline)) void one_by_four(Dots* /*dots*/) {
-  TARN_DOT_LOOP("3", "add r10, r6, r6, lsl #1\n", "ldrd r8, r9, [r4], #8\n" TARN_FOUR_CHANNELS);
+#define TARN_ONE_BY_FOUR(instructions, log_patch_bytes, patch, short_patch)                      \
+  TARN_DOT_LOOP(TARN_UNROLL, instructions, log_patch_bytes, "2", "add r10, r6, r6, lsl #1\n",    \
+      patch TARN_FOUR_CHANNELS(""), short_patch TARN_FOUR_CHANNELS(TARN_SHIFT), "stm r8!, {r0-r3}\n")
+
+#if TARN_SMALL_CODE
+#define TARN_UNROLL "1"
+#else
+#define TARN_UNROLL "4"
+#endif
+
+__attribute__((naked, noinline)) void one_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
+                                                  int32_t* /*sums*/, const int32_t* /*end*/) {
+  TARN_ONE_BY_FOUR("21", "3", "ldrd r8, r9, [r4], #8\n", "ldrd r8, r9, [r4]\n");
 }
 
-__attribute__((naked, noinline)) void one_unwidened_by_four(Dots* /*dots*/) {
-  TARN_DOT_LOOP("2", "add r10, r6, r6, lsl #1\n",
-      "ldr r8, [r4], #4\n sxtab16 r9, r7, r8, ror #8\n sxtab16 r8, r7, r8\n" TARN_FOUR_CHANNELS);
+#define TARN_WIDEN "sxtab16 r9, r7, r8, ror #8\n sxtab16 r8, r7, r8\n"
+
+__attribute__((naked, noinline)) void one_unwidened_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
+                                                            int32_t* /*sums*/, const int32_t* /*end*/) {
+  TARN_ONE_BY_FOUR("23", "2", "ldr r8, [r4], #4\n" TARN_WIDEN,
+      "sub r4, r4, r9, lsr #3\n ldr r8, [r4]\n lsr r8, r8, r9\n" TARN_WIDEN);
 }
 // clang-format on
 
+// Each of the last few rows goes by itself, as a block of copies.
+TARN_NOINLINE void add_up_singly(DotLoop loop, Dots dots, const uint8_t* weights, int32_t* sums,
+                                 int32_t first, int32_t count) {
+  const int32_t step = dots.weight_step;
+  dots.weight_step = 0;
+  for (int32_t i = first; i < count; ++i) loop(dots, weights + i * step, sums + i, sums + i + 1);
+}
+
+template <int32_t kRows>
+TARN_INLINE void add_up(DotLoop loop, const Dots& dots, const uint8_t* weights, int32_t* sums,
+                        int32_t count) {
+  const int32_t whole = count & -kRows;
+  if (whole != 0) loop(dots, weights, sums, sums + whole);
+  if (whole != count) add_up_singly(loop, dots, weights, sums, whole, count);
+}
+
+// Up to three bytes, with zeros after them.
+TARN_NOINLINE uint32_t padded(const uint8_t* bytes, int32_t count) {
+  uint32_t word = 0;
+  while (count != 0) word = word << 8 | bytes[--count];
+  return word;
+}
+
+template <class T>
+void multiply(const Matmul& m, bool widened) {
+  Sums<T> sums(m.channels, m.raw_sums);
+  const bool shallow = m.depth < 4;
+  uint32_t shallow_rows[kSumChannels];
+  uint32_t shallow_patch;
+  Dots dots{nullptr, shallow ? 4 : m.weight_step, 0, shallow ? 4 : m.depth};
+  for (int32_t first = 0; first < m.channel_count; first += kSumChannels) {
+    const int32_t count = min(m.channel_count - first, kSumChannels);
+    sums.choose_channels(first, count);
+    const uint8_t* weights = m.weights + first * m.weight_step;
+    if (shallow) {
+      for (int32_t i = 0; i < count; ++i) {
+        shallow_rows[i] = padded(weights + i * m.weight_step, m.depth);
+      }
+      weights = reinterpret_cast<const uint8_t*>(shallow_rows);
+    }
+    const uint8_t* patch = m.patches;
+    uint8_t* out = m.out;
+    int32_t left = m.pixels;
+    for (; widened && left >= 2; left -= 2, patch += 2 * m.patch_step, out += 2 * m.out_step) {
+      dots.patch = patch;
+      dots.other = reinterpret_cast<uintptr_t>(patch + m.patch_step);
+      add_up<2>(two_by_two, dots, weights, sums.of_pixel[0], count);
+      sums.template write<2>(out, m.out_step);
+    }
+    for (; left != 0; --left, patch += m.patch_step, out += m.out_step) {
+      dots.patch = patch;
+      dots.other = in_both_halves(-m.channels.input_zero_point);
+      if (shallow && !widened) {
+        shallow_patch = padded(patch, m.depth);
+        dots.patch = reinterpret_cast<const uint8_t*>(&shallow_patch);
+      }
+      add_up<4>(widened ? one_by_four : one_unwidened_by_four, dots, weights, sums.of_pixel[0],
+                count);
+      sums.template write<1>(out);
+    }
+  }
+}
+
 constexpr int32_t widened_index(int32_t k) { return (k & ~3) | (k >> 1 & 1) | (k << 1 & 2); }
-
-// The last few steps of the depth, from `first` on.
-template <bool kWidened>
-TARN_NOINLINE int32_t rest_of_dot(const Matmul& m, int32_t pixel, int32_t channel, int32_t first) {
-  const uint8_t* patch = m.patches + pixel * m.patch_step;
-  int32_t sum = 0;
-  for (int32_t k = first; k < m.depth; ++k) {
-    const int32_t x = kWidened ? load<int16_t>(patch, widened_index(k))
-                               : load<int8_t>(patch, k) - m.channels.input_zero_point;
-    sum += x * load<int8_t>(m.weights + channel * m.weight_step, k);
-  }
-  return sum;
-}
-
-// Widened patches end in zeros, so a row of weights may be read on into the next. The last can't.
-template <bool kWidened>
-TARN_INLINE int32_t groups_for(const Matmul& m, int32_t last_channel) {
-  const bool may_read_on = kWidened && last_channel + 1 < m.channel_count && m.depth >= 2;
-  return (may_read_on ? m.depth + 3 : m.depth) / 4;
-}
-
-// The usual case of one pixel: whole groups, and four channels at a time. Gives the channels done.
-template <bool kWidened>
-TARN_INLINE int32_t multiply_whole_fours(const Matmul& m, Dots& dots, uint8_t* out) {
-  const Channels channels = m.channels;
-  if (m.raw_sums || m.depth % 4 != 0 || channels.bias == nullptr || is_narrow(channels.limits))
-    return 0;
-  const ToInt8<false> finish(channels.zero_point, channels.limits);
-  dots.weights = m.weights;
-  dots.weight_step = m.weight_step;
-  dots.groups = m.depth / 4;
-  int32_t channel = 0;
-  for (; channel + 4 <= m.channel_count; channel += 4, dots.weights += 4 * dots.weight_step) {
-    _Pragma("GCC unroll 4") for (int32_t i = 0; i < 4; ++i) dots.sums[i] =
-        load<int32_t>(channels.bias + 4 * channel, i);
-    (kWidened ? one_by_four : one_unwidened_by_four)(&dots);
-    _Pragma("GCC unroll 4") for (int32_t i = 0; i < 4; ++i) {
-      store(out + channel, i, finish(twice_rescaled(dots.sums[i], channels, channel + i)));
-    }
-  }
-  return channel;
-}
-
-template <bool kWidened>
-void multiply_one_pixel(const Matmul& m, int32_t pixel) {
-  const ToInt8<true> finish(m.channels.zero_point, m.channels.limits);
-  uint8_t* out = m.out + pixel * m.out_step;
-  Dots dots;
-  dots.patch = m.patches + pixel * m.patch_step;
-  dots.other = in_both_halves(-m.channels.input_zero_point);
-  for (int32_t channel = multiply_whole_fours<kWidened>(m, dots, out); channel < m.channel_count;) {
-    // The last few channels go singly, as four copies of one.
-    const int32_t count = channel + 4 <= m.channel_count ? 4 : 1;
-    dots.weights = m.weights + channel * m.weight_step;
-    dots.weight_step = count == 4 ? m.weight_step : 0;
-    dots.groups = groups_for<kWidened>(m, channel + count - 1);
-    for (int32_t& sum : dots.sums) sum = 0;
-    if (dots.groups > 0) (kWidened ? one_by_four : one_unwidened_by_four)(&dots);
-    const bool has_rest = 4 * dots.groups < m.depth;
-    for (int32_t i = 0; i < count; ++i, ++channel) {
-      int32_t sum = wrapping_add(dots.sums[i], portable::bias_of<int32_t>(m.channels, channel));
-      if (has_rest)
-        sum = wrapping_add(sum, rest_of_dot<kWidened>(m, pixel, channel, 4 * dots.groups));
-      if (m.raw_sums) {
-        store(out, channel, sum);
-      } else {
-        store(out, channel, finish(twice_rescaled(sum, m.channels, channel)));
-      }
-    }
-  }
-}
-
-// Two channels of an even number of pixels, with any multipliers, limits and depth.
-TARN_NOINLINE void multiply_pairs_carefully(const Matmul& m, int32_t channel, Dots& dots) {
-  const ToInt8<true> finish(m.channels.zero_point, m.channels.limits);
-  for (int32_t pixel = 0; pixel + 1 < m.pixels; pixel += 2) {
-    for (int32_t i = 0; i < 4; ++i)
-      dots.sums[i] = portable::bias_of<int32_t>(m.channels, channel + i / 2);
-    dots.patch = m.patches + pixel * m.patch_step;
-    dots.other = reinterpret_cast<uintptr_t>(dots.patch + m.patch_step);
-    if (dots.groups > 0) two_by_two(&dots);
-    for (int32_t i = 0; i < 4; ++i) {
-      int32_t sum = dots.sums[i];
-      if (4 * dots.groups < m.depth) {
-        sum = wrapping_add(sum,
-                           rest_of_dot<true>(m, pixel + i % 2, channel + i / 2, 4 * dots.groups));
-      }
-      store(m.out + (pixel + i % 2) * m.out_step, channel + i / 2,
-            finish(twice_rescaled(sum, m.channels, channel + i / 2)));
-    }
-  }
-}
-
-template <bool kNarrow>
-TARN_INLINE void multiply_pairs(const Matmul& m, int32_t channel, Dots& dots) {
-  const Multiplier multipliers[] = {m.channels.multiplier(channel),
-                                    m.channels.multiplier(channel + 1)};
-  if (!shrinks(multipliers[0]) || !shrinks(multipliers[1]) || 4 * dots.groups < m.depth) {
-    return multiply_pairs_carefully(m, channel, dots);
-  }
-  const ToInt8<kNarrow> finish(m.channels.zero_point, m.channels.limits);
-  const Shrink first(multipliers[0]);
-  const Shrink second(multipliers[1]);
-  const int32_t biases[] = {portable::bias_of<int32_t>(m.channels, channel),
-                            portable::bias_of<int32_t>(m.channels, channel + 1)};
-  const int32_t out_step = m.out_step;
-  const uint8_t* patch = m.patches;
-  uint8_t* out = m.out + channel;
-  for (int32_t left = m.pixels / 2; left != 0; --left) {
-    dots.sums[0] = dots.sums[1] = biases[0];
-    dots.sums[2] = dots.sums[3] = biases[1];
-    dots.patch = patch;
-    dots.other = reinterpret_cast<uintptr_t>(patch += m.patch_step);
-    patch += m.patch_step;
-    two_by_two(&dots);
-    _Pragma("GCC unroll 2") for (int32_t i = 0; i < 2; ++i, out += out_step) {
-      const int32_t sums[] = {dots.sums[i], dots.sums[2 + i]};
-      store(out, 0, finish(first.twice(sums[0])));
-      store(out, 1, finish(second.twice(sums[1])));
-    }
-  }
-}
-
-template <bool kNarrow>
-TARN_NOINLINE void multiply_all_pairs(const Matmul& m) {
-  constexpr int32_t kShortRow = 80;
-  uint8_t last_rows[2 * kShortRow];
-  Dots dots;
-  dots.weight_step = m.weight_step;
-  // An odd last channel pairs with the one before it again.
-  for (int32_t next = 0; next < m.channel_count; next += 2) {
-    const int32_t channel = min(next, m.channel_count - 2);
-    dots.weights = m.weights + channel * m.weight_step;
-    dots.groups = groups_for<true>(m, channel + 1);
-    if (4 * dots.groups < m.depth && m.depth <= kShortRow && next + 2 >= m.channel_count) {
-      // Short rows feel a slow end the most, and a copy of them can be read past.
-      for (int32_t i = 0; i < 2; ++i)
-        memcpy(last_rows + i * kShortRow, dots.weights + i * m.weight_step, m.depth);
-      dots.weights = last_rows;
-      dots.weight_step = kShortRow;
-      ++dots.groups;
-    }
-    multiply_pairs<kNarrow>(m, channel, dots);
-  }
-}
 
 }  // namespace
 
+template <class T>
 void gather_widened(const Block& block, int32_t zero_point) {
   const uint32_t minus_zero = in_both_halves(-zero_point);
-  const int32_t lanes = block.lanes;
+  const int32_t bytes = block.lanes * kBytes<T>;
+  const auto widened = [zero_point](const uint8_t* in, int32_t index) {
+    return static_cast<int16_t>(load<T>(in, index) - zero_point);
+  };
   portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
     // Patches start at multiples of 8 bytes, so an address tells its place in a group of four.
     int32_t k = static_cast<int32_t>(reinterpret_cast<uintptr_t>(out) / 2 % 4);
     auto* group = reinterpret_cast<int16_t*>(out) - k;
-    const uint8_t* const end = in + lanes;
+    const uint8_t* const end = in + bytes;
     if (k != 0) {
-      for (; k < 4 && in != end; ++k)
-        group[widened_index(k)] = static_cast<int16_t>(load<int8_t>(in++) - zero_point);
+      for (; k < 4 && in != end; ++k, in += sizeof(T)) group[widened_index(k)] = widened(in, 0);
       group += 4;
     }
-    for (; end - in >= 4; in += 4, group += 4) {
+    for (; end - in >= 4 * kBytes<T>; in += 4 * sizeof(T), group += 4) {
       using Word __attribute__((may_alias)) = uint32_t;
-      const auto word = load<uint32_t>(in);
-      reinterpret_cast<Word*>(group)[0] = add_even_int8(minus_zero, word);
-      reinterpret_cast<Word*>(group)[1] = add_odd_int8(minus_zero, word);
+      const auto first = load<uint32_t>(in);
+      const auto last = load<uint32_t>(in, kBytes<T> - 1);
+      reinterpret_cast<Word*>(group)[0] =
+          kSame<T, int8_t> ? add_even_int8(minus_zero, first) : low_halves(first, last);
+      reinterpret_cast<Word*>(group)[1] =
+          kSame<T, int8_t> ? add_odd_int8(minus_zero, first) : high_halves(first, last);
     }
-    if (end - in > 0) group[0] = static_cast<int16_t>(load<int8_t>(in, 0) - zero_point);
-    if (end - in > 1) group[2] = static_cast<int16_t>(load<int8_t>(in, 1) - zero_point);
-    if (end - in > 2) group[1] = static_cast<int16_t>(load<int8_t>(in, 2) - zero_point);
+    if (end - in > 0) group[0] = widened(in, 0);
+    if (end - in > kBytes<T>) group[2] = widened(in, 1);
+    if (end - in > 2 * kBytes<T>) group[1] = widened(in, 2);
   });
 }
 
-void multiply_widened(const Matmul& m) {
-  int32_t pixel = 0;
-  if (m.pixels > 1 && m.channel_count > 1 && !m.raw_sums) {
-    (is_narrow(m.channels.limits) ? multiply_all_pairs<true> : multiply_all_pairs<false>)(m);
-    pixel = m.pixels - m.pixels % 2;
-  }
-  for (; pixel < m.pixels; ++pixel) multiply_one_pixel<true>(m, pixel);
-}
+template void gather_widened<int8_t>(const Block&, int32_t);
+template void gather_widened<int16_t>(const Block&, int32_t);
 
-void multiply_unwidened(const Matmul& m) {
-  for (int32_t pixel = 0; pixel < m.pixels; ++pixel) multiply_one_pixel<false>(m, pixel);
+void multiply_widened(const Matmul& m) { multiply<int8_t>(m, true); }
+
+void multiply_unwidened(const Matmul& m) { multiply<int8_t>(m, false); }
+
+void multiply_int16(const Matmul& m) {
+  constexpr auto kNarrow = [](const Matmul& narrow) { multiply<int16_t>(narrow, true); };
+  m.channels.wide ? portable::multiply_wide(m, kNarrow) : kNarrow(m);
 }
 
 }  // namespace tarn::arm_dsp

@@ -10,31 +10,27 @@ constexpr const char* kOnlyIntegers = "the DSP extension has no float instructio
 
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind) {
   static constexpr MatmulLoops kWidened{TARN_LOOP(ARM_DSP, multiply_widened),
-                                        TARN_LOOP(ARM_DSP, gather_widened),
-                                        Lane::kI16,
-                                        4,
-                                        2,
-                                        0,
-                                        0,
-                                        0,
-                                        nullptr};
+                                        TARN_LOOP(ARM_DSP, gather_widened<int8_t>), Lane::kI16, 4,
+                                        2};
   static constexpr MatmulLoops kUnwidened{TARN_LOOP(ARM_DSP, multiply_unwidened),
-                                          portable::gather<int8_t>,
-                                          Lane::kI8,
-                                          1,
-                                          1,
-                                          0,
-                                          0,
-                                          0,
-                                          nullptr};
-  if (kind.element != Lane::kI8) return {nullptr, kOnlyIntegers};
-  return {kind.pixels > 1 ? &kWidened : &kUnwidened};
+                                          portable::gather<int8_t>, Lane::kI8, 1, 1};
+  static constexpr MatmulLoops kInt16{TARN_LOOP(ARM_DSP, multiply_int16),
+                                      TARN_LOOP(ARM_DSP, gather_widened<int16_t>), Lane::kI16, 4,
+                                      2};
+  if (is_kept(kind.element, Type::kInt8)) return {kind.pixels > 1 ? &kWidened : &kUnwidened};
+  if (!is_kept(kind.element, Type::kInt16)) return {nullptr, kOnlyIntegers};
+  if (kind.int16_weights) return {nullptr, "the DSP loop takes no int16 weights"};
+  return {&kInt16};
 }
 
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind) {
-  static constexpr DepthwiseLoop kLoop{TARN_LOOP(ARM_DSP, convolve)};
-  if (kind.element != Lane::kI8) return {nullptr, kOnlyIntegers};
-  return {has_operator(Builtin::kDepthwiseConv2d) ? &kLoop : nullptr};
+  static constexpr DepthwiseLoop kInt8{TARN_LOOP(ARM_DSP, convolve<int8_t>)};
+  static constexpr DepthwiseLoop kInt16{TARN_LOOP(ARM_DSP, convolve<int16_t>)};
+  if (!has_operator(Builtin::kDepthwiseConv2d)) return {};
+  if (is_kept(kind.element, Type::kInt8)) return {&kInt8};
+  if (!is_kept(kind.element, Type::kInt16)) return {nullptr, kOnlyIntegers};
+  if (kind.taps > kMostInt16Terms) return {nullptr, "the int16 loop takes up to 511 taps"};
+  return {&kInt16};
 }
 
 }  // namespace tarn::arm_dsp

@@ -1,9 +1,8 @@
 #include "tarn/backends/devices.h"
 
 #if TARN_HAS_HELIUM
-#include "tarn/backends/helium/vectors.h"
+#include "tarn/backends/helium/ending.h"
 #include "tarn/backends/helium/weighted.h"
-#include "tarn/backends/portable/weighted.h"
 
 namespace tarn::helium {
 namespace {
@@ -21,72 +20,174 @@ struct FourRows {
   }
 };
 
-// The dot products of one patch with four rows. The loop predicates its own tail, which GCC can't
-// be brought to do.
-TARN_INLINE int32x4_t dots(const uint8_t* patch, const FourRows& weights, int32_t depth) {
-  const uint8_t* w0 = weights.rows[0];
-  const uint8_t* w1 = weights.rows[1];
-  const uint8_t* w2 = weights.rows[2];
-  const uint8_t* w3 = weights.rows[3];
-  int32x4_t sums;
-  int32x4_t x;
-  __asm__(
-      "movs r0, #0\n movs r2, #0\n movs r4, #0\n movs r6, #0\n"
-      "dlstp.8 lr, %[depth]\n"
-      "1: vldrb.u8 %q[x], [%[patch]], #16\n"
-      "vldrb.u8 %q[w], [%[w0]], #16\n vmlava.s8 r0, %q[x], %q[w]\n"
-      "vldrb.u8 %q[w], [%[w1]], #16\n vmlava.s8 r2, %q[x], %q[w]\n"
-      "vldrb.u8 %q[w], [%[w2]], #16\n vmlava.s8 r4, %q[x], %q[w]\n"
-      "vldrb.u8 %q[w], [%[w3]], #16\n vmlava.s8 r6, %q[x], %q[w]\n"
-      "letp lr, 1b\n"
-      "vmov %q[w][2], %q[w][0], r0, r4\n"
-      "vmov %q[w][3], %q[w][1], r2, r6\n"
-      : [w] "=&w"(sums), [x] "=&w"(x), [patch] "+r"(patch), [w0] "+r"(w0), [w1] "+r"(w1),
-        [w2] "+r"(w2), [w3] "+r"(w3)
-      : [depth] "r"(depth)
-      : "r0", "r2", "r4", "r6", "lr", "cc", "memory");
+// A loop over four rows of weights, which predicates its own tail. GCC can't be brought to do that.
+// `each` adds something of a row's vector, which is in w, to the register that it is given.
+// clang-format off
+#define TARN_ROW_LOOP(bits, first, load, step, each, ...)                                  \
+  const uint8_t* w0 = weights.rows[0];                                                     \
+  const uint8_t* w1 = weights.rows[1];                                                     \
+  const uint8_t* w2 = weights.rows[2];                                                     \
+  const uint8_t* w3 = weights.rows[3];                                                     \
+  int32x4_t sums;                                                                          \
+  int32x4_t x;                                                                             \
+  __asm__(                                                                                 \
+      "movs r6, #0\n mov r8, r6\n mov r10, r6\n mov r12, r6\n"                          \
+      "dlstp." bits " lr, %[depth]\n"                                                      \
+      "1:\n" first                                                                         \
+      load " %q[w], [%[w0]], #" step "\n" each("r6")                                       \
+      load " %q[w], [%[w1]], #" step "\n" each("r8")                                       \
+      load " %q[w], [%[w2]], #" step "\n" each("r10")                                       \
+      load " %q[w], [%[w3]], #" step "\n" each("r12")                                       \
+      "letp lr, 1b\n"                                                                      \
+      "vmov %q[w][2], %q[w][0], r6, r10\n"                                                  \
+      "vmov %q[w][3], %q[w][1], r8, r12\n"                                                  \
+      : [w] "=&w"(sums), [x] "=&w"(x), [patch] "+&r"(patch), [w0] "+&l"(w0), [w1] "+&l"(w1), \
+        [w2] "+&l"(w2), [w3] "+&l"(w3)                                                     \
+      : __VA_ARGS__                                                                        \
+      : "r6", "r8", "r10", "r12", "lr", "cc", "memory")
+
+#define TARN_LOAD_PATCH "vldrb.u8 %q[x], [%[patch]], #16\n"
+#define TARN_ADD_INT8(sum) "vmlava.s8 " sum ", %q[x], %q[w]\n"
+#define TARN_ADD_INT16(sum) "vmlava.s16 " sum ", %q[x], %q[w]\n"
+#define TARN_ADD_WITH_OFFSET(sum) TARN_ADD_INT8(sum) "vmlava.s8 " sum ", %q[offset], %q[w]\n"
+#define TARN_ADD_WEIGHTS(sum) "vaddva.s8 " sum ", %q[w]\n"
+// clang-format on
+
+// Each of these gives the dot products of one patch with four rows.
+template <class T>
+struct Dots {
+  explicit Dots(const Channels& /*channels*/) {}
+
+  TARN_INLINE int32x4_t operator()(const uint8_t* patch, const FourRows& weights,
+                                   int32_t depth) const {
+    if constexpr (kSame<T, int8_t>) {
+      TARN_ROW_LOOP("8", TARN_LOAD_PATCH, "vldrb.u8", "16", TARN_ADD_INT8, [depth] "r"(depth));
+      return sums;
+    } else {
+      TARN_ROW_LOOP("16", TARN_LOAD_PATCH, "vldrb.s16", "8", TARN_ADD_INT16, [depth] "r"(depth));
+      return sums;
+    }
+  }
+};
+
+// Takes the zero point z off as it goes. -z may be 128, which is no int8, so for negative z it adds
+// up ~x + (z + 1), which is -(x - z).
+class UnfoldedDots {
+ public:
+  TARN_INLINE explicit UnfoldedDots(const Channels& channels)
+      : flip_(vdupq_n_s8(channels.input_zero_point < 0 ? -1 : 0)),
+        offset_(vdupq_n_s8(static_cast<int8_t>(channels.input_zero_point < 0
+                                                   ? channels.input_zero_point + 1
+                                                   : -channels.input_zero_point))),
+        sign_(vdupq_n_s32(channels.input_zero_point < 0 ? -1 : 1)) {}
+
+  TARN_INLINE int32x4_t operator()(const uint8_t* patch, const FourRows& weights,
+                                   int32_t depth) const {
+    TARN_ROW_LOOP(
+        "8", TARN_LOAD_PATCH "veor %q[x], %q[x], %q[flip]\n", "vldrb.u8", "16",
+        TARN_ADD_WITH_OFFSET, [depth] "r"(depth), [flip] "w"(flip_), [offset] "w"(offset_));
+    return vmulq_s32(sums, sign_);
+  }
+
+ private:
+  int8x16_t flip_;
+  int8x16_t offset_;
+  int32x4_t sign_;
+};
+
+TARN_INLINE int32x4_t row_sums(const FourRows& weights, int32_t depth) {
+  const uint8_t* patch = nullptr;
+  TARN_ROW_LOOP("8", "", "vldrb.u8", "16", TARN_ADD_WEIGHTS, [depth] "r"(depth));
   return sums;
 }
 
 // Four channels of every pixel. `finish` writes them, given their sums.
-template <class Finish>
-TARN_INLINE void for_each_patch(const Matmul& m, const FourRows& weights, uint8_t* out,
-                                Finish finish) {
+template <class AnyDots, class Finish>
+TARN_INLINE void for_each_patch(const Matmul& m, const AnyDots& dots, const FourRows& weights,
+                                uint8_t* out, Finish finish) {
   const int32_t depth = m.depth;
   const uint8_t* patch = m.patches;
-  _Pragma("GCC unroll 1") for (int32_t left = m.pixels; left != 0;
-                               --left, patch += m.patch_step, out += m.out_step) {
+  int32_t left = m.pixels;
+  _Pragma("GCC unroll 1") do {
     finish(dots(patch, weights, depth), out);
+    patch += m.patch_step;
+    out += m.out_step;
+  }
+  while (--left != 0)
+    ;
+}
+
+// The channels from `first` on, however few they are.
+template <class T, Ending kEnding, class AnyDots>
+TARN_NOINLINE void multiply_rest(const Matmul& m, int32_t first) {
+  const AnyDots dots(m.channels);
+  const ToQuantized quantize(m.channels.zero_point, m.channels.limits);
+  for (int32_t channel = first; channel < m.channel_count; channel += 4) {
+    const Some lanes = Vector<int32_t>::first(m.channel_count - channel);
+    const FourChannels<T, kEnding, Some> four(m.channels, channel, lanes);
+    for_each_patch(m, dots, FourRows(m, channel), m.out + channel * kBytes<T>,
+                   [&](int32x4_t sums, uint8_t* out) { four.write(sums, quantize, out); });
   }
 }
 
-TARN_NOINLINE void multiply_carefully(const Matmul& m, int32_t channel) {
-  const Some lanes = Vector<int32_t>::first(m.channel_count - channel);
-  const int32x4_t bias = Vector<int32_t>::load(m.channels.bias + 4 * channel, lanes);
-  const auto rescale = Rescale::of(m.channels, channel, lanes);
-  const ToQuantized quantize(m.channels.zero_point, m.channels.limits);
-  for_each_patch(m, FourRows(m, channel), m.out + channel * (m.raw_sums ? 4 : 1),
-                 [&](int32x4_t sums, uint8_t* out) {
-                   sums = vaddq_s32(sums, bias);
-                   if (m.raw_sums) return Vector<int32_t>::store(out, sums, lanes);
-                   store_as<int8_t>(out, quantize(rescale.apply(sums)), lanes);
-                 });
+template <class AnyDots>
+TARN_NOINLINE void multiply_raw(const Matmul& m) {
+  const AnyDots dots(m.channels);
+  for (int32_t channel = 0; channel < m.channel_count; channel += 4) {
+    const Some lanes = Vector<int32_t>::first(m.channel_count - channel);
+    const int32x4_t bias = bias_at(m.channels, channel, lanes);
+    for_each_patch(m, dots, FourRows(m, channel), m.out + 4 * channel,
+                   [&](int32x4_t sums, uint8_t* out) {
+                     Vector<int32_t>::store(out, vaddq_s32(sums, bias), lanes);
+                   });
+  }
 }
 
-// A fully connected layer with one scale has nothing to set up for each channel. Gives those done.
-TARN_NOINLINE int32_t multiply_one_pixel(const Matmul& m) {
-  const auto rescale = Rescale::of(m.channels.multiplier(0));
+// Whole fours of channels. kOneScale is for one pixel with a bias, as in a fully connected layer.
+template <class T, Ending kEnding, class AnyDots, bool kOneScale>
+TARN_NOINLINE void multiply_fours(const Matmul& job) {
+  Matmul m = job;  // A local copy, which stores through byte pointers can't alias.
+  const AnyDots dots(m.channels);
   const ToQuantized quantize(m.channels.zero_point, m.channels.limits);
-  const uint8_t* weights = m.weights;
-  const uint8_t* bias = m.channels.bias;
-  uint8_t* out = m.out;
-  _Pragma("GCC unroll 1") for (int32_t left = m.channel_count / 4; left != 0;
-                               --left, bias += 16, out += 4) {
-    const int32x4_t sums = dots(m.patches, FourRows(weights, m.weight_step), m.depth);
-    weights += 4 * m.weight_step;
-    store_as<int8_t>(out, quantize(rescale.shrink(vaddq_s32(sums, Vector<int32_t>::load(bias)))));
+  const Multiplier only = m.channels.multiplier(0);
+  const auto only_shift = static_cast<int8_t>(only.shift);
+  if (kOneScale) {
+    m.pixels = 1;
+    m.channels.per_channel = false;
+    m.channels.multipliers = reinterpret_cast<const uint8_t*>(&only.value);
+    m.channels.shifts = &only_shift;
+    if (m.channels.bias == nullptr) __builtin_unreachable();
   }
-  return m.channel_count / 4 * 4;
+  const int32_t end = m.channel_count & -4;
+  _Pragma("GCC unroll 1") for (int32_t channel = 0; channel != end; channel += 4) {
+    const FourChannels<T, kEnding> four(m.channels, channel);
+    for_each_patch(m, dots, FourRows(m.weights, m.weight_step), m.out + channel * kBytes<T>,
+                   [&](int32x4_t sums, uint8_t* out) { four.write(sums, quantize, out); });
+    m.weights += 4 * m.weight_step;
+  }
+}
+
+template <class T, Ending kEnding, class AnyDots>
+TARN_INLINE void multiply_shrinking(const Matmul& m) {
+  if (!kSmallCode && kSame<T, int8_t> && m.pixels == 1 && !m.channels.per_channel &&
+      m.channels.bias != nullptr) {
+    multiply_fours<T, kEnding, AnyDots, true>(m);
+  } else {
+    multiply_fours<T, kEnding, AnyDots, false>(m);
+  }
+  if (m.channel_count % 4 != 0) multiply_rest<T, kEnding, AnyDots>(m, m.channel_count & -4);
+}
+
+template <class T, class AnyDots = Dots<T>>
+void multiply(const Matmul& m) {
+  if (m.pixels == 0) return;
+  if (m.raw_sums) return multiply_raw<AnyDots>(m);
+  const Ending ending = ending_of<T>(m.channels, reinterpret_cast<uintptr_t>(m.out) | m.out_step);
+  if (ending == Ending::kAny) return multiply_rest<T, Ending::kAny, AnyDots>(m, 0);
+  if constexpr (kSame<T, int16_t>) {
+    if (ending == Ending::kRoundOnce) return multiply_shrinking<T, Ending::kRoundOnce, AnyDots>(m);
+  }
+  multiply_shrinking<T, Ending::kRoundTwice, AnyDots>(m);
 }
 
 }  // namespace
@@ -113,41 +214,42 @@ void gather(const Block& block, int32_t /*zero_point*/) {
 }
 
 template void gather<int8_t>(const Block&, int32_t);
+template void gather<int16_t>(const Block&, int32_t);
 template void gather<float>(const Block&, int32_t);
 
-void multiply_int8(const Matmul& job) {
+void multiply_folded(const Matmul& m) { multiply<int8_t>(m); }
+
+void fold_bias(const Matmul& job, uint8_t* biases) {
   const Matmul m = job;
-  const ToQuantized quantize(m.channels.zero_point, m.channels.limits);
-  const bool plain =
-      m.pixels == 1 && !m.raw_sums && !m.channels.per_channel && m.channels.shifts[0] < 0;
-  int32_t channel = plain ? multiply_one_pixel(job) : 0;
-  for (; channel + 4 <= m.channel_count && !m.raw_sums; channel += 4) {
-    const auto rescale = Rescale::of(m.channels, channel);
-    if (__builtin_expect(!rescale.shifts_right_only(), 0)) {
-      multiply_carefully(job, channel);
-      continue;
-    }
-    const int32x4_t bias = Vector<int32_t>::load(m.channels.bias + 4 * channel);
-    const uint8_t* first = m.weights + channel * m.weight_step;
-    const FourRows weights(first, m.weight_step);
-    for_each_patch(m, weights, m.out + channel, [&](int32x4_t sums, uint8_t* out) {
-      store_as<int8_t>(out, quantize(rescale.shrink(vaddq_s32(sums, bias))));
-    });
+  for (int32_t channel = 0; channel < m.channel_count; channel += 4) {
+    const int32x4_t sums = row_sums(FourRows(m, channel), m.depth);
+    const Some lanes = Vector<int32_t>::first(m.channel_count - channel);
+    const int32x4_t excess = vmulq_n_s32(sums, m.channels.input_zero_point);
+    Vector<int32_t>::store(biases + 4 * channel,
+                           vsubq_s32(bias_at(m.channels, channel, lanes), excess), lanes);
   }
-  for (; channel < m.channel_count; channel += 4) multiply_carefully(job, channel);
 }
 
-void fold_bias(const Matmul& m, uint8_t* biases) {
-  for (int32_t channel = 0; channel < m.channel_count; ++channel) {
-    const uint8_t* row = m.weights + channel * m.weight_step;
-    int32_t sum = 0;
-    for_each_vector<int8_t>(m.depth, [&](int32_t k, auto lanes) {
-      sum = vaddvaq_s8(sum, Vector<int8_t>::load(row + k, lanes));
-    });
-    const auto excess =
-        static_cast<uint32_t>(sum) * static_cast<uint32_t>(m.channels.input_zero_point);
-    store(biases, channel, portable::bias_of<int32_t>(m.channels, channel) - excess);
+void multiply_unfolded(const Matmul& m) {
+  constexpr int32_t kFewestPixelsToFold = 4;
+  constexpr int32_t kChannels = 32;
+  if (m.pixels < kFewestPixelsToFold) return multiply<int8_t, UnfoldedDots>(m);
+  int32_t folded[kChannels];
+  auto* const biases = reinterpret_cast<uint8_t*>(folded);
+  for (int32_t first = 0; first < m.channel_count; first += kChannels) {
+    Matmul part = m;
+    part.weights += first * m.weight_step;
+    part.out += first * (m.raw_sums ? 4 : 1);
+    part.channel_count = min(m.channel_count - first, kChannels);
+    part.channels = m.channels.from(first);
+    fold_bias(part, biases);
+    part.channels.bias = biases;
+    multiply_folded(part);
   }
+}
+
+void multiply_int16(const Matmul& m) {
+  m.channels.wide ? portable::multiply_wide(m, multiply<int16_t>) : multiply<int16_t>(m);
 }
 
 void multiply_floats(const Matmul& m) {

@@ -7,37 +7,42 @@
 namespace tarn::helium {
 
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind) {
-  static constexpr MatmulLoops kInt8{TARN_LOOP(HELIUM, multiply_int8),
-                                     TARN_LOOP(HELIUM, gather<int8_t>),
-                                     Lane::kI8,
-                                     1,
-                                     2,
-                                     0,
-                                     0,
-                                     0,
-                                     nullptr,
-                                     TARN_LOOP(HELIUM, fold_bias)};
+  static constexpr MatmulLoops kFolded{TARN_LOOP(HELIUM, multiply_folded),
+                                       TARN_LOOP(HELIUM, gather<int8_t>),
+                                       Lane::kI8,
+                                       1,
+                                       2,
+                                       0,
+                                       0,
+                                       0,
+                                       nullptr,
+                                       TARN_LOOP(HELIUM, fold_bias)};
+  static constexpr MatmulLoops kUnfolded{TARN_LOOP(HELIUM, multiply_unfolded),
+                                         TARN_LOOP(HELIUM, gather<int8_t>), Lane::kI8, 1, 2};
+  static constexpr MatmulLoops kInt16{TARN_LOOP(HELIUM, multiply_int16),
+                                      TARN_LOOP(HELIUM, gather<int16_t>), Lane::kI16, 1, 2};
   static constexpr MatmulLoops kFloat{TARN_LOOP(HELIUM, multiply_floats),
-                                      TARN_LOOP(HELIUM, gather<float>),
-                                      Lane::kF32,
-                                      1,
-                                      1,
-                                      0,
-                                      0,
-                                      0,
-                                      nullptr};
-  if (kind.element == Lane::kF32) return {has_type(Type::kFloat32) ? &kFloat : nullptr};
-  if (!kind.constant_weights) return {nullptr, "the vector loop needs constant weights"};
-  return {&kInt8};
+                                      TARN_LOOP(HELIUM, gather<float>), Lane::kF32, 1, 1};
+  if (is_kept(kind.element, Type::kFloat32)) return {&kFloat};
+  if (is_kept(kind.element, Type::kInt8)) return {kind.may_fold_bias ? &kFolded : &kUnfolded};
+  if (!is_kept(kind.element, Type::kInt16)) return {};
+  if (kind.int16_weights) return {nullptr, "the vector loop takes no int16 weights"};
+  return {&kInt16};
 }
 
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind) {
-  static constexpr DepthwiseLoop kInt8{TARN_LOOP(HELIUM, convolve_int8)};
+  static constexpr DepthwiseLoop kInt8{TARN_LOOP(HELIUM, convolve<int8_t>)};
+  static constexpr DepthwiseLoop kInt16{TARN_LOOP(HELIUM, convolve<int16_t>)};
   static constexpr DepthwiseLoop kFloat{TARN_LOOP(HELIUM, convolve_floats)};
   if (!has_operator(Builtin::kDepthwiseConv2d)) return {};
-  if (kind.element == Lane::kI8) return {&kInt8};
+  if (is_kept(kind.element, Type::kInt8)) return {&kInt8};
+  if (is_kept(kind.element, Type::kInt16)) {
+    if (kind.taps > kMostInt16Terms) return {nullptr, "the int16 loop takes up to 511 taps"};
+    return {&kInt16};
+  }
+  if (!is_kept(kind.element, Type::kFloat32)) return {};
   if (kind.depth_multiplier > 1) return {nullptr, "the float loop takes no depth multiplier"};
-  return {has_type(Type::kFloat32) ? &kFloat : nullptr};
+  return {&kFloat};
 }
 
 }  // namespace tarn::helium

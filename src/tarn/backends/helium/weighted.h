@@ -9,12 +9,16 @@ template <class T>
 void gather(const Block& block, int32_t zero_point);
 
 // Patches keep their zero point, which fold_bias takes off the biases instead.
-void multiply_int8(const Matmul& m);
+void multiply_folded(const Matmul& m);
 void fold_bias(const Matmul& m, uint8_t* biases);
+// The same without a table, for about a third more instructions if there is only one pixel.
+void multiply_unfolded(const Matmul& m);
 
+void multiply_int16(const Matmul& m);
 void multiply_floats(const Matmul& m);
 
-void convolve_int8(const Depthwise& d);
+template <class T>
+void convolve(const Depthwise& d);
 void convolve_floats(const Depthwise& d);
 
 }  // namespace tarn::helium

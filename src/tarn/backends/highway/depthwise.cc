@@ -111,6 +111,40 @@ void convolve_vector(const Depthwise& job, int32_t lane, int8_t /*type*/) {
 }
 
 template <int32_t kCount, Spread kSpread, int32_t kPairs>
+void convolve_vector(const Depthwise& job, int32_t lane, int16_t /*type*/) {
+  using D = Tag<int32_t, kCount>;
+  const Depthwise d = job;
+  const Channels& channels = d.channels;
+  const bool usual = channels.shrinks && !channels.wide;
+  const bool adds_bias = usual && channels.bias != nullptr;
+  const auto bias = adds_bias ? load_vector(D(), channels.bias, lane) : hn::Zero(D());
+  const Inputs<int16_t, kCount, kSpread> inputs(d, lane);
+  const auto rescale = Rescale<D>::of(channels, lane);
+  const ToQuantized<D> quantize(0, channels.limits);
+  for (int32_t row = 0; row < d.rows; ++row) {
+    for (ptrdiff_t pixel = 0; pixel < d.pixels; ++pixel) {
+      const uint8_t* in = d.in + row * d.in_row_step + pixel * d.in_pixel_step;
+      uint8_t* out = d.out + row * d.out_row_step + pixel * d.out_pixel_step;
+      auto sum = bias;
+      for (int32_t t = 0; t < d.tap_count; ++t) {
+        sum = hn::Add(sum, hn::Mul(hn::PromoteTo(D(), inputs(in + d.taps[t].input)),
+                                   load_as<int8_t>(D(), d.weights + d.taps[t].weight, lane)));
+      }
+      if (usual) {
+        store_as<int16_t>(quantize(channels.rounds_once ? rescale.once(sum) : rescale(sum)), out,
+                          lane);
+        continue;
+      }
+      int32_t each[kCount];
+      hn::StoreU(sum, D(), each);
+      for (int32_t i = 0; i < kCount; ++i) {
+        portable::store_products<int16_t>(channels, false, out, lane + i, each[i]);
+      }
+    }
+  }
+}
+
+template <int32_t kCount, Spread kSpread, int32_t kPairs>
 void convolve_vector(const Depthwise& job, int32_t lane, float /*type*/) {
   using D = Tag<float, kCount>;
   const Depthwise d = job;
@@ -181,7 +215,7 @@ constexpr DepthwiseLoop kLoop{convolve<T>};
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind) {
   if (kind.element == Lane::kF32) return {&kLoop<float>};
   if (kind.taps > kMostTaps) return {nullptr, "the vector loop takes filters of up to 128 taps"};
-  return {&kLoop<int8_t>};
+  return {kind.element == Lane::kI16 ? &kLoop<int16_t> : &kLoop<int8_t>};
 }
 
 }  // namespace tarn::highway::HWY_NAMESPACE

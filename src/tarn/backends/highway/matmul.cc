@@ -39,6 +39,12 @@ struct Arithmetic<int8_t> {
   }
 };
 
+template <>
+struct Arithmetic<int16_t> : Arithmetic<int8_t> {};
+
+template <class T>
+using WeightOf = typename portable::Weighted<T>::Weight;
+
 template <class T>
 struct Gather {
   using Operand = typename Arithmetic<T>::Operand;
@@ -63,23 +69,24 @@ HWY_INLINE void finish_four(const Matmul& m, int32_t pixel, int32_t channel,
                             hn::Vec128<typename Arithmetic<T>::Sum> sums) {
   using Sum = typename Arithmetic<T>::Sum;
   using D = hn::Full128<Sum>;
-  if (channel + 4 > m.channel_count) {
+  uint8_t* out = m.out + pixel * m.out_step;
+  if (channel + 4 > m.channel_count || (kSame<T, int16_t> && !m.channels.shrinks)) {
     Sum each[4];
     hn::StoreU(sums, D(), each);
-    for (int32_t c = channel; c < m.channel_count; ++c) {
-      const Sum bias = portable::bias_of<Sum>(m.channels, c);
-      portable::store_sum<T>(m, pixel, c, portable::Weighted<T>::add(each[c - channel], bias));
+    for (int32_t c = channel; c < min(channel + 4, m.channel_count); ++c) {
+      portable::store_products<T>(m.channels, m.raw_sums, out, c, each[c - channel]);
     }
     return;
   }
-  uint8_t* out = m.out + pixel * m.out_step;
   if (m.channels.bias != nullptr) sums = hn::Add(sums, load_vector(D(), m.channels.bias, channel));
   if (m.raw_sums) return store_as<Sum>(sums, out, channel);
   if constexpr (kSame<T, float>) {
     store_as<T>(Clamp<D>(m.channels.limits)(sums), out, channel);
   } else {
     const ToQuantized<D> quantize(m.channels.zero_point, m.channels.limits);
-    store_as<T>(quantize(Rescale<D>::of(m.channels, channel)(sums)), out, channel);
+    const auto rescale = Rescale<D>::of(m.channels, channel);
+    const bool once = kSame<T, int16_t> && m.channels.rounds_once;
+    store_as<T>(quantize(once ? rescale.once(sums) : rescale(sums)), out, channel);
   }
 }
 
@@ -101,7 +108,7 @@ HWY_INLINE void multiply_rows(const Matmul& m, int32_t pixel) {
     }
     for (ptrdiff_t k = 0; k < whole; k += kCount) {
       for (int32_t c = 0; c < 4; ++c) {
-        const auto w = load_as<T>(d, weights[c], k);
+        const auto w = load_as<WeightOf<T>>(d, weights[c], k);
         for (int32_t p = 0; p < kPixels; ++p) {
           sums[p][c] =
               A::multiply_add(sums[p][c], w, load_vector(d, patches + p * m.patch_step, k));
@@ -109,7 +116,7 @@ HWY_INLINE void multiply_rows(const Matmul& m, int32_t pixel) {
       }
     }
     for (int32_t c = 0; c < 4 && whole < m.depth; ++c) {
-      const auto w = hn::IfThenZeroElse(repeated, load_as<T>(d, weights[c], last));
+      const auto w = hn::IfThenZeroElse(repeated, load_as<WeightOf<T>>(d, weights[c], last));
       for (int32_t p = 0; p < kPixels; ++p) {
         const auto x =
             hn::IfThenZeroElse(repeated, load_vector(d, patches + p * m.patch_step, last));
@@ -128,13 +135,12 @@ void multiply_scalars(const Matmul& m) {
   using A = Arithmetic<T>;
   for (int32_t pixel = 0; pixel < m.pixels; ++pixel) {
     for (int32_t c = 0; c < m.channel_count; ++c) {
-      auto sum = portable::bias_of<typename A::Sum>(m.channels, c);
+      typename A::Sum sum = 0;
       for (int32_t k = 0; k < m.depth; ++k) {
-        sum = portable::Weighted<T>::add(
-            sum, load<typename A::Operand>(m.patches + pixel * m.patch_step, k) *
-                     load<T>(m.weights + c * m.weight_step, k));
+        sum += load<typename A::Operand>(m.patches + pixel * m.patch_step, k) *
+               load<WeightOf<T>>(m.weights + c * m.weight_step, k);
       }
-      portable::store_sum<T>(m, pixel, c, sum);
+      portable::store_products<T>(m.channels, m.raw_sums, m.out + pixel * m.out_step, c, sum);
     }
   }
 }
@@ -151,6 +157,11 @@ void multiply_in_place(const Matmul& job) {
   int32_t pixel = 0;
   for (; pixel + 2 <= m.pixels; pixel += 2) multiply_rows<T, 2, kCount>(m, pixel);
   if (pixel < m.pixels) multiply_rows<T, 1, kCount>(m, pixel);
+}
+
+void multiply_int16(const Matmul& m) {
+  if (m.channels.wide) return portable::multiply_wide(m, multiply_in_place<int16_t>);
+  multiply_in_place<int16_t>(m);
 }
 
 // ---- Packed weights: each 4 bytes of a patch are broadcast against kVectors of channels. ----
@@ -309,15 +320,8 @@ struct Packed {
 
 template <class T>
 const MatmulLoops* loops_for(const MatmulKind& kind) {
-  static constexpr MatmulLoops kInPlace{multiply_in_place<T>,
-                                        Gather<T>::gather,
-                                        kLaneOf<typename Arithmetic<T>::Operand>,
-                                        1,
-                                        2,
-                                        0,
-                                        0,
-                                        0,
-                                        nullptr};
+  static constexpr MatmulLoops kInPlace{multiply_in_place<T>, Gather<T>::gather,
+                                        kLaneOf<typename Arithmetic<T>::Operand>, 1, 2};
   if (!kind.may_pack) return &kInPlace;
   if (kind.pixels < 3) {
     // The weights' size sets the pace, so they aren't widened, and part of a panel would be waste.
@@ -330,6 +334,9 @@ const MatmulLoops* loops_for(const MatmulKind& kind) {
 }  // namespace
 
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind) {
+  static constexpr MatmulLoops kInt16{multiply_int16, Gather<int16_t>::gather, Lane::kI16, 1, 2};
+  if (kind.int16_weights) return {nullptr, "the vector loop takes no int16 weights"};
+  if (kind.element == Lane::kI16) return {&kInt16};
   return {kind.element == Lane::kF32 ? loops_for<float>(kind) : loops_for<int8_t>(kind)};
 }
 

@@ -256,6 +256,14 @@ struct Rescale {
   }
 
   HWY_INLINE V operator()(V x) const { return without_left_shift(shift_left(x, left)); }
+
+  // rescale_once, for multipliers that shrink.
+  HWY_INLINE V once(V x) const {
+    const V high = product_over_2_31(x, value, 0);
+    const V whole = hn::Shr(high, right);
+    return hn::IfThenElse(hn::Eq(hn::And(high, half), hn::Zero(D())), whole,
+                          hn::Add(whole, hn::Set(D(), 1)));
+  }
 };
 
 // tarn::rescale_saturating, with one multiplier.

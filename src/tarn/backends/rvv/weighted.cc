@@ -3,8 +3,8 @@
 
 namespace tarn::rvv {
 
-constexpr MatmulLoops kMatmul{
-    TARN_LOOP(RVV, multiply), TARN_LOOP(RVV, gather), Lane::kI8, 1, kPixelBlock, 0, 0, 0, nullptr};
+constexpr MatmulLoops kMatmul{TARN_LOOP(RVV, multiply), TARN_LOOP(RVV, gather), Lane::kI8, 1,
+                              kPixelBlock};
 
 constexpr DepthwiseLoop kDepthwise{TARN_LOOP(RVV, convolve)};
 

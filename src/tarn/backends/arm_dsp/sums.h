@@ -1,0 +1,135 @@
+// The second half of every weighted sum. The first leaves raw sums here, so that it has all the
+// registers, and neither half has anything to set up for each channel.
+#pragma once
+
+#include "tarn/backends/arm_dsp/instructions.h"
+#include "tarn/backends/portable/weighted.h"
+
+namespace tarn::arm_dsp {
+
+constexpr int32_t kSumChannels = 64;
+// The loops write up to three sums too many. They know this size.
+using SumRow = int32_t[kSumChannels + 4];
+
+// The sums of one or two pixels, for a run of channels. T is the type of the outputs.
+template <class T>
+class Sums {
+ public:
+  TARN_INLINE Sums(const Channels& channels, bool raw)
+      : channels_(channels),
+        addend_(2 * channels.zero_point + 1),
+        raw_(raw),
+        usual_(channels.shrinks && !raw && !(kSame<T, int16_t> && channels.wide)),
+        narrow_(channels.limits.low != lowest<T>() || channels.limits.high != highest<T>()) {}
+
+  TARN_INLINE void choose_channels(int32_t first, int32_t count) {
+    static constexpr int32_t kZeros[kSumChannels] = {};
+    const int32_t index = channels_.per_channel ? first : 0;
+    first_ = first;
+    count_ = count;
+    bias_ = channels_.bias == nullptr ? reinterpret_cast<const uint8_t*>(kZeros)
+                                      : channels_.bias + 4 * first;
+    multipliers_ = channels_.multipliers + 4 * index;
+    shifts_ = channels_.shifts + index;
+  }
+
+  // `out` is the first pixel's channel 0, and the second pixel is `step` further on.
+  template <int32_t kPixels>
+  TARN_INLINE void write(uint8_t* out, int32_t step = 0) const {
+    if (!usual_) return write_carefully(kPixels, out, step);
+    out += first_ * kBytes<T>;
+    if (kSame<T, int16_t> && channels_.rounds_once) {
+      write_rounding<kPixels, kSame<T, int16_t>>(out, step);
+    } else {
+      write_rounding<kPixels, false>(out, step);
+    }
+    if (narrow_) clamp_outputs(kPixels, out, step);
+  }
+
+  SumRow of_pixel[2];
+
+ private:
+  template <int32_t kPixels, bool kOnce>
+  TARN_INLINE void write_rounding(uint8_t* out, int32_t step) const {
+    if (channels_.per_channel) return write_usual<kPixels, kOnce, true>(out, step);
+    write_usual<kPixels, kOnce, false>(out, step);
+  }
+
+  template <int32_t kPixels, bool kOnce, bool kPerChannel>
+  TARN_NOINLINE void write_usual(uint8_t* out, int32_t step) const {
+    const int32_t* sums = of_pixel[0];
+    const int32_t* const end = sums + count_;
+    const uint8_t* biases = bias_;
+    const uint8_t* multipliers = multipliers_;
+    const int8_t* shifts = shifts_;
+    const int32_t addend = addend_;
+    Shrink shrink({load<int32_t>(multipliers), *shifts});
+    do {
+      if (kPerChannel) shrink = Shrink({take<int32_t>(multipliers), *shifts++});
+      const auto bias = take<int32_t>(biases);
+      const auto finish = [&](int32_t products) __attribute__((always_inline)) {
+        const int32_t sum = wrapping_add(products, bias);
+        const int32_t twice = kOnce ? shrink.twice_unrounded(sum) : shrink.twice(sum);
+        int32_t result;
+        __asm__("ssat %0, %2, %1, asr #1"
+                : "=r"(result)
+                : "r"(add_saturating(twice, addend)), "I"(8 * sizeof(T)));
+        return static_cast<T>(result);
+      };
+      if (kPixels == 2) store(out + step, 0, finish(sums[sizeof(SumRow) / 4]));
+      store(out, 0, finish(*sums++));
+      out += sizeof(T);
+    } while (sums != end);
+  }
+
+  template <class Value>
+  static TARN_INLINE Value take(const uint8_t*& from) {
+    from += sizeof(Value);
+    return load<Value>(from, -1);
+  }
+
+  // Converters choose scales that leave an activation nothing to do, so this is rare.
+  TARN_NOINLINE void clamp_outputs(int32_t pixels, uint8_t* out, int32_t step) const {
+    const Limits limits = channels_.limits;
+    const int32_t count = count_;
+    for (; pixels != 0; --pixels, out += step) {
+      for (int32_t i = 0; i < count; ++i) {
+        store(out, i, static_cast<T>(clamp<int32_t>(load<T>(out, i), limits.low, limits.high)));
+      }
+    }
+  }
+
+  TARN_NOINLINE void write_carefully(int32_t pixels, uint8_t* out, int32_t step) const {
+    for (int32_t pixel = 0; pixel < pixels; ++pixel, out += step) {
+      for (int32_t i = 0; i < count_; ++i) {
+        portable::store_products<T>(channels_, raw_, out, first_ + i, of_pixel[pixel][i]);
+      }
+    }
+  }
+
+  const Channels& channels_;
+  const uint8_t* bias_;
+  const uint8_t* multipliers_;
+  const int8_t* shifts_;
+  int32_t addend_;
+  int32_t first_;
+  int32_t count_;
+  bool raw_;
+  bool usual_;
+  bool narrow_;
+};
+
+// Assembly for loops that are unrolled `unroll` times, a power of two, from the label 1. It sets r9
+// to where a loop of r9 rounds must start, and spoils r0 and r1. Every instruction of a round must
+// be a wide one.
+#define TARN_FIND_ENTRY(unroll, instructions) \
+  "rsb r9, r9, #0\n"                          \
+  "and r9, r9, #" unroll                      \
+  " - 1\n"                                    \
+  "mov r0, #4 * " instructions                \
+  "\n"                                        \
+  "adr.w r1, 1f\n"                            \
+  "mla r9, r9, r0, r1\n"                      \
+  "orr r9, r9, #1\n"
+
+}  // namespace tarn::arm_dsp
