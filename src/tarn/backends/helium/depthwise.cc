@@ -11,29 +11,46 @@ namespace {
 
 // What the loops below have in common. Each covers the lanes from `first` to `end` of every pixel,
 // 4 * kFours at a time, with nothing to set up for them: a row's edges are calls of one pixel.
-// add_up(in, lane, sums) gives the products.
-template <class T, Ending kEnding, int32_t kFours, class AddUp>
-TARN_INLINE void for_each_four(const Depthwise& d, int32_t first, int32_t end, AddUp add_up) {
-  Channels channels = d.channels;
-  if (kEnding != Ending::kAny) {
-    channels.per_channel = true;
-    if (channels.bias == nullptr) __builtin_unreachable();
-  }
-  const ToQuantized quantize(channels.zero_point, channels.limits);
-  portable::for_each_pixel(d, [&](const uint8_t* in, uint8_t* out) {
-    int32_t lane = first;
-    _Pragma("GCC unroll 1") do {
-      int32x4_t sums[kFours];
-      add_up(in, lane, sums);
-      TARN_EACH(i, kFours) {
-        FourChannels<T, kEnding>(channels, lane + 4 * i)
-            .write(sums[i], quantize, out + (lane + 4 * i) * kBytes<T>);
+// add_up(inputs, weights, sums) gives the products, and its inputs move on by kInputStep.
+template <class T, Ending kEnding, int32_t kFours, int32_t kInputStep, class AddUp>
+TARN_INLINE void for_each_four(const Depthwise& d, int32_t first_input, int32_t first, int32_t end,
+                               AddUp add_up) {
+  constexpr int32_t kLanes = 4 * kFours;
+  const ToQuantized quantize(d.channels.zero_point, d.channels.limits);
+  for (int32_t row = 0; row < d.rows; ++row) {
+    const uint8_t* pixel = d.in + row * d.in_row_step + first_input * kBytes<T>;
+    uint8_t* pixel_out = d.out + row * d.out_row_step + first * kBytes<T>;
+    for (int32_t left = d.pixels; left != 0; --left) {
+      Channels channels = d.channels;
+      if (kEnding != Ending::kAny) {
+        channels.per_channel = true;
+        channels.wide = false;
+        if (channels.bias == nullptr) __builtin_unreachable();
       }
-      lane += 4 * kFours;
+      channels = channels.from(first);
+      const uint8_t* in = pixel;
+      uint8_t* out = pixel_out;
+      const uint8_t* weights = d.weights + first;
+      const uint8_t* const last = d.weights + end;
+      _Pragma("GCC unroll 1") do {
+        int32x4_t sums[kFours];
+        add_up(in, weights, sums);
+        if (kEnding != Ending::kAny && channels.bias == nullptr) __builtin_unreachable();
+        TARN_EACH(i, kFours) {
+          FourChannels<T, kEnding>(channels, 4 * i)
+              .write(sums[i], quantize, out + 4 * i * kBytes<T>);
+        }
+        channels = channels.from(kLanes);
+        in += kInputStep;
+        out += kLanes * kBytes<T>;
+        weights += kLanes;
+      }
+      while (weights != last)
+        ;
+      pixel += d.in_pixel_step;
+      pixel_out += d.out_pixel_step;
     }
-    while (lane != end)
-      ;
-  });
+  }
 }
 
 // kGroups groups of 8 channels. Products come as the even lanes and the odd ones, so each pixel's
@@ -41,54 +58,50 @@ TARN_INLINE void for_each_four(const Depthwise& d, int32_t first, int32_t end, A
 template <class T, Ending kEnding, int32_t kGroups>
 TARN_NOINLINE void convolve_groups(const Depthwise& d, int32_t first, int32_t end) {
   const auto minus_zero = static_cast<int16_t>(-d.channels.input_zero_point);
-  const uint8_t* const all_weights = d.weights;
   const Tap* const taps = d.taps;
   const int32_t tap_count = d.tap_count;
-  for_each_four<T, kEnding, 2 * kGroups>(
-      d, first, end,
-      [&](const uint8_t* pixel, int32_t lane, int32x4_t* result) __attribute__((always_inline)) {
-        const uint8_t* in = pixel + lane * kBytes<T>;
-        const uint8_t* weights = all_weights + lane;
-        int32x4x2_t sums[kGroups] = {};
-        _Pragma("GCC unroll 1") for (int32_t t = 0; t < tap_count; ++t) {
-          const Tap tap = taps[t];
-          TARN_EACH(g, kGroups) {
-            int16x8_t x = load_as<T, int16_t>(in + tap.input + 8 * g * kBytes<T>);
-            if (kSame<T, int8_t>) x = vaddq_n_s16(x, minus_zero);
-            const int16x8_t w = load_as<int8_t, int16_t>(weights + tap.weight + 8 * g);
-            sums[g].val[0] = vaddq_s32(sums[g].val[0], vmullbq_int_s16(x, w));
-            sums[g].val[1] = vaddq_s32(sums[g].val[1], vmulltq_int_s16(x, w));
-          }
-        }
-        int32_t ordered[8 * kGroups];
-        TARN_EACH(g, kGroups) vst2q_s32(ordered + 8 * g, sums[g]);
-        TARN_EACH(i, 2 * kGroups) result[i] = vldrwq_s32(ordered + 4 * i);
-      });
+  for_each_four<T, kEnding, 2 * kGroups, 8 * kGroups * kBytes<T>>(
+      d, first, first, end,
+      [&](const uint8_t* in, const uint8_t* weights, int32x4_t* result)
+          __attribute__((always_inline)) {
+            int32x4x2_t sums[kGroups] = {};
+            _Pragma("GCC unroll 1") for (int32_t t = 0; t < tap_count; ++t) {
+              const Tap tap = taps[t];
+              TARN_EACH(g, kGroups) {
+                int16x8_t x = load_as<T, int16_t>(in + tap.input + 8 * g * kBytes<T>);
+                if (kSame<T, int8_t>) x = vaddq_n_s16(x, minus_zero);
+                const int16x8_t w = load_as<int8_t, int16_t>(weights + tap.weight + 8 * g);
+                sums[g].val[0] = vaddq_s32(sums[g].val[0], vmullbq_int_s16(x, w));
+                sums[g].val[1] = vaddq_s32(sums[g].val[1], vmulltq_int_s16(x, w));
+              }
+            }
+            int32_t ordered[8 * kGroups];
+            TARN_EACH(g, kGroups) vst2q_s32(ordered + 8 * g, sums[g]);
+            TARN_EACH(i, 2 * kGroups) result[i] = vldrwq_s32(ordered + 4 * i);
+          });
 }
 
 // Eights of lanes that all read one input channel.
 template <class T, Ending kEnding>
 TARN_NOINLINE void convolve_one_input(const Depthwise& d, int32_t first, int32_t end) {
-  const int32_t input_offset = (d.phase + first) / d.depth_multiplier * kBytes<T>;
+  const int32_t input_lane = (d.phase + first) / d.depth_multiplier;
   const int32_t zero_point = d.channels.input_zero_point;
-  const uint8_t* const all_weights = d.weights;
   const Tap* const taps = d.taps;
   const int32_t tap_count = d.tap_count;
-  for_each_four<T, kEnding, 2>(
-      d, first,
-      end, [&](const uint8_t* pixel, int32_t lane, int32x4_t* sums) __attribute__((always_inline)) {
-        const uint8_t* in = pixel + input_offset;
-        const uint8_t* weights = all_weights + lane;
-        TARN_EACH(i, 2) sums[i] = vdupq_n_s32(0);
-        _Pragma("GCC unroll 1") for (int32_t t = 0; t < tap_count; ++t) {
-          const Tap tap = taps[t];
-          const int32_t x = load<T>(in + tap.input) - zero_point;
-          TARN_EACH(i, 2) {
-            sums[i] =
-                vmlaq_n_s32(sums[i], load_as<int8_t, int32_t>(weights + tap.weight + 4 * i), x);
-          }
-        }
-      });
+  for_each_four<T, kEnding, 2, 0>(
+      d, input_lane, first, end,
+      [&](const uint8_t* in, const uint8_t* weights, int32x4_t* sums)
+          __attribute__((always_inline)) {
+            TARN_EACH(i, 2) sums[i] = vdupq_n_s32(0);
+            _Pragma("GCC unroll 1") for (int32_t t = 0; t < tap_count; ++t) {
+              const Tap tap = taps[t];
+              const int32_t x = load<T>(in + tap.input) - zero_point;
+              TARN_EACH(i, 2) {
+                sums[i] =
+                    vmlaq_n_s32(sums[i], load_as<int8_t, int32_t>(weights + tap.weight + 4 * i), x);
+              }
+            }
+          });
 }
 
 // Up to four lanes, whatever channels they read.

@@ -167,10 +167,85 @@ TARN_NOINLINE void multiply_fours(const Matmul& job) {
   }
 }
 
+// The same for int8 with folded biases. Most of a network's time goes here, and a narrow row has
+// few pixels to share what a compiler would set up for each four channels.
+TARN_INLINE void multiply_folded_fours(const Matmul& m) {
+  const Channels& c = m.channels;
+  const int32_t rounded_depth = (m.depth + 15) & -16;  // The dot products move the patch this far.
+  struct {
+    const uint8_t* biases;       // -16
+    const uint8_t* multipliers;  // Null if the first serves all.
+    const int8_t* shifts;
+    uint8_t* out;
+    uint32_t rows[4];  // 0, where r5 points.
+    int32_t start[4];
+    int32_t out_step;  // 32
+    int32_t patch_step;
+    const uint8_t* patches;  // 40
+    int32_t rows_step;
+    const uint8_t* end_of_out;  // 48
+    int32_t depth;
+    const uint8_t* end_of_patches;
+  } frame;
+  frame.biases = c.bias;
+  frame.multipliers = c.per_channel ? c.multipliers : nullptr;
+  frame.shifts = c.shifts;
+  frame.out = m.out;
+  frame.out_step = m.out_step;
+  frame.patch_step = m.patch_step - rounded_depth;
+  frame.patches = m.patches;
+  frame.rows_step = 4 * m.weight_step;
+  frame.end_of_out = m.out + (m.channel_count & -4);
+  frame.depth = m.depth;
+  frame.end_of_patches = m.patches + m.pixels * m.patch_step;
+  uint32x4_t rows = vmlaq_n_u32(vdupq_n_u32(reinterpret_cast<uintptr_t>(m.weights)),
+                                vidupq_n_u32(0, 1), m.weight_step);
+  Rescale rescale = Rescale::of({load<int32_t>(c.multipliers), c.shifts[0]});
+  int32x4_t x;
+  int32x4_t w;
+  register uint32_t* base __asm__("r5") = frame.rows;
+  // clang-format off
+#define TARN_ROW(row, sum) "vldrb.u8 %q[w], [" row "], #16\n" TARN_ADD_INT8(sum)
+  __asm__ volatile(
+      "push {r7, r9, r11}\n"
+      "ldrd r9, r11, [r5, #52]\n"
+      "1: ldmdb r5, {r0-r3}\n"  // The next four channels.
+      "vldrb.u8 %q[x], [r0], #16\n vstrw.32 %q[x], [r5, #16]\n"
+      "cbz r1, 2f\n"
+      "vldrb.u8 %q[value], [r1], #16\n vldrb.s32 %q[shift], [r2], #4\n"
+      "2: mov r7, r3\n adds r3, #4\n stmdb r5, {r0-r3}\n"
+      "ldrd r4, r0, [r5, #40]\n"
+      "vstrw.32 %q[rows], [r5]\n vadd.i32 %q[rows], %q[rows], r0\n"
+      "3: ldm r5, {r0-r3, r6, r8, r10, r12}\n"  // The next pixel.
+      "dlstp.8 lr, r9\n"
+      "4: vldrb.u8 %q[x], [r4], #16\n"
+      TARN_ROW("r0", "r6") TARN_ROW("r1", "r8") TARN_ROW("r2", "r10") TARN_ROW("r3", "r12")
+      "letp lr, 4b\n"
+      "vmov %q[w][2], %q[w][0], r6, r10\n vmov %q[w][3], %q[w][1], r8, r12\n"
+      "vqrdmulh.s32 %q[w], %q[w], %q[value]\n"  // Rescale::shrink, then ToQuantized.
+      "vshr.s32 %q[x], %q[w], #31\n vadd.i32 %q[w], %q[w], %q[x]\n vrshl.s32 %q[w], %q[w], %q[shift]\n"
+      "vqadd.s32 %q[w], %q[w], %q[zero]\n"
+      "vmax.s32 %q[w], %q[w], %q[low]\n vmin.s32 %q[w], %q[w], %q[high]\n"
+      "ldrd r0, r1, [r5, #32]\n"
+      "vstrb.32 %q[w], [r7]\n"
+      "add r7, r0\n add r4, r1\n"
+      "cmp r4, r11\n bne 3b\n"
+      "ldr r0, [r5, #-4]\n ldr r1, [r5, #48]\n cmp r0, r1\n bne 1b\n"
+      "pop {r7, r9, r11}\n"
+      : [x] "=&w"(x), [w] "=&w"(w), [rows] "+&w"(rows), [value] "+&w"(rescale.value),
+        [shift] "+&w"(rescale.shift)
+      : [zero] "w"(vdupq_n_s32(c.zero_point)), [low] "w"(vdupq_n_s32(c.limits.low)),
+        [high] "w"(vdupq_n_s32(c.limits.high)), "r"(base)
+      : "r0", "r1", "r2", "r3", "r4", "r6", "r8", "r10", "r12", "lr", "cc", "memory");
+  // clang-format on
+}
+
 template <class T, Ending kEnding, class AnyDots>
 TARN_INLINE void multiply_shrinking(const Matmul& m) {
-  if (!kSmallCode && kSame<T, int8_t> && m.pixels == 1 && !m.channels.per_channel &&
-      m.channels.bias != nullptr) {
+  if constexpr (kSame<AnyDots, Dots<int8_t>>) {
+    if (m.channel_count >= 4) multiply_folded_fours(m);
+  } else if (!kSmallCode && kSame<T, int8_t> && m.pixels == 1 && !m.channels.per_channel &&
+             m.channels.bias != nullptr) {
     multiply_fours<T, kEnding, AnyDots, true>(m);
   } else {
     multiply_fours<T, kEnding, AnyDots, false>(m);
