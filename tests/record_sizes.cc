@@ -1,6 +1,7 @@
 // One array as large as each record that lives in the arena. tools/check-freestanding compiles this
 // for the host and for each device, and compares the arrays' sizes.
 #include "tarn/exec/builder.h"
+#include "tarn/kernels/batch_matmul.h"
 #include "tarn/kernels/binary.h"
 #include "tarn/kernels/callout.h"
 #include "tarn/kernels/convolution.h"
@@ -9,10 +10,12 @@
 #include "tarn/kernels/fully_connected.h"
 #include "tarn/kernels/gather.h"
 #include "tarn/kernels/join.h"
+#include "tarn/kernels/late_bias.h"
 #include "tarn/kernels/pool.h"
 #include "tarn/kernels/resize.h"
 #include "tarn/kernels/softmax.h"
 #include "tarn/kernels/strided_copy.h"
+#include "tarn/kernels/transposed_convolution.h"
 #include "tarn/kernels/unary.h"
 #include "tarn/plan/graph.h"
 
@@ -33,6 +36,10 @@ TARN_RECORD(TensorState);
 TARN_RECORD(Node);
 TARN_RECORD(Buffer);
 TARN_RECORD(Tap);
+TARN_RECORD(WeightStaging);
+TARN_RECORD(LateBiasParams);
+TARN_RECORD(BatchMatmulParams);
+TARN_RECORD(TransposedConvolutionParams);
 TARN_RECORD(BroadcastParams);
 TARN_RECORD(ConvolutionParams);
 TARN_RECORD(DepthwiseParams);

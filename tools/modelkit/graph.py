@@ -57,6 +57,13 @@ class Graph:
         self._constants[tensor.index] = values
         return tensor
 
+    def int4_constant(self, values: Array, quantization: Quantization) -> Tensor:
+        """Stores two values in a byte, the first in its low half."""
+        tensor = self.tensor(values.shape, "int4", quantization)
+        halves = np.append(values.ravel(), [0] * (values.size % 2)).astype(np.uint8) & 15
+        self._constants[tensor.index] = halves[::2] | halves[1::2] << 4
+        return tensor
+
     def operator(
         self,
         name: str,

@@ -22,6 +22,7 @@ Layout layout(const void* params) {
   layout.terms = takes_pieces(p.matmul) ? p.matmul.depth : 1;
   layout.total_bytes = p.matmul.weighting.sum_bytes();
   p.matmul.describe(layout);
+  if (p.weight_zero_point != 0) layout.scratch_bytes += 4 * layout.output.channels;
   return layout;
 }
 
@@ -31,8 +32,25 @@ Region footprint(const void* params, int32_t input, const Work& work) {
   return {work.region.rows, depth, {0, 1}};
 }
 
+// Loops take the weights' zero point to be 0. What a row's sums then have too much is the same for
+// every channel, so it comes off the biases, in a copy that follows the patches.
+const uint8_t* offset_biases(const FullyConnectedParams& p, const Matmul& product,
+                             const uint8_t* inputs, const uint8_t* biases, uint8_t* scratch) {
+  const MatmulParams& m = p.matmul;
+  int32_t sum = -product.depth * m.weighting.input_zero_point;
+  for (int32_t k = 0; k < product.depth; ++k) sum += load<int8_t>(inputs, k);
+  const uint32_t excess = static_cast<uint32_t>(sum) * static_cast<uint32_t>(p.weight_zero_point);
+  uint8_t* const copy = scratch + m.patch_count * m.patch_bytes(m.depth);
+  const int32_t count = product.channel_count;
+  for (int32_t i = 0; i < count; ++i) {
+    store(copy, i, (biases == nullptr ? 0 : load<uint32_t>(biases, i)) - excess);
+  }
+  return copy;
+}
+
 Status run(const void* params, const Operands& operands, const Work& work) {
-  const MatmulParams& m = params_of(params).matmul;
+  const FullyConnectedParams& p = params_of(params);
+  const MatmulParams& m = p.matmul;
   const Region& region = work.region;
   const View& in = operands.inputs[0];
   const View& out = operands.output;
@@ -43,17 +61,23 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 
   // In pieces, each row's sums so far stand in for the bias, so rows go one at a time.
   const bool in_pieces = depth.size() < m.depth;
+  const bool singly = in_pieces || p.weight_zero_point != 0;
+  const uint8_t* biases = product.channels.bias;
   Range rows;
   for (int32_t row = region.rows.begin; row < region.rows.end; row = rows.end) {
-    rows = out.unwrapped(in.unwrapped({row, in_pieces ? row + 1 : region.rows.end}));
+    rows = out.unwrapped(in.unwrapped({row, singly ? row + 1 : region.rows.end}));
     product.out = out.at(row, 0, region.channels.begin);
     if (in_pieces) {
       uint8_t* sums = operands.totals +
                       (row - region.rows.begin) * region.channels.size() * m.weighting.sum_bytes();
-      if (depth.begin > 0) product.channels.bias = sums;
+      if (depth.begin > 0) biases = sums;
       if (product.raw_sums) product.out = sums;
     }
-    m.multiply(product, in.at(row, depth.begin, 0), rows.size(), in.row_stride, operands.scratch);
+    const uint8_t* const inputs = in.at(row, depth.begin, 0);
+    product.channels.bias = p.weight_zero_point == 0
+                                ? biases
+                                : offset_biases(p, product, inputs, biases, operands.scratch);
+    m.multiply(product, inputs, rows.size(), in.row_stride, operands.scratch);
   }
   return {};
 }

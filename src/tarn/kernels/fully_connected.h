@@ -8,6 +8,7 @@ namespace tarn {
 struct FullyConnectedParams {
   MatmulParams matmul;
   int32_t batches = 0;
+  int32_t weight_zero_point = 0;  // Only int8 weights may have one, and then they aren't packed.
 };
 
 extern const Kernel kFullyConnectedKernel;

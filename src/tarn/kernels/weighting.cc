@@ -1,5 +1,7 @@
 #include "tarn/kernels/weighting.h"
 
+#include "tarn/kernels/constants.h"
+
 namespace tarn {
 namespace {
 
@@ -73,6 +75,9 @@ Multiplier Weighting::for_loops(Multiplier m) const {
 }
 
 void Weighting::convert_biases(const uint8_t* from, uint8_t* to) const {
+  if (kHasPacking && is_kept(element, Type::kFloat32))
+    return unpack_float16(from, {0, channel_count}, to);
+  if (!has_type(Type::kInt16)) return;
   for (int32_t channel = 0; channel < channel_count; ++channel) {
     const int64_t value = load_bias(from, channel, bias_bytes);
     wide ? store(to, channel, value) : store(to, channel, static_cast<int32_t>(value));

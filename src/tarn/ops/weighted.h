@@ -5,8 +5,13 @@
 
 namespace tarn::ops {
 
+// weighted_convolutions.cc
 Status convolution(Operation& op);
 Status depthwise_convolution(Operation& op);
+Status transpose_convolution(Operation& op);
+
+// weighted_products.cc
 Status fully_connected(Operation& op);
+Status batch_matmul(Operation& op);
 
 }  // namespace tarn::ops
