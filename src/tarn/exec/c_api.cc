@@ -146,7 +146,7 @@ template <class Call>
 TarnStatus with_buffer(TarnInterpreter* holder, Side side, size_t index, TarnType type,
                        const void* data, size_t bytes, Call call) {
   return with_state(holder, [&](State& state) {
-    TarnTensor tensor;
+    TarnTensor tensor = {};
     TARN_TRY(find(state, side, index, &tensor));
     if (type != tensor.type) return wrong("the tensor has another element type");
     TARN_TRY(check_apart(holder, data, min(bytes, tensor.bytes)));
