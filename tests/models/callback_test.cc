@@ -12,7 +12,7 @@ int count_calls(Deployment& deployment, const Sample& sample) {
   return calls;
 }
 
-TEST(ModelCallback, ComesBeforeEveryLayerRowAndTile) {
+TEST(ModelCallback, ComesBeforeEveryLayerBandAndTile) {
   constexpr int kHeight = 200;
   Random random(0);
   const ref::Graph graph = small_classifier(random, kHeight);
@@ -25,7 +25,8 @@ TEST(ModelCallback, ComesBeforeEveryLayerRowAndTile) {
   Settings tiled;
   tiled.bank_bytes = {1000};
   EXPECT_EQ(calls_with({Plan::kSpeed}), static_cast<int>(graph.nodes.size()));
-  EXPECT_GE(calls_with({Plan::kMemory}), kHeight);
+  // A band has at most 16 rows. This counts only the convolution and the pool.
+  EXPECT_GE(calls_with({Plan::kMemory}), kHeight / 16 + kHeight / 2 / 16);
   // The convolution's output alone fills the bank this many times.
   EXPECT_GE(calls_with(tiled), kHeight * 8 * 8 / 1000);
 }

@@ -132,6 +132,8 @@ Status Builder::prepare(const StoredOperator& stored, Text& why) {
   TARN_TRY(read_operands(*definition, op));
   TARN_TRY(custom != nullptr ? prepare_custom(op, *custom) : definition->prepare(op));
   TARN_TRY(op.finish_output());
+  // Up to an eighth more work is a fair price for the room.
+  missed_work_ += op.cost_without_tables - op.multiply_accumulates / 8;
   if (TARN_MESSAGES && inspector_ != nullptr) report(op);
   return {};
 }

@@ -25,6 +25,9 @@ class Builder {
   // runs out of notes.
   Status build();
 
+  // Whether the model is so slow without kept tables that even the smallest plan should have them.
+  bool misses_tables() const { return missed_work_ > 0; }
+
  private:
   void add_input(int32_t index, Text& why);
   void add_operator(int32_t index, Text& why);
@@ -46,6 +49,7 @@ class Builder {
   Allowance allowance_;
   const Inspector* inspector_;
   Text& log_;
+  int64_t missed_work_ = 0;
   Code first_problem_ = Code::kOk;
 };
 

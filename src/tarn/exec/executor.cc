@@ -66,16 +66,17 @@ Status run_row(Program& program, const RowTask& task, const Callbacks& callbacks
     // The producer's row is exactly the piece that these terms read, in this kernel's coordinates.
     const Region piece = program.footprint(task.step, 0, task.work);
     const View rows = view_of(program, step.inputs[0], {1, 1, piece.count()}, step.input_bytes[0]);
-    operands.inputs[0] =
-        View::of(rows.at(task.input_rows[0].begin, 0, 0), piece, step.input_bytes[0]);
+    operands.inputs[0] = View::of(rows.at(task.first_row, 0, 0), piece, step.input_bytes[0]);
     operands.totals = address_in(program, step.scratch_space, step.totals);
   }
   return run_work(program, task.step, operands, task.work, callbacks);
 }
 
-Status run_rows(Program& program, Range run, const Callbacks& callbacks) {
+// `current` gets the step that is under way.
+Status run_rows(Program& program, Range run, const Callbacks& callbacks, int32_t* current) {
   RowTask task;
   for (RowWalk walk(program, run.begin, run.end - 1); walk.next(&task);) {
+    *current = task.step;
     announce(program.steps()[task.step], callbacks);
     TARN_TRY(run_row(program, task, callbacks));
   }
@@ -146,10 +147,12 @@ Status execute(Program& program, const Callbacks& callbacks, int32_t* failed_ope
       announce(steps[step], callbacks);
       fill_tables(program, step);
     }
-    const Status status = !TARN_STREAMING || length == 0 ? run_layer(program, first, callbacks)
-                                                         : run_rows(program, run, callbacks);
+    int32_t current = first;
+    const Status status = !TARN_STREAMING || length == 0
+                              ? run_layer(program, first, callbacks)
+                              : run_rows(program, run, callbacks, &current);
     if (!status.ok()) {
-      *failed_operator = status.code() == Code::kCancelled ? -1 : steps[first].operator_index;
+      *failed_operator = status.code() == Code::kCancelled ? -1 : steps[current].operator_index;
       return status;
     }
     first = run.end;

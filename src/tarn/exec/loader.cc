@@ -114,7 +114,7 @@ Allowance Loader::allowance_for(Strategy strategy) const {
   if (strategy <= Strategy::kLayers) scratch = backend_->ample_scratch_bytes;
   if (has_fast_memory()) scratch = min(scratch, most_scratch_in(largest_bank_));
   return {scratch, strategy == Strategy::kPacked && !has_fast_memory(),
-          strategy <= Strategy::kLayers, is_host()};
+          strategy <= Strategy::kLayers || needs_tables_, is_host()};
 }
 
 int64_t Loader::lay_out_kept_tables(int64_t offset) const {
@@ -131,17 +131,19 @@ int64_t Loader::lay_out_kept_tables(int64_t offset) const {
 Status Loader::build(Strategy strategy, const Inspector* inspector, int64_t* records) {
   for (;;) {
     *program_ = header_;
-    program_->keeps_tables = strategy <= Strategy::kLayers;
+    program_->keeps_tables = allowance_for(strategy).keeps_tables;
     if (has_fast_memory()) declare_fast_memory(options_, program_->fast());
     Draft draft(model_, *program_, space_);
-    TARN_TRY(
-        Builder(draft, *program_, options_, *backend_, allowance_for(strategy), inspector, log_)
-            .build());
+    Builder builder(draft, *program_, options_, *backend_, allowance_for(strategy), inspector,
+                    log_);
+    TARN_TRY(builder.build());
     if (draft.out_of_notes()) {
       if (note_room_ > kMaxBytes / 4) return kTooLarge;
       note_room_ = 2 * note_room_ + 4 * kMostFoldedBytes;
     } else if (draft.step_count() > step_room_) {
       step_room_ = draft.step_count();
+    } else if (!program_->keeps_tables && builder.misses_tables()) {
+      needs_tables_ = true;
     } else {
       program_->step_count = draft.step_count();
       *records = draft.params_end();

@@ -57,7 +57,8 @@ class Loader {
   size_t least_arena_bytes_ = 0;
   const Backend* backend_ = nullptr;
   int32_t alignment_ = 0;
-  int32_t largest_bank_ = 0;  // In bytes. 0 without fast memory.
+  int32_t largest_bank_ = 0;   // In bytes. 0 without fast memory.
+  bool needs_tables_ = false;  // In every plan.
   int32_t step_room_ = 0;
   int32_t note_room_ = 0;
   int32_t workings_bytes_ = 0;

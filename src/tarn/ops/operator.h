@@ -50,7 +50,9 @@ class Operation {
   Chooser chooser;
   Allowance allowance;
   const uint8_t* model;
-  int64_t multiply_accumulates = 0;  // For reports. Only operators with weights count them.
+  int64_t multiply_accumulates = 0;  // Only operators with weights count them.
+  // What it costs, in about as many of those, that its tables aren't kept.
+  int64_t cost_without_tables = 0;
 
   // ---- Checking. ----
 

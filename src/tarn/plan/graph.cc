@@ -8,6 +8,13 @@ namespace {
 // Scratch and tables are aligned for the structs and words in them.
 int32_t padded(int32_t bytes) { return round_up(bytes, int32_t{8}); }
 
+int64_t work_of(const Layout& layout) {
+  constexpr int64_t kPerElement = 4;
+  const int64_t pixels = layout.output.rows * layout.output.columns;
+  return (layout.second_is_weights ? pixels * layout.inputs[1].count() : 0) +
+         kPerElement * max(layout.inputs[0].count(), layout.output.count());
+}
+
 void add_reader(Graph& graph, int32_t step, const Layout& layout, int32_t input) {
   const Source source = graph.program.steps()[step].inputs[input];
   if (!source.is_step()) return;
@@ -41,6 +48,7 @@ void add_step(Graph& graph, int32_t step) {
   node.divisible = layout.divisible && node.bytes > 0 && layout.output.rows <= kMostStreamedRows;
   for (int32_t input = 0; input < layout.input_count; ++input)
     add_reader(graph, step, layout, input);
+  if (TARN_STREAMING) graph.work += work_of(layout);
 }
 
 void bind(Graph& graph, int32_t port) {

@@ -39,6 +39,7 @@ struct Graph {
   // Two for each step: its output, and the scratch and tables of the run that it starts.
   Span<Buffer> buffers;
   int32_t alignment;
+  int64_t work = 0;  // Of one inference: roughly, in multiply-accumulates.
 
   Buffer& output_buffer(int32_t step) const { return buffers[2 * step]; }
   Buffer& work_buffer(int32_t step) const { return buffers[2 * step + 1]; }

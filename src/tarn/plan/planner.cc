@@ -1,5 +1,6 @@
 #include "tarn/plan/planner.h"
 
+#include "tarn/plan/bands.h"
 #include "tarn/plan/runs.h"
 #include "tarn/plan/storage.h"
 #include "tarn/plan/tiles.h"
@@ -8,6 +9,10 @@ namespace tarn {
 namespace {
 
 constexpr int32_t kCautions[] = {1, 4, 16};
+
+// The smallest plan gives up two hundredths of memory for one of time, and a quarter in all.
+constexpr int64_t kTimePerMemory = 2;
+constexpr int32_t kMostDelay = kWholeTime / 8;
 
 }  // namespace
 
@@ -19,30 +24,50 @@ int32_t Planner::plan_layers() {
 }
 
 int32_t Planner::plan_fused() {
-  choose_fused_runs(graph_);
+  if (choose_fused_runs(graph_)) {
+    // Here memory counts for little: a ring as large as the largest tensor weighs an eighth.
+    int32_t largest = 0;
+    for (const Node& node : graph_.nodes) largest = max(largest, node.bytes);
+    choose_bands(graph_, int64_t{8} * largest);
+  }
   return place();
 }
 
 int32_t Planner::plan_runs(int32_t caution, int32_t limit) {
   choose_runs(graph_, caution, limit);
+  choose_bands(graph_, kTimePerMemory * limit);
   return place();
+}
+
+int32_t Planner::limit_for(const Attempt& attempt) {
+  const int64_t lowest = lowest_peak(graph_, attempt.caution);
+  return static_cast<int32_t>(
+      min<int64_t>(lowest + lowest * attempt.extra_eighths / 8, INT32_MAX - 1));
 }
 
 // Runs are chosen by estimates, so only placing them shows which choice is best, and whether any
 // is better than layers.
 int32_t Planner::plan_smallest() {
-  int32_t least = plan_layers();
-  int32_t best_caution = 0;
+  static constexpr Attempt kAttempts[] = {{1, 0}, {4, 0}, {16, 0}, {4, 2}};
+  int32_t bytes = plan_layers();
+  int64_t least_cost = bytes;
+  const Attempt* best = nullptr;
+  const Attempt* placed = nullptr;
   survey_runs(graph_);
-  for (const int32_t caution : kCautions) {
-    const int32_t bytes = plan_runs(caution, lowest_peak(graph_, caution));
-    if (bytes < least) {
-      least = bytes;
-      best_caution = caution;
+  for (const Attempt& attempt : kAttempts) {
+    const int32_t limit = limit_for(attempt);
+    if (!choose_runs(graph_, attempt.caution, limit)) continue;
+    const int32_t delay = choose_bands(graph_, kTimePerMemory * limit);
+    placed = &attempt;
+    bytes = place();
+    const int64_t cost = bytes + bytes * kTimePerMemory * min(delay, kMostDelay) / kWholeTime;
+    if (cost < least_cost) {
+      least_cost = cost;
+      best = &attempt;
     }
   }
-  return best_caution == 0 ? plan_layers()
-                           : plan_runs(best_caution, lowest_peak(graph_, best_caution));
+  if (best == placed) return bytes;
+  return best == nullptr ? plan_layers() : plan_runs(best->caution, limit_for(*best));
 }
 
 int32_t Planner::plan_within(int32_t budget) {

@@ -25,7 +25,14 @@ class Planner {
   const Graph& graph() const { return graph_; }
 
  private:
+  // One way to choose runs: see runs.h. The limit on memory may be above the lowest.
+  struct Attempt {
+    int32_t caution;
+    int32_t extra_eighths;
+  };
+
   int32_t plan_runs(int32_t caution, int32_t limit);
+  int32_t limit_for(const Attempt& attempt);
   int32_t place();
   void place_in_banks();
   void plan_all_tiles();

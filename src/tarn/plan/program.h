@@ -51,8 +51,10 @@ struct Step {
   int32_t tables = 0;
   int32_t totals = 0;  // If it accumulates.
   StepIndex operator_index = -1;
-  uint16_t ring_rows = 0;  // 0 if the output is held whole.
-  uint16_t progress = 0;   // Rows done, while its run is under way.
+  uint16_t ring_rows = 0;                       // 0 if the output is held whole.
+  uint16_t progress = 0;                        // Rows done, while its run is under way.
+  uint16_t needed_rows[kMaxKernelInputs] = {};  // Of its producers, for its next band.
+  uint8_t band_rows = 1;                        // That it computes at a time, in a run.
   Space output_space = Space::kArena;
   Space scratch_space = Space::kArena;         // Also of totals, and tables that are not kept.
   uint8_t input_bytes[kMaxKernelInputs] = {};  // Of one element.

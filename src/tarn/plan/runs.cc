@@ -44,7 +44,7 @@ int32_t estimate_ring_rows(Graph& graph, int32_t step) {
        steps[last].progress < kEnoughTasks && walk.next(&task);) {
     for (int32_t i = 0; i < task.layout.input_count; ++i) {
       if (steps[task.step].inputs[i].index() != step) continue;
-      rows = max(rows, steps[step].progress - task.input_rows[i].begin);
+      rows = max(rows, steps[step].progress - walk.input_rows(task, i).begin);
     }
   }
   return rows;
@@ -158,7 +158,9 @@ void find_best_way(Graph& graph, int32_t caution, Extend extend) {
 }  // namespace
 
 void survey_runs(Graph& graph) {
+  choose_no_runs(graph);
   estimate_rings(graph);
+  choose_no_runs(graph);
   count_live_bytes(graph);
 }
 
@@ -169,29 +171,40 @@ int32_t lowest_peak(Graph& graph, int32_t caution) {
   return graph.nodes[graph.nodes.size - 1].score;
 }
 
-void choose_runs(Graph& graph, int32_t caution, int32_t limit) {
+bool choose_runs(Graph& graph, int32_t caution, int32_t limit) {
   find_best_way(graph, caution, [limit](int32_t cost, int32_t bytes, int32_t rows) {
     return cost == kNever || bytes > limit ? kNever : saturated(int64_t{cost} + rows);
   });
+  const auto for_each_run = [&](auto visit) {
+    for (int32_t last = graph.nodes.size - 1; last >= 0;) {
+      const int32_t length = graph.nodes[last].last_run;
+      const int32_t first = last + 1 - max(length, int32_t{1});
+      visit(first, length);
+      last = first - 1;
+    }
+  };
+  bool changes = false;
+  for_each_run([&](int32_t first, int32_t length) {
+    changes = changes || graph.program.steps()[first].run_length != length;
+  });
+  if (!changes) return false;
   choose_no_runs(graph);
-  const Span<Step> steps = graph.program.steps();
-  for (int32_t last = steps.size - 1; last >= 0;) {
-    const uint8_t length = graph.nodes[last].last_run;
-    const int32_t first = last + 1 - max<int32_t>(length, 1);
+  for_each_run([&](int32_t first, int32_t length) {
     if (length != 0) set_run(graph, first, length);
-    last = first - 1;
-  }
+  });
+  return true;
 }
 
-void choose_fused_runs(Graph& graph) {
+bool choose_fused_runs(Graph& graph) {
   // Each row has a fixed cost, and loops like pixels in pairs. Narrow rows don't repay that.
   constexpr int32_t kFewestColumns = 8;
   choose_no_runs(graph);
   const Span<Step> steps = graph.program.steps();
-  for (int32_t first = 0; first < steps.size; ++first) {
+  bool any = false;
+  for (int32_t first = 0; first + 1 < steps.size; ++first) {
+    if (graph.nodes[first].rows < 2) continue;
     const Layout start = graph.program.layout(first);
-    if (!start.second_is_weights || start.output.rows < 2 || start.output.columns < kFewestColumns)
-      continue;
+    if (!start.second_is_weights || start.output.columns < kFewestColumns) continue;
     int32_t last = first;
     for (bool open = true; open && last + 1 < min(steps.size, first + kLongestRun) &&
                            can_be_inside(graph, last, last + 1);) {
@@ -202,13 +215,16 @@ void choose_fused_runs(Graph& graph) {
       ++last;
     }
     if (last > first) set_run(graph, first, last - first + 1);
+    any = any || last > first;
     first = last;
   }
+  return any;
 }
 
 void choose_no_runs(Graph& graph) {
   for (Step& step : graph.program.steps()) {
     step.run_length = 0;
+    step.band_rows = 1;
     step.accumulates = false;
   }
 }

@@ -15,13 +15,13 @@ void survey_runs(Graph& graph);
 int32_t lowest_peak(Graph& graph, int32_t caution);
 
 // Sets the steps' run lengths, streaming as few rows as keeps the estimated peak within `limit`,
-// which is at least lowest_peak.
-void choose_runs(Graph& graph, int32_t caution, int32_t limit);
+// which is at least lowest_peak. False if the steps had just those runs already, and are untouched.
+bool choose_runs(Graph& graph, int32_t caution, int32_t limit);
 
 // Fuses each convolution with the light steps after it: elementwise operators, then a pool or a
 // step that accumulates. They take each row as it is written, so the tensors between never exist
-// whole.
-void choose_fused_runs(Graph& graph);
+// whole. False if there are none.
+bool choose_fused_runs(Graph& graph);
 
 // Sets the run lengths for whole layers.
 void choose_no_runs(Graph& graph);

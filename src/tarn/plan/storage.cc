@@ -57,7 +57,9 @@ void measure_run(Graph& graph, Range run) {
   const Span<Step> steps = graph.program.steps();
   const int32_t last = run.end - 1;
   if (steps[last].accumulates && run.size() == 2) {
-    steps[run.begin].ring_rows = 1;  // Each row is taken as soon as it is written.
+    // Each band is taken as soon as it is written.
+    Step& first = steps[run.begin];
+    first.ring_rows = first.band_rows < graph.nodes[run.begin].rows ? first.band_rows : 0;
     return;
   }
   const int32_t writer = graph.nodes[last].owner;
@@ -70,12 +72,13 @@ void measure_run(Graph& graph, Range run) {
       const int32_t producer = reader.inputs[i].index();
       if (producer >= run.begin) {
         Step& owner = steps[graph.nodes[producer].owner];
-        const int32_t rows = owner.progress - task.input_rows[i].begin;
+        const int32_t rows =
+            max<int32_t>(owner.progress - walk.input_rows(task, i).begin, owner.band_rows);
         owner.ring_rows = static_cast<uint16_t>(max<int32_t>(owner.ring_rows, rows));
       } else if (producer == dying && dying >= 0) {
         const int32_t row_bytes = task.layout.inputs[i].row_count() * reader.input_bytes[i];
         const int32_t written = steps[writer].progress * graph.nodes[writer].row_bytes;
-        lead = max(lead, written - task.input_rows[i].begin * row_bytes);
+        lead = max(lead, written - walk.input_rows(task, i).begin * row_bytes);
       }
     }
   }
