@@ -164,6 +164,20 @@ int GraphBuilder::reshape(int input, const ref::Shape& shape) {
   return node({ref::Op::kReshape, {input, numbers(shape)}}, format);
 }
 
+int GraphBuilder::moved(ref::Op op, int input, const std::vector<std::vector<int>>& lists) {
+  ref::Node layout{op, {input}};
+  for (const std::vector<int>& list : lists) layout.inputs.push_back(numbers(list));
+  const ref::Format format = (*this)[input];
+  return node(layout, format);
+}
+
+int GraphBuilder::concatenate(const std::vector<int>& inputs, int axis) {
+  ref::Node join{ref::Op::kConcatenation, inputs};
+  join.axis = axis;
+  const ref::Format format = (*this)[inputs[0]];
+  return node(join, format);
+}
+
 int GraphBuilder::softmax(int input, float beta) {
   ref::Node softmax{ref::Op::kSoftmax, {input}};
   softmax.coefficient = beta;

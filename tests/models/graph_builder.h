@@ -32,6 +32,9 @@ class GraphBuilder {
   int binary(ref::Op op, int first, int second);
   int leaky_relu(int input, float alpha);
   int reshape(int input, const ref::Shape& shape);
+  // A layout operator whose other inputs are lists of numbers.
+  int moved(ref::Op op, int input, const std::vector<std::vector<int>>& lists);
+  int concatenate(const std::vector<int>& inputs, int axis);
   int softmax(int input, float beta = 1);
 
   ref::Graph finish(const std::vector<int>& outputs);

@@ -28,6 +28,7 @@ enum OptionsType : uint8_t {
   kPoolOptions = 5,
   kFullyConnectedOptions = 8,
   kSoftmaxOptions = 9,
+  kConcatenationOptions = 10,
   kAddOptions = 11,
   kMultiplyOptions = 21,
   kReducerOptions = 27,
@@ -72,6 +73,14 @@ FileOperator file_operator_of(const ref::Graph& graph, const ref::Node& node, ui
       return with(kArgMaxOptions, {file_type_of(output.type)});
     case ref::Op::kArgMin:
       return with(kArgMinOptions, {file_type_of(output.type)});
+    case ref::Op::kConcatenation:
+      return with(kConcatenationOptions, {node.axis});
+    case ref::Op::kPad:
+    case ref::Op::kMirrorPad:
+    case ref::Op::kTranspose:
+    case ref::Op::kStridedSlice:
+    case ref::Op::kTile:
+    case ref::Op::kResizeNearest:
     case ref::Op::kReshape:
     case ref::Op::kQuantize:
     case ref::Op::kDequantize:

@@ -41,7 +41,7 @@ class RandomGraph {
   }
 
   int layer(int x) {
-    switch (random_.between(0, 9)) {
+    switch (random_.between(0, 12)) {
       case 0:
       case 1:
         return g_.convolution(x, window_for(x), random_.spread_between(1, 20));
@@ -56,6 +56,12 @@ class RandomGraph {
         return join_earlier(x);
       case 7:
         return random_.one_in(2) ? reshaped(x) : gated(x);
+      case 8:
+        return padded(x);
+      case 9:
+        return rearranged(x);
+      case 10:
+        return concatenated(x);
       default:
         return shape_keeping_layer(x);
     }
@@ -133,6 +139,52 @@ class RandomGraph {
                                                    {1, -1, s[2], s[3]},
                                                    {s[0], s[1], s[3], s[2]},
                                                    {s[0], -1, 1, s[3]}}));
+  }
+
+  int padded(int x) {
+    const bool mirrors = random_.one_in(3);
+    std::vector<int> amounts;
+    for (int i = 0; i < 8; ++i) {
+      const int most = mirrors ? std::min(shape_of(x)[i / 2] - 1, 3) : 3;
+      amounts.push_back(i / 2 % 3 != 0 || random_.one_in(8) ? random_.between(0, most) : 0);
+    }
+    return g_.moved(mirrors ? ref::Op::kMirrorPad : ref::Op::kPad, x, {amounts});
+  }
+
+  int rearranged(int x) {
+    const ref::Shape s = shape_of(x);
+    switch (g_[x].count() > 3000 ? 3 : random_.between(0, 4)) {
+      case 0:
+        return g_.moved(
+            ref::Op::kTranspose, x,
+            {random_.pick<std::vector<int>>({{0, 2, 1, 3}, {0, 1, 3, 2}, {0, 3, 1, 2}})});
+      case 1:
+        return g_.moved(ref::Op::kTile, x, {{1, random_.between(1, 2), random_.between(1, 2), 1}});
+      case 2:
+        return g_.moved(ref::Op::kResizeNearest, x, {{random_.between(1, 2 * s[1]), 2 * s[2]}});
+      default:
+        std::vector<std::vector<int>> lists(3);
+        for (const int size : s) {
+          lists[0].push_back(random_.between(0, size / 3));
+          lists[1].push_back(size - random_.between(0, size / 3));
+          lists[2].push_back(random_.pick({1, 1, 2, 3}));
+        }
+        return g_.moved(ref::Op::kStridedSlice, x, lists);
+    }
+  }
+
+  // Branches that keep the quantisation, and reach the join after different numbers of rows.
+  int concatenated(int x) {
+    if (g_[x].count() > 3000) return rearranged(x);
+    std::vector<int> pieces{x};
+    for (int more = random_.between(1, 3); more > 0; --more) {
+      const int taps = random_.between(1, 4);
+      const int from = random_.pick_from(pieces);
+      pieces.push_back(random_.one_in(5) ? from
+                                         : g_.pool(ref::Op::kMaxPool, from, {taps, 2, 1, 1, true}));
+    }
+    if (random_.one_in(2)) std::reverse(pieces.begin(), pieces.end());
+    return g_.concatenate(pieces, random_.pick({3, 3, -1, 2, 1, 0}));
   }
 
   int head(int x) {

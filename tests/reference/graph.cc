@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "reference/elementwise.h"
+#include "reference/layout.h"
 #include "reference/pooling.h"
 #include "reference/reduction.h"
 #include "reference/weighted.h"
@@ -67,7 +68,14 @@ const char* name_of(Op op) {
                                                    {Op::kAny, "REDUCE_ANY"},
                                                    {Op::kLeakyRelu, "LEAKY_RELU"},
                                                    {Op::kQuantize, "QUANTIZE"},
-                                                   {Op::kAll, "REDUCE_ALL"}};
+                                                   {Op::kAll, "REDUCE_ALL"},
+                                                   {Op::kConcatenation, "CONCATENATION"},
+                                                   {Op::kPad, "PAD"},
+                                                   {Op::kMirrorPad, "MIRROR_PAD"},
+                                                   {Op::kTranspose, "TRANSPOSE"},
+                                                   {Op::kStridedSlice, "STRIDED_SLICE"},
+                                                   {Op::kTile, "TILE"},
+                                                   {Op::kResizeNearest, "RESIZE_NEAREST_NEIGHBOR"}};
   return kNames.at(op);
 }
 
@@ -92,6 +100,7 @@ Tensor compute(const Node& node, const std::vector<const Tensor*>& operands, con
     const Tensor* bias = operands.size() > 2 ? operands[2] : nullptr;
     return Layer{input, *operands[1], bias, node.activation, format};
   };
+  const auto list = [&](int operand) { return numbers_in(*operands[operand]); };
   // clang-format off
   switch (node.op) {
     case Op::kAveragePool:    return pool_by(Pool::kAverage);
@@ -115,7 +124,14 @@ Tensor compute(const Node& node, const std::vector<const Tensor*>& operands, con
     case Op::kSoftmax:        return softmax(input, node.coefficient, format);
     case Op::kQuantize:       return quantize(input, format);
     case Op::kDequantize:     return dequantize(input);
-    case Op::kReshape:        return reshape(input, numbers_in(*operands[1]));
+    case Op::kReshape:        return reshape(input, list(1));
+    case Op::kConcatenation:  return concatenate(operands, node.axis);
+    case Op::kPad:            return pad(input, list(1), false);
+    case Op::kMirrorPad:      return pad(input, list(1), true);
+    case Op::kTranspose:      return transpose(input, list(1));
+    case Op::kStridedSlice:   return slice(input, list(1), list(2), list(3));
+    case Op::kTile:           return tile(input, list(1));
+    case Op::kResizeNearest:  return resize_nearest(input, list(1));
   }
   // clang-format on
   return {};

@@ -10,6 +10,7 @@ namespace reference {
 enum class Op {
   kAdd = 0,
   kAveragePool = 1,
+  kConcatenation = 2,
   kConvolution = 3,
   kDepthwise = 4,
   kDequantize = 6,
@@ -19,15 +20,21 @@ enum class Op {
   kMultiply = 18,
   kReshape = 22,
   kSoftmax = 25,
+  kPad = 34,
+  kTranspose = 39,
   kMean = 40,
+  kStridedSlice = 45,
   kArgMax = 56,
+  kTile = 69,
   kSum = 74,
   kArgMin = 79,
   kProduct = 81,
   kMax = 82,
   kMin = 89,
   kAny = 91,
+  kResizeNearest = 97,
   kLeakyRelu = 98,
+  kMirrorPad = 100,
   kQuantize = 114,
   kAll = 140,
 };
@@ -45,6 +52,7 @@ struct Node {
   bool keep_dims = false;
   float coefficient = 1;  // LEAKY_RELU's alpha or SOFTMAX's beta.
   int output = kAbsent;
+  int axis = 0;  // CONCATENATION's.
 };
 
 // Every tensor has values: a constant's own, and for the others those of the latest evaluation.

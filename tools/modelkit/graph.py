@@ -32,7 +32,7 @@ class Options:
 class _Operator:
     name: str
     inputs: Sequence[Tensor | None]
-    output: Tensor
+    outputs: Sequence[Tensor]
     options: Options | None
 
 
@@ -47,6 +47,13 @@ class Graph:
         tensor = Tensor(len(self._tensors), tuple(map(int, shape)), dtype, quantization)
         self._tensors.append(tensor)
         return tensor
+
+    def open_tensor(
+        self, shape: Shape, dtype: str, axes: Shape, quantization: Quantization | None = None
+    ) -> Tensor:
+        """The file leaves the sizes of `axes` open, and stores 1 for them, as converters do."""
+        self._tensors.append(Tensor(len(self._tensors), shape, dtype, quantization, axes))
+        return self._tensors[-1]
 
     def input(self, shape: Shape, dtype: str, quantization: Quantization | None = None) -> Tensor:
         self.inputs.append(self.tensor(shape, dtype, quantization))
@@ -72,8 +79,17 @@ class Graph:
         options: Options | None = None,
     ) -> Tensor:
         """Appends an operator and returns its output. A name that isn't built in is custom."""
-        self._operators.append(_Operator(name, inputs, output, options))
+        self.operator_with_outputs(name, inputs, [output], options)
         return output
+
+    def operator_with_outputs(
+        self,
+        name: str,
+        inputs: Sequence[Tensor | None],
+        outputs: Sequence[Tensor],
+        options: Options | None = None,
+    ) -> None:
+        self._operators.append(_Operator(name, inputs, outputs, options))
 
     def serialize(self, *outputs: Tensor) -> bytes:
         schema = wheels.schema()
@@ -119,6 +135,10 @@ def _tensor_table(tensor: Tensor) -> Any:
     table = schema.TensorT()
     table.name = f"tensor{tensor.index}"
     table.shape = list(tensor.shape)
+    if tensor.open_axes:
+        axes = list(enumerate(tensor.shape))
+        table.shape = [1 if axis in tensor.open_axes else size for axis, size in axes]
+        table.shapeSignature = [-1 if axis in tensor.open_axes else size for axis, size in axes]
     table.type = getattr(schema.TensorType, tensor.dtype.upper())
     if tensor.quantization:
         scales = tensor.quantization.scales
@@ -144,7 +164,7 @@ def _operator_table(operator: _Operator, code_index: int) -> Any:
     table = schema.OperatorT()
     table.opcodeIndex = code_index
     table.inputs = [tensor.index if tensor else _ABSENT_TENSOR for tensor in operator.inputs]
-    table.outputs = [operator.output.index]
+    table.outputs = [tensor.index for tensor in operator.outputs]
     if operator.options:
         table.builtinOptionsType = getattr(schema.BuiltinOptions, operator.options.table)
         table.builtinOptions = getattr(schema, f"{operator.options.table}T")()

@@ -32,6 +32,7 @@ class Tensor:
     shape: Shape
     dtype: str  # NumPy's name.
     quantization: Quantization | None = None
+    open_axes: Shape = ()
 
 
 def random_values(rng: np.random.Generator, shape: Shape, dtype: str) -> Array:

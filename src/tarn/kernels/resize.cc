@@ -1,6 +1,6 @@
 #include "tarn/kernels/resize.h"
 
-#include "tarn/base/basics.h"
+#include "tarn/base/fixed_point.h"
 
 namespace tarn {
 namespace {
@@ -11,6 +11,9 @@ constexpr int32_t kOne = 1 << kFractionBits;
 const ResizeParams& params_of(const void* params) {
   return *static_cast<const ResizeParams*>(params);
 }
+
+// As in TFLM, and for the types that it lacks, LiteRT.
+constexpr bool blends_in_integers(Type type) { return type == Type::kInt8 || type == Type::kInt16; }
 
 // The input positions on both sides of an output's, and the higher one's weight.
 struct Sample {
@@ -29,7 +32,7 @@ class LinearSampler {
  public:
   LinearSampler(const ResizeParams& p, ResizeAxis axis) : last_(axis.input - 1) {
     const ResizeAxis spacing = spacing_of(p, axis);
-    if (p.type == Type::kFloat32) {
+    if (!blends_in_integers(p.type)) {
       unit_ = 2 * spacing.output;
       step_ = 2 * int64_t{spacing.input};
     } else {
@@ -130,8 +133,9 @@ void for_each_pixel(const ResizeParams& p, const Operands& operands, const Regio
 
 template <class T>
 void blend(const ResizeParams& p, const Operands& operands, const Region& region) {
-  using Sum = Select<kIsFloat<T>, float, Select<sizeof(T) == 1, int32_t, int64_t>>;
-  const Sum one = kIsFloat<T> ? 1 : kOne;
+  using Sum = Select<blends_in_integers(TypeOf<T>::kValue),
+                     Select<sizeof(T) == 1, int32_t, int64_t>, float>;
+  const Sum one = kIsFloat<Sum> ? 1 : kOne;
   const Sum y_step = one / static_cast<Sum>(LinearSampler(p, p.y).unit());
   const Sum x_step = one / static_cast<Sum>(LinearSampler(p, p.x).unit());
   const int32_t count = region.channels.size();
@@ -144,7 +148,9 @@ void blend(const ResizeParams& p, const Operands& operands, const Region& region
         for (int32_t c = 0; c < count; ++c) {
           Sum sum = load<T>(corners[0], c) * weights[0] + load<T>(corners[1], c) * weights[1] +
                     load<T>(corners[2], c) * weights[2] + load<T>(corners[3], c) * weights[3];
-          if constexpr (!kIsFloat<T>) {
+          if constexpr (kSame<T, uint8_t>) {
+            sum = static_cast<float>(round_to_int(sum));
+          } else if constexpr (!kIsFloat<Sum>) {
             // Halves round away from zero.
             sum = (sum + kOne * kOne / 2 - (sum < 0 ? 1 : 0)) >> (2 * kFractionBits);
           }
