@@ -6,7 +6,7 @@ CMAKE_FLAGS ?=
 VENV := $(BUILD)/venv
 DEMO := examples/digit_reader
 
-.PHONY: all demo test test-boards board-counts bench lint format venv clean
+.PHONY: all demo test test-boards test-installs board-counts operator-table bench lint format venv clean
 
 all:
 	@tools/install-packages build
@@ -34,6 +34,15 @@ board-counts: all venv
 	TARN=$(abspath $(BUILD))/bin/tarn PYTHONPATH=bench:tools:tests/python \
 	  $(VENV)/bin/python tests/boards/instruction_counts.py
 
+# Installs the committed tree outside the checkout, in each of the documented ways.
+test-installs: all venv
+	@tools/install-packages installs
+	tools/check-installs $(BUILD)
+
+# Rewrites the table in docs/operators.md, which `make test` holds to the code.
+operator-table: all venv
+	TARN=$(abspath $(BUILD))/bin/tarn PYTHONPATH=tools $(VENV)/bin/python tests/python/operator_table.py
+
 # MODELS may name files or folders. Without it the benchmark makes its own cases.
 bench: all venv
 	$(VENV)/bin/python bench/compare.py --harness $(BUILD)/lib/libtarn_bench.so $(MODELS)
@@ -45,7 +54,7 @@ lint: venv
 
 format: venv
 	@tools/install-packages lint
-	git ls-files '*.cc' '*.h' | xargs clang-format -i
+	git ls-files '*.c' '*.cc' '*.h' | xargs clang-format -i
 	$(VENV)/bin/ruff format
 
 venv:
