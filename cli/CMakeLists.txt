@@ -2,18 +2,43 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
-find_library(STB_LIBRARY stb REQUIRED)
+# A wheel must need no shared library but the system's own. Elsewhere, fmt's headers alone would
+# double the time to compile.
+find_library(STB_LIBRARY NAMES libstb.a stb REQUIRED)
+set(fmt_library fmt::fmt)
+if(SKBUILD)
+  set(fmt_library fmt::fmt-header-only)
+endif()
 
-file(GLOB cli_sources CONFIGURE_DEPENDS *.cc)
+# The parsers take bytes and touch no file, so other programs, such as fuzzers, can link them.
+file(GLOB format_sources CONFIGURE_DEPENDS formats/*.cc)
+set(shared_sources support/common.cc support/text.cc)
+add_library(tarn_cli_formats STATIC ${format_sources} ${shared_sources})
+target_include_directories(tarn_cli_formats PUBLIC .)
+target_include_directories(tarn_cli_formats SYSTEM PUBLIC ${STB_INCLUDE_DIR})
+# Nothing here is timed, and the argument, format and JSON libraries are slow to optimise.
+target_compile_options(tarn_cli_formats PUBLIC -O1)
+target_link_libraries(tarn_cli_formats PUBLIC tarn::tarn ${fmt_library} ${STB_LIBRARY})
+
+file(GLOB templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/templates templates/*)
+set(template_list "")
+foreach(name IN LISTS templates)
+  file(READ templates/${name} text)
+  string(APPEND template_list "{\"${name}\", R\"template(${text})template\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS templates/${name})
+endforeach()
+file(CONFIGURE OUTPUT templates.inc CONTENT "@template_list@" @ONLY)
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+list(FILTER cli_sources EXCLUDE REGEX "^formats/")
+list(REMOVE_ITEM cli_sources ${shared_sources})
 add_executable(tarn_cli ${cli_sources})
 set_target_properties(tarn_cli PROPERTIES OUTPUT_NAME tarn)
 target_compile_definitions(tarn_cli PRIVATE TARN_VERSION="${PROJECT_VERSION}")
-# With --target, the command builds firmware from this checkout.
-set_source_files_properties(firmware.cc PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(support/installation.cc PROPERTIES COMPILE_DEFINITIONS
   "TARN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TARN_PROGRAM_DIR=\"$<TARGET_FILE_DIR:tarn_cli>\"")
+set_source_files_properties(support/templates.cc PROPERTIES INCLUDE_DIRECTORIES
+  ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tarn_cli PRIVATE ${PROJECT_SOURCE_DIR}/boards)
-# Nothing here is timed, and the argument and JSON libraries are slow to optimise.
-target_compile_options(tarn_cli PRIVATE -O1)
-target_include_directories(tarn_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR} ${STB_INCLUDE_DIR})
-target_link_libraries(tarn_cli PRIVATE
-  tarn::tarn fmt::fmt nlohmann_json::nlohmann_json ${STB_LIBRARY})
+target_include_directories(tarn_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
+target_link_libraries(tarn_cli PRIVATE tarn_cli_formats nlohmann_json::nlohmann_json)

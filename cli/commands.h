@@ -1,19 +1,36 @@
+// The subcommands, each with the options that are its own.
 #pragma once
 
-#include "picture.h"
+#include "inputs/input_options.h"
 #include "settings.h"
 
 namespace tarn::cli {
 
-struct RunFiles {
+struct RunOptions {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
-  std::optional<PixelRange> pixel_range;
+  InputOptions conversion;
+  std::string labels_path;
+  size_t top = 5;
+  std::vector<std::string> tensors;  // Indices or names, to give instead of the outputs.
+  std::optional<std::string> dump_folder;
 };
 
-void run_command(const Settings& settings, const RunFiles& files);
-void inspect_command(const Settings& settings);
+struct InspectOptions {
+  std::optional<std::string> html_path;  // Empty: the standard output.
+  bool measure_flash = false;
+};
+
+struct ExportOptions {
+  std::string folder;
+  std::string name = "model";
+  std::vector<std::string> inputs;  // For the self-test. None: random ones.
+  InputOptions conversion;
+};
+
+void run_command(const Settings& settings, const RunOptions& options);
+void inspect_command(const Settings& settings, const InspectOptions& options);
 void bench_command(const Settings& settings);
-void bench_board_command(const Settings& settings);
+void export_command(const Settings& settings, const ExportOptions& options);
 
 }  // namespace tarn::cli

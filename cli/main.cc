@@ -1,9 +1,15 @@
 // The tarn command: its arguments and exit codes.
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <cmath>
+#include <csignal>
 #include <cstdio>
 
 #include "commands.h"
+#include "formats/wav.h"
+#include "support/terminal.h"
+#include "support/text.h"
 
 namespace tarn::cli {
 namespace {
@@ -12,40 +18,101 @@ constexpr int kRefused = 1;
 constexpr int kWrongUsage = 2;
 
 constexpr const char* kExamples = R"(Examples:
-  tarn run model.tflite digit.png
-  tarn run model.tflite input.npy -o output.npy
+  tarn inspect model.tflite
+  tarn run model.tflite digit.png --labels labels.txt
+  tarn bench model.tflite --target cortex-m4
+  tarn export model.tflite -o firmware/model
+
+tarn SUBCOMMAND --help gives each one's options.
+Exit status: 0 done, 1 the model, an input or an output was refused, 2 wrong usage.)";
+
+constexpr const char* kRunExamples = R"(Examples:
+  tarn run model.tflite digit.png --labels labels.txt
+  tarn run model.tflite input.npy -o output.npy --target cortex-m4
+  tarn run model.tflite pictures/ -o results.csv
+  tarn run model.tflite digit.png --dump tensors/)";
+
+constexpr const char* kInspectExamples = R"(Examples:
+  tarn inspect model.tflite
   tarn inspect model.tflite --target cortex-m4 --plan memory
+  tarn inspect model.tflite --html report.html)";
+
+constexpr const char* kBenchExamples = R"(Examples:
   tarn bench model.tflite --json
-  tarn bench model.tflite --target cortex-m55
+  tarn bench model.tflite --target cortex-m4)";
 
-Exit status: 0 done, 1 the model or an input was refused, 2 wrong usage.)";
+constexpr const char* kExportExamples = R"(Examples:
+  tarn export model.tflite -o firmware/model
+  tarn export model.tflite digit.png -o firmware/digits --name digits --plan memory --small)";
 
-CLI::App* add_command(CLI::App& app, const char* name, const char* description, Settings& s) {
-  const CLI::Range byte_count(int64_t{0}, int64_t{kMaxBytes}, "");
-  CLI::App* command = app.add_subcommand(name, description);
-  command->add_option("model", s.model_path, "A .tflite file")->required();
-  command->add_option("--backend", s.backend, "portable, or a vector set; default: the fastest");
-  command->add_option("--target", s.target, "The emulated board; default: host")
-      ->check(CLI::IsMember(target_names()));
-  command
-      ->add_option_function<std::string>(
-          "--plan",
-          [&s](const std::string& plan) {
-            s.plan = plan == "speed" ? Plan::kSpeed : Plan::kMemory;
-          },
-          "What comes first; default: speed")
-      ->check(CLI::IsMember({"speed", "memory"}));
-  command
-      ->add_option_function<int64_t>(
-          "--arena", [&s](int64_t bytes) { s.arena_bytes = bytes; },
-          "Use the fastest plan that fits")
-      ->type_name("BYTES")
-      ->check(CLI::Range(int64_t{0}, INT64_MAX, ""));
-  command->add_flag("--row-fed", s.row_fed, "Hand in the first input row by row");
-  command->add_option("--fast-memory", s.fast_memory, "A bank of fast memory; up to 4 times")
-      ->type_name("BYTES")
-      ->allow_extra_args(false)
-      ->check(byte_count);
+// An option that takes one of a few words.
+template <class Value, class Target>
+CLI::Option* add_choice(CLI::App& command, const char* name, Target& target,
+                        const std::vector<std::pair<std::string, Value>>& choices,
+                        const char* description) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const auto choose = [&target, choices](const std::string& given) {
+    for (const auto& [word, value] : choices) {
+      if (word == given) target = value;
+    }
+  };
+  return command.add_option_function<std::string>(name, choose, description)
+      ->check(CLI::IsMember(words).description(""))
+      ->type_name(fmt::format("{}", fmt::join(words, "|")));
+}
+
+// An option that takes a whole number. CLI11 itself would read 010 as octal.
+template <class Set>
+CLI::Option* add_count(CLI::App& command, const char* name, const char* unit, uint64_t least,
+                       uint64_t most, const char* description, Set set) {
+  const auto read = [=](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const uint64_t count = is_digits(text) && text.size() < 20 ? std::stoull(text) : UINT64_MAX;
+      if (count < least || count > most) {
+        throw UsageError(fmt::format("{} takes a whole number from {} to {}, and not '{}'", name,
+                                     least, most, text));
+      }
+      set(count);
+    }
+    return true;
+  };
+  return command.add_option(name, CLI::callback_t(read), description)->type_name(unit);
+}
+
+CLI::Option* add_range(CLI::App& command, const char* name, std::optional<Range>& target,
+                       const char* description) {
+  const auto read = [name, &target](const std::string& text) {
+    Range range;
+    char extra = 0;
+    if (std::sscanf(text.c_str(), "%lf,%lf%c", &range.first, &range.second, &extra) != 2 ||
+        !std::isfinite(range.second - range.first) || range.first == range.second) {
+      throw UsageError(fmt::format("{} takes two different numbers, such as {}=-1,1", name, name));
+    }
+    target = range;
+  };
+  return command.add_option_function<std::string>(name, read, description);
+}
+
+CLI::App& add_command(CLI::App& app, const char* name, const char* description,
+                      const char* examples, Settings& s) {
+  CLI::App& command = *app.add_subcommand(name, description);
+  command.footer(examples);
+  command.add_option("model", s.model_path, "A .tflite file")->required()->type_name("");
+  command.add_option("--backend", s.backend, "portable, or a vector set; default: the fastest")
+      ->type_name("NAME");
+  command.add_option("--target", s.target, fmt::format("{}", fmt::join(target_names(), ", ")))
+      ->check(CLI::IsMember(target_names()).description(""))
+      ->type_name("NAME");
+  add_choice<Plan>(command, "--plan", s.plan, {{"speed", Plan::kSpeed}, {"memory", Plan::kMemory}},
+                   "What comes first; default: speed");
+  add_count(command, "--arena", "BYTES", 0, INT64_MAX, "Use the fastest plan that fits",
+            [&s](size_t bytes) { s.arena_bytes = bytes; });
+  command.add_flag("--row-fed", s.row_fed, "Hand in the first input row by row");
+  add_count(command, "--fast-memory", "BYTES", 0, kMaxBytes, "A bank of fast memory; up to 4 times",
+            [&s](size_t bytes) { s.fast_memory.push_back(bytes); })
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   return command;
 }
 
@@ -53,29 +120,111 @@ void add_board_options(CLI::App& command, Settings& s) {
   constexpr const char* kGroup = "With --target";
   command.add_option("--timeout", s.timeout_seconds, "Give up on the firmware; default: 120")
       ->type_name("SECONDS")
-      ->check(CLI::Range(0.001, 1e6, ""))
+      ->check(CLI::Range(0.001, 1e6, "").description(""))
       ->group(kGroup);
   command.add_option("--firmware", s.firmware_path, "Run this build of the runner")
       ->type_name("ELF")
       ->check(CLI::ExistingFile.description(""))
       ->group(kGroup);
-  command
-      .add_option_function<int64_t>(
-          "--firmware-arena", [&s](int64_t bytes) { s.firmware_arena_bytes = bytes; },
-          "Give the firmware this arena, whatever was planned")
-      ->type_name("BYTES")
-      ->check(CLI::Range(int64_t{0}, int64_t{kMaxBytes}, ""))
+  add_count(command, "--firmware-arena", "BYTES", 0, kMaxBytes,
+            "Give the firmware this arena, whatever was planned",
+            [&s](size_t bytes) { s.firmware_arena_bytes = bytes; })
       ->group(kGroup);
 }
 
-PixelRange parse_pixel_range(const std::string& text) {
-  PixelRange range;
-  char extra = 0;
-  if (std::sscanf(text.c_str(), "%lf,%lf%c", &range.first, &range.second, &extra) != 2 ||
-      !std::isfinite(range.second - range.first)) {
-    throw UsageError("--pixel-range takes two numbers, such as 0,255");
-  }
-  return range;
+void add_conversion_options(CLI::App& command, InputOptions& o) {
+  constexpr const char* kPictures = "Pictures";
+  add_range(command, "--pixel-range", o.pixel_range, "The real values of black and white")
+      ->type_name("BLACK,WHITE")
+      ->group(kPictures);
+  add_choice<Resize>(
+      command, "--resize", o.resize,
+      {{"stretch", Resize::kStretch}, {"crop", Resize::kCrop}, {"pad", Resize::kPad}},
+      "For other proportions; default: stretch")
+      ->group(kPictures);
+  add_choice<Alpha>(
+      command, "--alpha", o.alpha,
+      {{"white", Alpha::kWhite}, {"black", Alpha::kBlack}, {"ignore", Alpha::kIgnore}},
+      "What shows through; default: white")
+      ->group(kPictures);
+
+  constexpr const char* kNumbers = "Sound, tables and arrays";
+  add_count(command, "--sample-rate", "HZ", 1, kHighestSampleRate,
+            "The model's rate, to resample sound to", [&o](uint32_t rate) { o.sample_rate = rate; })
+      ->group(kNumbers);
+  add_range(command, "--sample-range", o.sample_range,
+            "The real values of full scale; default: -1,1")
+      ->type_name("LOW,HIGH")
+      ->group(kNumbers);
+  add_count(command, "--offset", "N", 0, INT32_MAX, "The first sample or row to take, from 0",
+            [&o](size_t offset) { o.offset = offset; })
+      ->group(kNumbers);
+  command.add_option("--columns", o.csv.columns, "A table's columns: names, or numbers from 1")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->group(kNumbers);
+  add_choice<char>(command, "--decimal-mark", o.csv.decimal_mark, {{"point", '.'}, {"comma", ','}},
+                   "For a table that doesn't show it")
+      ->group(kNumbers);
+  add_choice<Meaning>(command, "--values", o.meaning,
+                      {{"real", Meaning::kReal}, {"stored", Meaning::kStored}},
+                      "Quantise the numbers, or take them as they are")
+      ->group(kNumbers);
+}
+
+void add_run_options(CLI::App& command, RunOptions& o) {
+  constexpr const char* kGroup = "Results";
+  command
+      .add_option("inputs", o.inputs,
+                  "PNG, JPEG, BMP, WAV, CSV, .npy or .bin for each input; or a folder")
+      ->type_name("");
+  command
+      .add_option("-o,--output", o.outputs, "A .npy, .bin or .csv for each output; default: print")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->group(kGroup);
+  command.add_option("--labels", o.labels_path, "The classes' names, one to a line")
+      ->type_name("FILE")
+      ->group(kGroup);
+  add_count(command, "--top", "N", 1, INT32_MAX, "How many classes to print; default: 5",
+            [&o](size_t count) { o.top = count; })
+      ->group(kGroup);
+  command.add_option("--tensor", o.tensors, "Give this tensor instead of the outputs")
+      ->type_name("INDEX|NAME")
+      ->allow_extra_args(false)
+      ->group(kGroup);
+  command
+      .add_option_function<std::string>(
+          "--dump", [&o](const std::string& folder) { o.dump_folder = folder; },
+          "Write every input and computed tensor as .npy")
+      ->type_name("FOLDER")
+      ->group(kGroup);
+  add_conversion_options(command, o.conversion);
+}
+
+void add_inspect_options(CLI::App& command, InspectOptions& o, Settings& s) {
+  command
+      .add_option_function<std::string>(
+          "--html", [&o](const std::string& path) { o.html_path = path; },
+          "Write a page with the graph, the arena and a profile")
+      ->type_name("[FILE]")
+      ->expected(0, 1);
+  CLI::Option* const flash = command.add_flag("--flash", o.measure_flash,
+                                              "Compile the library for this model, and measure it");
+  command.add_flag("--small", s.small_code, "Measure what export --small gives")->needs(flash);
+}
+
+void add_export_options(CLI::App& command, ExportOptions& o, Settings& s) {
+  command.add_option("inputs", o.inputs, "A file for each input of the self-test; default: random")
+      ->type_name("");
+  command.add_option("-o,--output", o.folder, "The folder to write")
+      ->type_name("FOLDER")
+      ->required();
+  command.add_option("--name", o.name, "Of the namespace and the files; default: model")
+      ->type_name("NAME");
+  command.add_flag("--small", s.small_code, "Less flash, for more instructions and no error texts");
+  add_conversion_options(command, o.conversion);
 }
 
 int parse_and_run(int argc, char** argv) {
@@ -83,30 +232,42 @@ int parse_and_run(int argc, char** argv) {
                "tarn");
   app.set_version_flag("--version", "tarn " TARN_VERSION);
   app.footer(kExamples);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
 
   Settings settings;
-  RunFiles files;
-  CLI::App* run = add_command(app, "run", "Run one inference", settings);
-  run->add_option("inputs", files.inputs, "One for each input: .npy, raw .bin, PNG or JPEG");
-  run->add_option("-o,--output", files.outputs, "One .npy for each output; default: print them")
-      ->allow_extra_args(false);
-  run->add_option_function<std::string>(
-         "--pixel-range",
-         [&files](const std::string& text) { files.pixel_range = parse_pixel_range(text); },
-         "The real values of a picture's black and white")
-      ->type_name("BLACK,WHITE");
-  CLI::App* inspect = add_command(app, "inspect", "Show the kernels and the memory plan", settings);
-  CLI::App* bench =
-      add_command(app, "bench", "Time one inference, or count its instructions", settings);
-  for (CLI::App* command : {inspect, bench})
+  RunOptions run_options;
+  InspectOptions inspect_options;
+  ExportOptions export_options;
+  CLI::App& inspect = add_command(app, "inspect", "Show a model's operators, kernels and memory",
+                                  kInspectExamples, settings);
+  CLI::App& run =
+      add_command(app, "run", "Run it on a file, or on a folder of them", kRunExamples, settings);
+  CLI::App& bench = add_command(app, "bench", "Time it, or count its instructions on a board",
+                                kBenchExamples, settings);
+  CLI::App& exporter =
+      add_command(app, "export", "Write it as C++ sources for firmware", kExportExamples, settings);
+  for (CLI::App* command : {&inspect, &bench})
     command->add_flag("--json", settings.json, "Print JSON");
-  for (CLI::App* command : {run, bench}) add_board_options(*command, settings);
+  add_inspect_options(inspect, inspect_options, settings);
+  add_run_options(run, run_options);
+  add_export_options(exporter, export_options, settings);
+  for (CLI::App* command : {&run, &bench}) add_board_options(*command, settings);
 
   try {
     app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kWrongUsage;
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    throw UsageError(
+        chosen.empty()
+            ? fmt::format("{}\nthe subcommands are inspect, run, bench and export: see tarn --help",
+                          error.what())
+            : fmt::format("{}\nsee tarn {} --help", error.what(), chosen[0]->get_name()));
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return kWrongUsage;
   }
   if (settings.fast_memory.size() > kMaxFastBanks) {
     throw UsageError(fmt::format("--fast-memory can be given up to {} times", kMaxFastBanks));
@@ -114,24 +275,32 @@ int parse_and_run(int argc, char** argv) {
   if (settings.on_host() && (!settings.firmware_path.empty() || settings.firmware_arena_bytes)) {
     throw UsageError("--firmware and --firmware-arena need a --target");
   }
-  if (run->parsed()) run_command(settings, files);
-  if (inspect->parsed()) inspect_command(settings);
-  if (bench->parsed()) (settings.on_host() ? bench_command : bench_board_command)(settings);
-  if (std::fflush(stdout) != 0) refuse("cannot write to the standard output");
+  if (run.parsed()) run_command(settings, run_options);
+  if (inspect.parsed()) inspect_command(settings, inspect_options);
+  if (bench.parsed()) bench_command(settings);
+  if (exporter.parsed()) export_command(settings, export_options);
   return 0;
+}
+
+int run_and_report(int argc, char** argv) {
+  // Past a limit on files' size, a write should fail like any other, and not end the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const int status = parse_and_run(argc, argv);
+    flush_output();
+    return status;
+  } catch (const UsageError& error) {
+    print_error(error.what());
+    return kWrongUsage;
+  } catch (const std::bad_alloc&) {
+    print_error("there is not enough memory");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return kRefused;
 }
 
 }  // namespace
 }  // namespace tarn::cli
 
-int main(int argc, char** argv) {
-  try {
-    return tarn::cli::parse_and_run(argc, argv);
-  } catch (const tarn::cli::UsageError& error) {
-    std::fprintf(stderr, "tarn: %s\n", error.what());
-    return tarn::cli::kWrongUsage;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "tarn: %s\n", error.what());
-    return tarn::cli::kRefused;
-  }
-}
+int main(int argc, char** argv) { return tarn::cli::run_and_report(argc, argv); }

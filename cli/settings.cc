@@ -34,10 +34,14 @@ std::vector<const Backend*> backends_of(const std::string& target) {
   return backends;
 }
 
+const char* name_or_neon(const Backend* backend) {
+  return backend == nullptr ? "neon" : name_of(*backend);
+}
+
 const Backend* backend_for(const Settings& settings) {
   std::vector<std::string> names;
   for (const Backend* backend : backends_of(settings.target)) {
-    names.emplace_back(backend == nullptr ? "neon" : name_of(*backend));
+    names.emplace_back(name_or_neon(backend));
     if (settings.backend.empty() || settings.backend == names.back()) return backend;
   }
   throw UsageError(
@@ -53,11 +57,30 @@ std::vector<std::string> target_names() {
   return names;
 }
 
+std::vector<std::string> microcontroller_names() {
+  std::vector<std::string> names;
+  for (const Board& board : kBoards) {
+    if (board.backend != nullptr) names.emplace_back(board.target);
+  }
+  return names;
+}
+
+Settings Settings::for_target(const std::string& name) const {
+  Settings other = *this;
+  other.target = name;
+  if (name != target && backend != name_of(portable_backend())) other.backend.clear();
+  return other;
+}
+
+std::string Settings::backend_name() const { return name_or_neon(backend_for(*this)); }
+
 Options Settings::options() const {
   Options options;
   options.plan = plan.value_or(arena_bytes ? Plan::kFastestThatFits : Plan::kSpeed);
   options.backend = backend_for(*this);
   options.row_fed = row_fed;
+  options.extra_outputs = extra_outputs.data();
+  options.extra_output_count = extra_outputs.size();
   for (size_t bank = 0; bank < fast_memory.size(); ++bank) {
     options.fast_memory[bank].bytes = fast_memory[bank];
   }

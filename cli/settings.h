@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "common.h"
+#include "support/common.h"
+#include "tarn/base/options.h"
 
 namespace tarn::cli {
 
@@ -16,6 +17,8 @@ struct Settings {
   std::vector<size_t> fast_memory;  // The size of each bank.
   bool row_fed = false;
   bool json = false;
+  bool small_code = false;             // For export: less flash, and more instructions.
+  std::vector<int32_t> extra_outputs;  // Tensors that follow the model's own outputs.
 
   // For emulated boards.
   double timeout_seconds = 120;
@@ -26,9 +29,16 @@ struct Settings {
 
   // Fast banks get only their sizes. The back end is null if only the board has it.
   Options options() const;
+  // The same, with another target's fastest back end unless they ask for the portable one.
+  Settings for_target(const std::string& name) const;
+  std::string backend_name() const;
   size_t budget() const { return arena_bytes.value_or(SIZE_MAX); }
 };
 
+// "host", then the boards.
 std::vector<std::string> target_names();
+
+// The boards that firmware runs on with no operating system. A host can plan for them by itself.
+std::vector<std::string> microcontroller_names();
 
 }  // namespace tarn::cli

@@ -23,7 +23,8 @@ Options options_of(const Request& request) {
 
 class Runner {
  public:
-  Runner(Link host, const Request& request) : host_(host), request_(request) {}
+  Runner(Link host, const Request& request, const Options& options, Memory memory)
+      : host_(host), request_(request), room_(memory.bytes), memory_(memory), options_(options) {}
 
   void serve() {
     Status status = set_up_memory();
@@ -51,10 +52,10 @@ class Runner {
                       FencedMemory::room_for(request_.arena_bytes) +
                       FencedMemory::room_for(profile_bytes());
     for (const uint32_t bytes : request_.fast_bank_bytes) needed += FencedMemory::room_for(bytes);
-    if (needed > free_memory().bytes) {
+    if (needed > room_) {
       Text text(message_, sizeof message_);
       text.add("it is too large for the board: the model, its inputs, the arena and any fast ");
-      text.add("memory take % bytes, and the board has %", needed, free_memory().bytes);
+      text.add("memory take % bytes, and the board has %", needed, room_);
       return {Code::kUnsupported, text.c_str()};
     }
 
@@ -131,13 +132,14 @@ class Runner {
   Link host_;
   Request request_;
   Reply reply_;
-  FencedMemory memory_{free_memory()};
+  size_t room_;
+  FencedMemory memory_;
   uint8_t* model_ = nullptr;
   uint8_t* inputs_ = nullptr;
   uint8_t* arena_ = nullptr;
   uint64_t* profile_ = nullptr;
   Profiler* profiler_ = nullptr;
-  Options options_ = options_of(request_);
+  Options options_;
   Interpreter interpreter_;
   char message_[192] = {};
 };
@@ -148,10 +150,22 @@ int firmware_main() {
   const Link host;
   Request request;
   host.receive(&request, sizeof request);
+
+  // The indices take the end of the free memory.
+  Memory memory = free_memory();
+  const size_t index_bytes = request.extra_output_count * sizeof(int32_t);
+  if (index_bytes > memory.bytes / 2) fail("there are too many extra outputs");
+  memory.bytes -= round_up<size_t>(index_bytes, 16);
+  void* const indices = static_cast<uint8_t*>(memory.data) + memory.bytes;
+  host.receive(indices, index_bytes);
+  Options options = options_of(request);
+  options.extra_outputs = static_cast<const int32_t*>(indices);
+  options.extra_output_count = request.extra_output_count;
+
   if (request.survey) {
-    send_survey(host, request, options_of(request));
+    send_survey(host, request, options, memory);
   } else {
-    Runner(host, request).serve();
+    Runner(host, request, options, memory).serve();
   }
   return 0;
 }

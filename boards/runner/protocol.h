@@ -9,7 +9,7 @@
 
 namespace tarn::board {
 
-// A Request, the model, then each input.
+// A Request, the extra outputs' tensor indices, the model, then each input.
 constexpr const char* kRequestFile = "request";
 // A Reply and its message. Then, if all went well, each output and the profile.
 constexpr const char* kReplyFile = "reply";
@@ -21,12 +21,13 @@ struct Request {
   uint32_t fast_bank_bytes[kMaxFastBanks] = {};
   // A uint64_t of instructions for feeding rows, then one for each operator. 0: no profile.
   uint32_t profile_entries = 0;
+  uint32_t extra_output_count = 0;
   Plan plan = Plan::kSpeed;
   bool portable = false;
   bool row_fed = false;
   bool survey = false;  // Only plan, within arena_bytes.
 };
-static_assert(sizeof(Request) == 36);
+static_assert(sizeof(Request) == 40);
 
 struct Reply {
   Cost load;
@@ -41,7 +42,7 @@ static_assert(sizeof(Reply) == 64);
 // The reply to a survey is a list of records, up to a kSummary or a kRefusal. Each is a header, a
 // report as it lies in the board's memory, then the texts that the report points to. So only a
 // board with the host's pointer size can be surveyed.
-enum class Record : uint32_t { kInput, kOutput, kOperator, kStep, kSummary, kRefusal };
+enum class Record : uint32_t { kInput, kOutput, kOperand, kOperator, kStep, kSummary, kRefusal };
 
 struct RecordHeader {
   Record record;
@@ -61,6 +62,7 @@ struct Refusal {
 template <class Report, class Visit>
 void for_each_text(Report& report, Visit visit) {
   if constexpr (kSame<Report, TensorInfo>) visit(report.name);
+  if constexpr (kSame<Report, OperandReport>) visit(report.tensor.name);
   if constexpr (kSame<Report, Summary>) visit(report.backend);
   if constexpr (kSame<Report, Refusal>) visit(report.message);
   if constexpr (kSame<Report, OperatorReport>) {

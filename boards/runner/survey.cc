@@ -18,9 +18,8 @@ void send_record(void* link, const Report& report) {
 
 }  // namespace
 
-void send_survey(Link host, const Request& request, const Options& options) {
+void send_survey(Link host, const Request& request, const Options& options, Memory memory) {
   // The model and a workspace share the memory.
-  const Memory memory = free_memory();
   const size_t workspace_bytes = memory.bytes / 2;
   if (request.model_bytes > memory.bytes - workspace_bytes) {
     return send_record<Record::kRefusal>(&host, Refusal{"it is too large for the board"});
@@ -28,8 +27,12 @@ void send_survey(Link host, const Request& request, const Options& options) {
   uint8_t* const model = static_cast<uint8_t*>(memory.data) + workspace_bytes;
   host.receive(model, request.model_bytes);
 
-  const Inspector inspector{send_record<Record::kInput>, send_record<Record::kOutput>,
-                            send_record<Record::kOperator>, send_record<Record::kStep>, &host};
+  const Inspector inspector{send_record<Record::kInput>,
+                            send_record<Record::kOutput>,
+                            send_record<Record::kOperator>,
+                            send_record<Record::kStep>,
+                            &host,
+                            send_record<Record::kOperand>};
   Summary summary{{}, name_of(*options.backend)};
   const Status status = inspect(model, request.model_bytes, {memory.data, workspace_bytes},
                                 request.arena_bytes, options, &summary.sizes, inspector);

@@ -5,6 +5,6 @@
 
 namespace tarn::board {
 
-void send_survey(Link host, const Request& request, const Options& options);
+void send_survey(Link host, const Request& request, const Options& options, Memory memory);
 
 }  // namespace tarn::board

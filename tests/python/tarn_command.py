@@ -18,10 +18,15 @@ class Tarn:
         self.binary = binary
         self.folder = folder
 
-    def __call__(self, *arguments):
+    def __call__(self, *arguments, timeout=60):
         command = [self.binary, *map(str, arguments)]
         done = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=60, cwd=self.folder
+            command,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
+            cwd=self.folder,
         )
         # A sanitizer exits with 1, which must not pass for a refusal.
         assert "Sanitizer" not in done.stderr, done.stderr

@@ -1,0 +1,17 @@
+// Runs the runner firmware on its emulator.
+#pragma once
+
+#include "runner/protocol.h"
+#include "settings.h"
+
+namespace tarn::cli {
+
+// A request with the user's options.
+board::Request request_for(const Settings& settings);
+
+// Gives the firmware a request and returns its reply, as boards/runner/protocol.h lays them out.
+// It is built first if it is missing or its sources have changed. A fault or a hang is a Refusal.
+Bytes ask_firmware(const Settings& settings, const board::Request& request, const Bytes& model,
+                   const std::vector<Bytes>& inputs);
+
+}  // namespace tarn::cli

@@ -1,0 +1,91 @@
+#include "engine/firmware_build.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <map>
+#include <thread>
+
+#include "support/files.h"
+#include "support/installation.h"
+#include "support/process.h"
+#include "support/terminal.h"
+
+namespace tarn::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Keeps other tarn commands from building in the same folder.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder) {
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    file_ = open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (file_ < 0 || flock(file_, LOCK_EX) != 0) {
+      refuse("cannot build firmware in '{}': {}", folder.string(), std::strerror(errno));
+    }
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() { close(file_); }
+
+ private:
+  int file_;
+};
+
+// Drops make's own words from around a message of the Makefile's.
+std::string without_make_noise(const std::string& output) {
+  const size_t begin = output.find("cannot find ");
+  if (begin == std::string::npos || output.find("apt-get") == std::string::npos) return output;
+  return output.substr(begin, std::min(output.find(".  Stop."), output.find('\n', begin)) - begin);
+}
+
+void make(const char* makefile, const char* goal, const std::string& target, const fs::path& root,
+          const fs::path& folder) {
+  constexpr double kLimitSeconds = 1800;
+  // A relative path keeps any spaces in the checkout's own path away from make.
+  const Outcome outcome =
+      run_process({"make", "-s", "-f", makefile,
+                   fmt::format("-j{}", std::max(std::thread::hardware_concurrency(), 1U)),
+                   "TARGET=" + target, "OUT=" + fs::relative(folder, root).string(), goal},
+                  root, kLimitSeconds);
+  if (!outcome.succeeded) {
+    refuse("cannot build the firmware for {}: {}", target,
+           outcome.timed_out ? "the build never ended" : without_make_noise(outcome.output));
+  }
+}
+
+}  // namespace
+
+fs::path build_runner(const std::string& target) {
+  static std::map<std::string, fs::path> built;
+  if (built.count(target) != 0) return built[target];
+  const BuildPlace place = build_place();
+  const fs::path folder = place.firmware / target;
+  Progress progress(1);
+  if (!fs::exists(folder / "runner.elf")) progress.show(0, "building firmware for " + target);
+  const FolderLock lock(folder);
+  make("boards/Makefile", "runner", target, place.root, folder);
+  return built[target] = folder;
+}
+
+size_t measure_code(const std::string& target, const std::string& config) {
+  const BuildPlace place = build_place();
+  const fs::path folder = place.firmware / (target + "-flash");
+  const FolderLock lock(folder);
+  // Written only if it differs, so that make can tell.
+  const fs::path header = folder / "tarn_config.h";
+  if (!fs::exists(header) || span_of(read_file(header, "a header")) != config) {
+    write_files({{header, bytes_of(config)}});
+  }
+  make("boards/flash/Makefile", "code-bytes", target, place.root, folder);
+  return std::stoul(std::string(span_of(read_file(folder / "code-bytes.txt", "a size"))));
+}
+
+}  // namespace tarn::cli

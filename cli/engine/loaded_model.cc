@@ -1,0 +1,106 @@
+#include "engine/loaded_model.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
+namespace tarn::cli {
+
+using Clock = std::chrono::steady_clock;
+
+// Shares one inference's time out among its operators.
+class LoadedModel::Stopwatch {
+ public:
+  explicit Stopwatch(size_t entries) : totals_(entries) {}
+
+  void switch_to(int32_t operator_index) {
+    if (running_ != nullptr) *running_ += std::chrono::nanoseconds(Clock::now() - since_).count();
+    running_ = &totals_[operator_index + 1];
+    since_ = Clock::now();
+  }
+
+  std::vector<uint64_t> stop() {
+    switch_to(-1);
+    return totals_;
+  }
+
+ private:
+  std::vector<uint64_t> totals_;
+  uint64_t* running_ = nullptr;
+  Clock::time_point since_;
+};
+
+LoadedModel::LoadedModel(Settings settings)
+    : settings_(std::move(settings)), options_(settings_.options()) {
+  model_ = read_model(settings_);
+  survey_ = survey_model(model_, settings_);
+  arena_.resize(survey_.sizes.arena_bytes);
+  banks_.reserve(settings_.fast_memory.size());
+  for (const size_t bytes : settings_.fast_memory) {
+    Bytes& bank = banks_.emplace_back(bytes);
+    options_.fast_memory[banks_.size() - 1].data = bank.data();
+  }
+  require(interpreter_.load(model_.data(), model_.size(), arena_.data(), arena_.size(), options_),
+          settings_);
+}
+
+void LoadedModel::set_inputs(const std::vector<Bytes>& inputs) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (i == 0 && options_.row_fed) {
+      fed_input_ = inputs[0].data();
+    } else {
+      require(interpreter_.set_input(i, inputs[i].data(), inputs[i].size()), settings_);
+    }
+  }
+}
+
+void LoadedModel::invoke(void (*on_operator)(void*, int32_t)) {
+  Callbacks callbacks;
+  callbacks.on_operator = on_operator;
+  callbacks.context = this;
+  callbacks.feed_row = [](void* self, int32_t row, void* to, size_t bytes) {
+    if (bytes > 0)
+      std::memcpy(to, static_cast<LoadedModel*>(self)->fed_input_ + row * bytes, bytes);
+    return true;
+  };
+  require(interpreter_.invoke(callbacks), settings_);
+}
+
+Inference LoadedModel::run(const std::vector<Bytes>& inputs) {
+  set_inputs(inputs);
+  invoke();
+  Inference inference{{}, interpreter_.bytes_moved()};
+  for (size_t i = 0; i < interpreter_.output_count(); ++i) {
+    const OutputTensor output = interpreter_.output(i);
+    const auto* const data = static_cast<const uint8_t*>(output.data);
+    inference.outputs.emplace_back(data, data + output.bytes);
+  }
+  return inference;
+}
+
+Profile LoadedModel::profile(const std::vector<Bytes>& inputs) {
+  constexpr size_t kFewestRounds = 3;
+  constexpr size_t kMostRounds = 101;
+  const Clock::time_point end = Clock::now() + std::chrono::milliseconds(100);
+  std::vector<std::vector<uint64_t>> rounds;
+  while (rounds.size() < kFewestRounds || (rounds.size() < kMostRounds && Clock::now() < end)) {
+    Stopwatch stopwatch(profile_entries(survey_));
+    stopwatch_ = &stopwatch;
+    set_inputs(inputs);
+    invoke([](void* self, int32_t index) {
+      static_cast<LoadedModel*>(self)->stopwatch_->switch_to(index);
+    });
+    rounds.push_back(stopwatch.stop());
+    stopwatch_ = nullptr;
+  }
+  Profile profile{"nanoseconds", {}};
+  for (size_t entry = 0; entry < rounds[0].size(); ++entry) {
+    const auto median = rounds.begin() + rounds.size() / 2;
+    std::nth_element(rounds.begin(), median, rounds.end(),
+                     [&](const auto& a, const auto& b) { return a[entry] < b[entry]; });
+    profile.costs.push_back((*median)[entry]);
+  }
+  return profile;
+}
+
+}  // namespace tarn::cli

@@ -1,0 +1,35 @@
+// A model loaded on the host, with the memory that it needs.
+#pragma once
+
+#include "engine/engine.h"
+
+namespace tarn::cli {
+
+class LoadedModel : public Engine {
+ public:
+  explicit LoadedModel(Settings settings);
+
+  Interpreter& interpreter() { return interpreter_; }
+  const Survey& survey() const override { return survey_; }
+  Inference run(const std::vector<Bytes>& inputs) override;
+  Profile profile(const std::vector<Bytes>& inputs) override;
+
+  // The data must stay in place until the inference is done.
+  void set_inputs(const std::vector<Bytes>& inputs);
+  void invoke(void (*on_operator)(void*, int32_t) = nullptr);
+
+ private:
+  class Stopwatch;
+
+  const Settings settings_;
+  Options options_;
+  Bytes model_;
+  Survey survey_;
+  Bytes arena_;
+  std::vector<Bytes> banks_;
+  const uint8_t* fed_input_ = nullptr;
+  Stopwatch* stopwatch_ = nullptr;
+  Interpreter interpreter_;
+};
+
+}  // namespace tarn::cli

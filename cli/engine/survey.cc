@@ -1,0 +1,120 @@
+#include "engine/survey.h"
+
+#include <algorithm>
+
+#include "support/files.h"
+#include "support/text.h"
+#include "tarn/model/model.h"
+
+namespace tarn::cli {
+namespace {
+
+template <auto kList, class Item>
+void collect(void* survey, const Item& item) {
+  (static_cast<Survey*>(survey)->*kList).push_back(item);
+}
+
+template <class Report>
+void add_to(void* survey, const Report& report) {
+  static_cast<Survey*>(survey)->add(report);
+}
+
+std::vector<int32_t> to_vector(Vector<int32_t> stored) {
+  std::vector<int32_t> indices(stored.size);
+  for (int32_t i = 0; i < stored.size; ++i) indices[i] = stored[i];
+  return indices;
+}
+
+}  // namespace
+
+void Survey::add(const OperandReport& operand) {
+  (operand.is_output ? next_.outputs : next_.inputs).push_back(operand);
+}
+
+void Survey::add(const OperatorReport& op) {
+  static_cast<OperatorReport&>(next_) = op;
+  operators.push_back(std::exchange(next_, {}));
+}
+
+TensorInfo calibration_of(const Survey& survey, size_t input) {
+  for (const SurveyedOperator& op : survey.operators) {
+    if (op.code == static_cast<int32_t>(Builtin::kQuantize) &&
+        survey.inputs[input].type == Type::kFloat32 &&
+        op.inputs.at(0).tensor_index == survey.input_indices[input]) {
+      return op.output;
+    }
+  }
+  return survey.inputs[input];
+}
+
+std::string describe_port(std::string_view role, size_t index, const TensorInfo& tensor) {
+  std::string text =
+      fmt::format("{} {} '{}': {}", role, index, printable(tensor.name), describe(tensor));
+  if (!is_quantized(tensor.type)) return text;
+  return fmt::format("{}, scale {:g}, zero point {}", text, tensor.quantization.scale,
+                     tensor.quantization.zero_point);
+}
+
+Bytes read_model(const Settings& settings) {
+  return read_file(settings.model_path, "a .tflite model");
+}
+
+std::string describe_kernel(const OperatorReport& op) {
+  return *op.backend == '\0' ? op.method : fmt::format("{}: {}", op.backend, op.method);
+}
+
+std::vector<std::string> describe_fallbacks(const Survey& survey) {
+  std::vector<std::string> lines;
+  for (const OperatorReport& op : survey.operators) {
+    if (*op.reason != '\0')
+      lines.push_back(fmt::format("operator {} falls back: {}", op.index, op.reason));
+  }
+  return lines;
+}
+
+void require(Status status, const Settings& settings) {
+  if (status.ok()) return;
+  std::string message = status.message();
+  if (message.find('\n') == std::string::npos) refuse("{}: {}", settings.model_path, message);
+  const auto count = std::count(message.begin(), message.end(), '\n') + 1;
+  for (size_t at = 0; (at = message.find('\n', at)) != std::string::npos;)
+    message.insert(++at, "  ");
+  refuse("{} has {} problems:\n  {}", settings.model_path, count, message);
+}
+
+Survey survey_model(const Bytes& model, const Settings& settings) {
+  const Options options = settings.options();
+  Survey survey = options.backend == nullptr ? survey_on_board(model, settings)
+                                             : survey_on_host(model, settings, options);
+  Model file;
+  require(file.open(model.data(), model.size()), settings);
+  survey.model_bytes = model.size();
+  survey.input_indices = to_vector(file.inputs());
+  survey.output_indices = to_vector(file.outputs());
+  for (const int32_t index : settings.extra_outputs) survey.output_indices.push_back(index);
+  return survey;
+}
+
+Survey survey_on_host(const Bytes& model, const Settings& settings, const Options& options) {
+  // The slack is for a long list of problems.
+  constexpr size_t kSlack = 1 << 18;
+  for (Bytes workspace(kSlack);;) {
+    Survey survey;
+    survey.backend = name_of(*options.backend);
+    const Inspector inspector{collect<&Survey::inputs>,
+                              collect<&Survey::outputs>,
+                              add_to<OperatorReport>,
+                              collect<&Survey::steps>,
+                              &survey,
+                              add_to<OperandReport>};
+    const Status status = inspect(model.data(), model.size(), {workspace.data(), workspace.size()},
+                                  settings.budget(), options, &survey.sizes, inspector);
+    if (survey.sizes.workspace_bytes <= workspace.size()) {
+      require(status, settings);
+      return survey;
+    }
+    workspace.resize(survey.sizes.workspace_bytes + kSlack);
+  }
+}
+
+}  // namespace tarn::cli

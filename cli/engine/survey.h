@@ -1,0 +1,60 @@
+// Everything that tarn::inspect says of a model, collected.
+#pragma once
+
+#include <memory>
+
+#include "settings.h"
+#include "tarn/inspect.h"
+
+namespace tarn::cli {
+
+struct SurveyedOperator : OperatorReport {
+  std::vector<OperandReport> inputs;
+  std::vector<OperandReport> outputs;
+};
+
+// Names point into the model's bytes, or into `texts` if a board was asked.
+struct Survey {
+  const char* backend = "";
+  size_t model_bytes = 0;
+  ModelReport sizes;
+  std::vector<TensorInfo> inputs;
+  std::vector<TensorInfo> outputs;
+  // The tensor indices of those two.
+  std::vector<int32_t> input_indices;
+  std::vector<int32_t> output_indices;
+  std::vector<SurveyedOperator> operators;
+  std::vector<StepReport> steps;
+  std::vector<std::shared_ptr<std::string>> texts;
+
+  // An operator's operands come before it.
+  void add(const OperandReport& operand);
+  void add(const OperatorReport& op);
+
+ private:
+  SurveyedOperator next_;
+};
+
+Bytes read_model(const Settings& settings);
+
+// Refuses a model that wouldn't load.
+Survey survey_model(const Bytes& model, const Settings& settings);
+Survey survey_on_host(const Bytes& model, const Settings& settings, const Options& options);
+Survey survey_on_board(const Bytes& model, const Settings& settings);
+
+// The input itself, or what the model quantises it to first.
+TensorInfo calibration_of(const Survey& survey, size_t input);
+
+// "input 0 'image': int8 [1, 32, 20, 1], scale 0.00392157, zero point -128"
+std::string describe_port(std::string_view role, size_t index, const TensorInfo& tensor);
+
+// Such as "helium: separable".
+std::string describe_kernel(const OperatorReport& op);
+
+// A line for each operator that the chosen back end passed on, with the reason.
+std::vector<std::string> describe_fallbacks(const Survey& survey);
+
+// Each line of the status's message goes on a line of its own.
+void require(Status status, const Settings& settings);
+
+}  // namespace tarn::cli

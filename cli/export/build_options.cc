@@ -1,0 +1,164 @@
+#include "export/build_options.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <list>
+#include <set>
+
+#include "support/templates.h"
+#include "support/text.h"
+#include "tarn/backends/backend_table.h"
+#include "tarn/model/model.h"
+
+namespace tarn::cli {
+namespace {
+
+// CONV_2D is kConv2d, and int8 is kInt8.
+std::string enumerator(const char* type, std::string_view name) {
+  std::string text = fmt::format("{}::k", type);
+  bool starts_word = true;
+  for (const char c : lower_case(name)) {
+    if (c != '_') text += starts_word ? static_cast<char>(std::toupper(c)) : c;
+    starts_word = c == '_';
+  }
+  return text;
+}
+
+std::string macro_list(const std::set<std::string>& items) {
+  return fmt::format("\\\n  {}", fmt::join(items, ", \\\n  "));
+}
+
+std::set<std::string> operators_in(const Survey& survey) {
+  std::set<std::string> names;
+  for (const OperatorReport& op : survey.operators)
+    names.insert(enumerator("Builtin", builtin_name(op.code)));
+  if (names.empty()) names.insert(enumerator("Builtin", "RESHAPE"));  // The list can't be empty.
+  return names;
+}
+
+std::set<std::string> types_in(const Survey& survey) {
+  std::set<std::string> names;
+  const auto add = [&](const TensorInfo& tensor) {
+    names.insert(enumerator("Type", name_of(tensor.type)));
+  };
+  std::for_each(survey.inputs.begin(), survey.inputs.end(), add);
+  std::for_each(survey.outputs.begin(), survey.outputs.end(), add);
+  for (const SurveyedOperator& op : survey.operators) {
+    for (const OperandReport& output : op.outputs) add(output.tensor);
+    for (const OperandReport& input : op.inputs) {
+      // Biases, axes and shapes are read without any loop of their type.
+      const bool is_integer =
+          input.tensor.type == Type::kInt32 || input.tensor.type == Type::kInt64;
+      if (!input.is_constant || !is_integer || op.folded) add(input.tensor);
+    }
+  }
+  return names;
+}
+
+bool has_packed_weights(const Survey& survey) {
+  for (const SurveyedOperator& op : survey.operators) {
+    for (const OperandReport& input : op.inputs) {
+      if (input.is_packed) return true;
+    }
+  }
+  return false;
+}
+
+bool needs_streaming(const Variant& variant) {
+  if (!variant.survey) return false;
+  return std::any_of(variant.survey->steps.begin(), variant.survey->steps.end(),
+                     [](const StepReport& step) {
+                       return step.schedule == Schedule::kRows || step.overwrites_input;
+                     });
+}
+
+// Plans again, with a portable back end that offers nothing.
+bool needs_portable_loops(const Variant& variant, const Bytes& model) {
+  if (!variant.survey) return false;
+  for (const OperatorReport& op : variant.survey->operators) {
+    if (op.folded) return true;
+  }
+  Options options = variant.settings.options();
+  std::list<Backend> chain;
+  for (const Backend** link = &options.backend; *link != nullptr; link = &chain.back().fallback) {
+    const Backend& original = **link;
+    Backend bare{};
+    bare.name = original.name;
+    bare.alignment = original.alignment;
+    *link = &chain.emplace_back(&original == &portable_backend() ? bare : original);
+  }
+  try {
+    return survey_on_host(model, variant.settings, options).sizes.arena_bytes !=
+           variant.survey->sizes.arena_bytes;
+  } catch (const Refusal&) {
+    return true;
+  }
+}
+
+}  // namespace
+
+std::vector<Variant> plan_variants(const Bytes& model, const Settings& settings) {
+  // As in backends/registry.cc, with a target that has each back end.
+  constexpr std::pair<const char*, const char*> kDevices[] = {
+      {"TARN_HAS_HELIUM", "cortex-m55"},
+      {"TARN_HAS_ARM_DSP", "cortex-m4"},
+      {"TARN_HAS_RVV", "rv32v"},
+      {"__SIZEOF_POINTER__ == 4", "rv32"},
+  };
+  const std::string portable = name_of(portable_backend());
+  std::vector<Variant> variants;
+  for (const auto& [condition, target] : kDevices) {
+    if (settings.backend != portable)
+      variants.push_back({condition, settings.for_target(target), {}});
+  }
+  variants.push_back({"", settings.for_target("host"), {}});
+  variants.back().settings.backend = portable;
+
+  const auto is_targets = [&](const Variant& v) {
+    return v.settings.backend_name() == settings.backend_name();
+  };
+  std::find_if(variants.begin(), variants.end() - 1, is_targets)->is_chosen = true;
+  for (Variant& variant : variants) {
+    try {
+      variant.survey = survey_model(model, variant.settings);
+    } catch (const Refusal&) {
+      if (variant.is_chosen) throw;
+    }
+    variant.falls_back = variant.condition.empty() || needs_portable_loops(variant, model);
+  }
+  // A target that can do without the portable loops shouldn't carry them for another's sake.
+  const bool drops_portable_loops = !chosen_variant(variants).falls_back;
+  for (Variant& variant : variants) {
+    if (drops_portable_loops && variant.falls_back && !variant.condition.empty())
+      variant.survey.reset();
+  }
+  return variants;
+}
+
+const Variant& chosen_variant(const std::vector<Variant>& variants) {
+  return *std::find_if(variants.begin(), variants.end(),
+                       [](const Variant& v) { return v.is_chosen; });
+}
+
+std::string format_build_options(const std::vector<Variant>& variants, const Settings& settings) {
+  const Survey& survey = chosen_variant(variants).survey.value();
+  const bool devices_fall_back =
+      variants.size() == 1 ||
+      std::any_of(variants.begin(), variants.end() - 1,
+                  [&](const Variant& v) { return v.survey && v.falls_back; });
+  const auto flag = [](bool on) { return on ? "1" : "0"; };
+  return fill_template(
+      "tarn_config.h.in",
+      {{"VERSION", TARN_VERSION},
+       {"OPERATORS", macro_list(operators_in(survey))},
+       {"TYPES", macro_list(types_in(survey))},
+       {"PACKED_WEIGHTS", flag(has_packed_weights(survey))},
+       {"FAST_MEMORY", flag(!settings.fast_memory.empty())},
+       {"STREAMING", flag(std::any_of(variants.begin(), variants.end(), needs_streaming))},
+       {"GENERAL_KERNELS", devices_fall_back ? "1" : "(__SIZEOF_POINTER__ != 4)"},
+       {"MESSAGES", flag(!settings.small_code)},
+       {"SMALL_CODE", flag(settings.small_code)}});
+}
+
+}  // namespace tarn::cli

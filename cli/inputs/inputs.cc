@@ -1,0 +1,155 @@
+#include "inputs/inputs.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "formats/npy.h"
+#include "formats/picture.h"
+#include "formats/wav.h"
+#include "inputs/converters.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tarn::cli {
+namespace {
+
+bool is_among(const std::string& extension, std::initializer_list<std::string_view> list) {
+  return std::find(list.begin(), list.end(), extension) != list.end();
+}
+
+bool names_raw(const std::string& extension) { return is_among(extension, {".bin", ".raw"}); }
+
+// These have signatures, which decide whatever the name is.
+bool names_signed_format(const std::string& extension) {
+  return is_among(extension, {".npy", ".png", ".jpg", ".jpeg", ".bmp", ".wav"});
+}
+
+// What a file that can't be read looks like. Null if nothing is known.
+const char* recognise(ByteSpan file) {
+  struct Signature {
+    size_t offset;
+    std::string_view bytes;
+    const char* looks_like;
+  };
+  constexpr const char* kPicture = "a kind of picture that tarn can't read: save it as PNG or JPEG";
+  constexpr const char* kSound = "compressed sound: save it as WAV";
+  constexpr Signature kSignatures[] = {
+      {0, "PK\3\4",
+       "a zip archive, as .xlsx, .ods and .npz are: save the sheet as CSV, or the array as .npy"},
+      {0, "\xD0\xCF\x11\xE0", "an Excel workbook: save the sheet as CSV"},
+      {0, "version https://git-lfs", "a Git LFS pointer: fetch the file with git lfs pull"},
+      {4, "TFL3", "a .tflite model"},
+      {0, "GIF8", kPicture},
+      {8, "WEBP", kPicture},
+      {4, "ftyphei", kPicture},
+      {4, "ftypavif", kPicture},
+      {0, "II*", kPicture},
+      {0, {"MM\0*", 4}, kPicture},
+      {0, "ID3\3", kSound},
+      {0, "ID3\4", kSound},
+      {0, "\xFF\xFB", kSound},
+      {0, "OggS", kSound},
+      {0, "fLaC", kSound},
+      {4, "ftypM4A", kSound},
+  };
+  if (file.empty()) return "empty";
+  for (const auto& [offset, bytes, looks_like] : kSignatures) {
+    if (offset <= file.size() && starts_with(file.substr(offset), bytes)) return looks_like;
+  }
+  return nullptr;
+}
+
+bool is_text(ByteSpan file) {
+  return starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF") ||
+         std::none_of(file.begin(), file.end(), [](uint8_t byte) { return byte < '\t'; });
+}
+
+Bytes convert(ByteSpan file, const std::string& extension, const Conversion& conversion) {
+  const TensorInfo& tensor = conversion.tensor;
+  // Raw data can begin with anything, so its name and size decide before any signature.
+  if (names_raw(extension) && file.size() == tensor.bytes) return bytes_of(file);
+  if (is_npy(file)) return from_array(file, conversion);
+  if (names_raw(extension)) {
+    refuse("expected {} bytes for {}, but got {}", tensor.bytes, describe(tensor), file.size());
+  }
+  if (is_picture(file)) return from_picture(file, conversion);
+  if (is_wav(file)) return from_sound(file, conversion);
+  if (const char* const looks_like = recognise(file)) {
+    refuse("expected {}, but the file is {}", describe(tensor), looks_like);
+  }
+  if (is_text(file) && !names_signed_format(extension)) return from_sheet(file, conversion);
+  refuse("expected {} as .npy, raw .bin, CSV, WAV, PNG, JPEG or BMP, but the file is none of these",
+         describe(tensor));
+}
+
+}  // namespace
+
+Input read_input(const std::string& path, size_t index, const Survey& survey,
+                 const InputOptions& options) {
+  const TensorInfo& tensor = survey.inputs[index];
+  const Bytes file = read_file(path, fmt::format("input {} ({})", index, describe(tensor)));
+  try {
+    Notes notes;
+    Bytes data = convert(span_of(file), extension_of(path),
+                         {tensor, calibration_of(survey, index), options, notes});
+    return {std::move(data), fmt::format("{}", fmt::join(notes, ", "))};
+  } catch (const Refusal& refusal) {
+    refuse("input {} '{}': {}", index, printable(path), refusal.what());
+  }
+}
+
+std::vector<Bytes> read_inputs(const std::vector<std::string>& paths, const Survey& survey,
+                               const InputOptions& options) {
+  if (paths.size() != survey.inputs.size()) {
+    std::vector<std::string> expected;
+    expected.reserve(survey.inputs.size());
+    for (const TensorInfo& input : survey.inputs) expected.push_back(describe(input));
+    refuse("expected {} ({}), but got {}", counted(expected.size(), "input file"),
+           fmt::join(expected, "; "), paths.size());
+  }
+  std::vector<Bytes> inputs;
+  std::string problems;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    try {
+      Input input = read_input(paths[i], i, survey, options);
+      if (!input.done.empty()) fmt::print(stderr, "input {}: {}\n", i, input.done);
+      inputs.push_back(std::move(input.data));
+    } catch (const Refusal& refusal) {
+      problems += fmt::format("{}{}", problems.empty() ? "" : "\n      ", refusal.what());
+    }
+  }
+  if (!problems.empty()) throw Refusal(problems);
+  return inputs;
+}
+
+bool has_input_extension(const std::string& path) {
+  const std::string extension = extension_of(path);
+  return names_raw(extension) || names_signed_format(extension) ||
+         is_among(extension, {".csv", ".tsv"});
+}
+
+Bytes random_elements(const TensorInfo& tensor, size_t count, uint32_t seed) {
+  std::vector<double> values(count);
+  std::mt19937 random(seed);
+  const auto [low, high] = stored_range(tensor.type);
+  for (size_t i = 0; i < count && holds_reals(tensor); ++i) {
+    const double share = static_cast<double>(random()) * 0x1p-32;
+    values[i] =
+        tensor.type == Type::kFloat32 ? 2 * share - 1 : low + std::floor(share * (high - low + 1));
+  }
+  return from_stored_values(tensor.type, values);
+}
+
+std::vector<Bytes> random_inputs(const std::vector<TensorInfo>& tensors) {
+  std::vector<Bytes> inputs;
+  inputs.reserve(tensors.size());
+  for (const TensorInfo& tensor : tensors) {
+    inputs.push_back(random_elements(tensor, tensor.shape.count(), inputs.size() + 1));
+  }
+  return inputs;
+}
+
+}  // namespace tarn::cli

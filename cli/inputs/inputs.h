@@ -1,0 +1,30 @@
+// Turns the user's files into a model's inputs.
+#pragma once
+
+#include "engine/survey.h"
+#include "inputs/input_options.h"
+
+namespace tarn::cli {
+
+struct Input {
+  Bytes data;
+  std::string done;  // What it took to make the file fit. Empty if it did as it was.
+};
+
+Input read_input(const std::string& path, size_t index, const Survey& survey,
+                 const InputOptions& options);
+
+// One file for each input. What was done to them is stated on stderr.
+std::vector<Bytes> read_inputs(const std::vector<std::string>& paths, const Survey& survey,
+                               const InputOptions& options);
+
+// Whether a file of this name in a folder is meant as an input.
+bool has_input_extension(const std::string& path);
+
+// `count` elements, the same on every machine for a seed. Plain integers stay 0, since they may be
+// axes or indices.
+Bytes random_elements(const TensorInfo& tensor, size_t count, uint32_t seed);
+
+std::vector<Bytes> random_inputs(const std::vector<TensorInfo>& tensors);
+
+}  // namespace tarn::cli

@@ -1,0 +1,104 @@
+#include <nlohmann/json.hpp>
+
+#include "inspect/inspection.h"
+
+namespace tarn::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const TensorInfo& tensor, int32_t index) {
+  Json json{{"tensor", index},
+            {"name", tensor.name},
+            {"type", name_of(tensor.type)},
+            {"shape", dims_of(tensor.shape)}};
+  if (is_quantized(tensor.type)) {
+    json["scale"] = tensor.quantization.scale;
+    json["zero_point"] = tensor.quantization.zero_point;
+  }
+  return json;
+}
+
+Json to_json(const std::vector<TensorInfo>& tensors, const std::vector<int32_t>& indices) {
+  Json list = Json::array();
+  for (size_t i = 0; i < tensors.size(); ++i) list.push_back(to_json(tensors[i], indices[i]));
+  return list;
+}
+
+Json to_json(const std::vector<OperandReport>& operands) {
+  Json list = Json::array();
+  for (const OperandReport& operand : operands) {
+    Json json = to_json(operand.tensor, operand.tensor_index);
+    // Weights may have a scale for each channel, and the first alone would mislead.
+    if (operand.is_constant) json.erase("scale");
+    if (operand.is_constant) json.erase("zero_point");
+    if (operand.is_packed)
+      json["type"] = operand.tensor.type == Type::kFloat32 ? "float16" : "int4";
+    json["constant"] = operand.is_constant;
+    list.push_back(json);
+  }
+  return list;
+}
+
+Json to_json(const SurveyedOperator& op, const StepReport* step) {
+  constexpr const char* kSchedules[] = {"layer", "rows", "tiles", "no tile fits"};
+  Json json{{"index", op.index},
+            {"name", op.name},
+            {"inputs", to_json(op.inputs)},
+            {"outputs", to_json(op.outputs)},
+            {"multiply_accumulates", op.multiply_accumulates},
+            {"method", op.method},
+            {"backend", op.backend},
+            {"reason", op.reason}};
+  json["schedule"] = step == nullptr ? "none" : kSchedules[static_cast<int>(step->schedule)];
+  if (step == nullptr) return json;
+  json["live_bytes"] = step->live_bytes;
+  json["overwrites_input"] = step->overwrites_input;
+  json["output_is_fast"] = step->output_is_fast;
+  if (step->schedule == Schedule::kRows) {
+    json["run"] = step->run;
+    json["ring_rows"] = step->ring_rows;
+  }
+  if (step->schedule == Schedule::kTiles) {
+    json["tile"] = {{"rows", step->tile[0]},
+                    {"columns", step->tile[1]},
+                    {"channels", step->tile[2]},
+                    {"terms", step->tile[3]}};
+    json["bytes_moved"] = step->bytes_moved;
+  }
+  return json;
+}
+
+Json to_json(const TargetCosts& costs, size_t model_bytes) {
+  Json json{{"target", costs.target}, {"backend", costs.backend}};
+  if (costs.speed_arena_bytes) json["speed_arena_bytes"] = *costs.speed_arena_bytes;
+  if (costs.memory_arena_bytes) json["memory_arena_bytes"] = *costs.memory_arena_bytes;
+  if (costs.code_bytes) json["flash_bytes"] = *costs.code_bytes + model_bytes;
+  return json;
+}
+
+}  // namespace
+
+void print_json(const Inspection& inspection) {
+  const Survey& survey = inspection.survey;
+  Json json{{"target", inspection.settings.target},
+            {"backend", survey.backend},
+            {"arena_bytes", survey.sizes.arena_bytes},
+            {"activation_bytes", survey.sizes.activation_bytes},
+            {"model_bytes", survey.model_bytes},
+            {"multiply_accumulates", inspection.multiply_accumulates},
+            {"bytes_moved", inspection.bytes_moved},
+            {"peak_operators", inspection.peak_operators},
+            {"inputs", to_json(survey.inputs, survey.input_indices)},
+            {"outputs", to_json(survey.outputs, survey.output_indices)},
+            {"targets", Json::array()},
+            {"operators", Json::array()}};
+  for (const TargetCosts& costs : inspection.targets)
+    json["targets"].push_back(to_json(costs, survey.model_bytes));
+  for (const SurveyedOperator& op : survey.operators) {
+    json["operators"].push_back(to_json(op, inspection.step_of(op.index)));
+  }
+  fmt::print("{}\n", json.dump(2, ' ', true, Json::error_handler_t::replace));
+}
+
+}  // namespace tarn::cli

@@ -1,0 +1,33 @@
+// Reads a model's output as a choice among classes.
+#pragma once
+
+#include "support/common.h"
+
+namespace tarn::cli {
+
+using Labels = std::vector<std::string>;
+
+// None for an empty path.
+Labels read_labels(const std::string& path);
+
+struct Score {
+  size_t index;
+  double value;  // NaN if the model gives only the class.
+};
+
+// A tensor can stand for classes in three ways: a score for each, the winner's index, or the
+// probability of the second of two. Gives their number, SIZE_MAX for an index, or 0 for none.
+size_t class_count(const TensorInfo& tensor);
+
+bool labels_suit(const Labels& labels, const TensorInfo& tensor);
+
+// Refuses labels that suit none of the tensors.
+void check_labels(const Labels& labels, const std::vector<TensorInfo>& tensors);
+
+// The best first, and the lower index among equals.
+std::vector<Score> top_classes(const TensorInfo& tensor, const Bytes& data, size_t most);
+
+// The largest elements of any tensor, in the same order.
+std::vector<Score> largest(const std::vector<double>& values, size_t most);
+
+}  // namespace tarn::cli

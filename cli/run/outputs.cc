@@ -1,0 +1,62 @@
+#include "run/outputs.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/npy.h"
+#include "inputs/values.h"
+#include "support/files.h"
+#include "support/terminal.h"
+
+namespace tarn::cli {
+namespace {
+
+void print_ranking(const char* title, const std::vector<Score>& scores, const Labels& labels) {
+  fmt::print("  {}:\n", title);
+  for (const Score& score : scores) {
+    std::string line = fmt::format("[{}]", score.index);
+    if (score.index < labels.size())
+      line += " " + labels[score.index] + (std::isnan(score.value) ? "" : ":");
+    if (labels.empty() || !std::isnan(score.value)) line += fmt::format(" {:.4g}", score.value);
+    fmt::print("    {}\n", &score == scores.data() ? styled(line, Style::kBold) : line);
+  }
+}
+
+// A row for each run of the last axis.
+std::string format_csv(const TensorInfo& tensor, const std::vector<double>& values) {
+  const std::vector<int64_t> dims = without_ones(dims_of(tensor.shape));
+  std::string text;
+  for (size_t i = 0; i < values.size(); ++i) {
+    // With a point, so that reading it back leaves no doubt that it is a real number.
+    text += holds_reals(tensor) ? fmt::format("{:#}", static_cast<float>(values[i]))
+                                : fmt::format("{:.0f}", values[i]);
+    text += dims.empty() || (i + 1) % dims.back() == 0 ? '\n' : ',';
+  }
+  return text;
+}
+
+}  // namespace
+
+void print_values(const TensorInfo& tensor, const Bytes& data, const Labels& labels, size_t top) {
+  constexpr size_t kShown = 16;
+  const std::vector<double> values = real_values(tensor, data);
+  std::string line;
+  for (size_t i = 0; i < std::min(kShown, values.size()); ++i) {
+    line += fmt::format(" {:.{}g}", values[i], holds_reals(tensor) ? 4 : 16);
+  }
+  fmt::print("  values:{}{}\n", line, values.size() > kShown ? " ..." : "");
+  if (labels_suit(labels, tensor)) {
+    print_ranking("classes", top_classes(tensor, data, top), labels);
+  } else if (holds_reals(tensor) && values.size() > 1) {
+    print_ranking("largest", largest(values, top), {});
+  }
+}
+
+Bytes format_output(const std::string& path, const TensorInfo& tensor, const Bytes& data) {
+  const std::string extension = extension_of(path);
+  if (extension == ".bin" || extension == ".raw") return data;
+  if (extension == ".csv") return bytes_of(format_csv(tensor, real_values(tensor, data)));
+  return format_npy(tensor, data);
+}
+
+}  // namespace tarn::cli

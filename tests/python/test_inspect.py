@@ -1,0 +1,140 @@
+"""What `tarn inspect` says, as text, JSON and a page."""
+
+import json
+import re
+import shutil
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from modelkit import layers
+from modelkit.graph import Graph
+from modelkit.layers import Window
+from modelkit.tensors import Quantization
+from small_models import DEMO, with_first_tensor_named
+
+MARKUP = "</title><script>alert('&lt;')</script>\"@GRAPH@{} 温度"
+CONTROLS = b"\x1b[2J\n\xc2\x9b\xe2\x80\xae\xff"
+
+
+def residual_model(name=b"x"):
+    graph = Graph()
+    x = graph.input((1, 16, 16, 4), "int8", Quantization(0.5, -3))
+    y = layers.pool(graph, "MAX_POOL_2D", x, Window((3, 3), padding="SAME"))
+    y = layers.reshape(
+        graph, layers.binary(graph, "ADD", x, y, quantization=Quantization(1.0)), (1, -1)
+    )
+    return with_first_tensor_named(graph.serialize(y), name)
+
+
+def inspected(tarn, model, *options):
+    done = tarn("inspect", model, "--json", *options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+class Page(HTMLParser):
+    def __init__(self, tarn, model, *options):
+        super().__init__()
+        done = tarn("inspect", model, "--html", "page.html", *options)
+        assert done.returncode == 0, done.stderr
+        self.elements = []
+        self.text = ""
+        self.feed((tarn.folder / "page.html").read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data + "\n"
+
+    def with_class(self, tag, *names):
+        return [a for t, a in self.elements if t == tag and a.get("class", "-").split()[0] in names]
+
+
+def test_operators_tensors_and_arithmetic(tarn):
+    graph = Graph()
+    x = graph.input((2, 5), "float32")
+    y = layers.fully_connected(graph, x, (graph.constant(np.ones((7, 5), "float32")),))
+    model = tarn.write("m.tflite", graph.serialize(y))
+    report = inspected(tarn, model)
+    (op,) = report["operators"]
+    shapes = [(t["tensor"], t["shape"], t["constant"]) for t in op["inputs"] + op["outputs"]]
+    assert shapes == [(0, [2, 5], False), (1, [7, 5], True), (2, [2, 7], False)]
+    assert op["multiply_accumulates"] == report["multiply_accumulates"] == 70
+    assert report["model_bytes"] == (tarn.folder / model).stat().st_size
+    assert re.search(r"\[2, 5\] +float32 \[2, 7\] +2 +70 ", tarn("inspect", model).stdout)
+
+
+def test_quantisation_is_shown(tarn):
+    text = tarn("inspect", tarn.write("m.tflite", residual_model())).stdout
+    assert "input 0 'x': int8 [1, 16, 16, 4], scale 0.5, zero point -3\n" in text
+
+
+def test_each_target_and_plan_has_the_arena_that_it_would_get(tarn):
+    targets = inspected(tarn, DEMO)["targets"]
+    text = tarn("inspect", DEMO).stdout
+    assert len(targets) == 7
+    for costs in targets:
+        arenas = [
+            inspected(tarn, DEMO, "--target", costs["target"], "--plan", plan)["arena_bytes"]
+            for plan in ("speed", "memory")
+        ]
+        assert [costs["speed_arena_bytes"], costs["memory_arena_bytes"]] == arenas
+        assert re.search(
+            rf"{costs['target']} +{costs['backend']} +{arenas[0]} +{arenas[1]}\n", text
+        )
+
+
+def test_page_has_the_graph_the_arena_and_the_profile(tarn):
+    model = tarn.write("m.tflite", residual_model())
+    page, report = Page(tarn, model), inspected(tarn, model)
+    assert len(page.with_class("g", "box")) == 5
+    heights = [float(bar["height"]) for bar in page.with_class("rect", "live", "peak")]
+    live = [op["live_bytes"] for op in report["operators"] if "live_bytes" in op]
+    np.testing.assert_allclose(np.divide(heights, heights[0]), np.divide(live, live[0]), rtol=0.01)
+    assert len(page.with_class("td", "bar")) == 3
+    assert "nanoseconds in all" in page.text
+    assert f"{report['arena_bytes']:,}" in page.text
+
+
+def test_page_needs_no_other_file(tarn):
+    page = Page(tarn, DEMO)
+    links = [v for _, a in page.elements for k, v in a.items() if k in ("src", "href")]
+    assert links
+    assert all(link.startswith("#") for link in links)
+    assert not re.search(r"url\(|@import", page.text)
+
+
+def test_page_without_a_file_goes_to_the_standard_output(tarn):
+    assert re.fullmatch(r"<!DOCTYPE html>.*</html>\n", tarn("inspect", DEMO, "--html").stdout, re.S)
+
+
+def test_page_for_a_board_without_its_tools_says_what_it_shows(tarn, monkeypatch):
+    monkeypatch.setenv("PATH", str(tarn.folder))
+    assert "Nothing was measured" in Page(tarn, DEMO, "--target", "cortex-m4").text
+
+
+def test_names_stay_text(tarn):
+    plain = Page(tarn, tarn.write("m.tflite", residual_model()))
+    model = tarn.write("<i>.tflite", residual_model(MARKUP.encode() + CONTROLS))
+    shown = MARKUP + "?[2J????"
+    page = Page(tarn, model)
+    assert [tag for tag, _ in page.elements] == [tag for tag, _ in plain.elements]
+    assert shown in page.text
+    assert f"input 0 '{shown}': int8" in tarn("inspect", model).stdout
+    assert inspected(tarn, model)["inputs"][0]["name"] == MARKUP + CONTROLS.decode(errors="replace")
+
+
+@pytest.mark.skipif(not shutil.which("arm-none-eabi-gcc"), reason="no Arm compiler")
+def test_flash_is_measured(tarn):
+    report = json.loads(
+        tarn(
+            "inspect", DEMO, "--json", "--flash", "--small", "--target", "cortex-m4", timeout=900
+        ).stdout
+    )
+    (measured,) = (costs for costs in report["targets"] if "flash_bytes" in costs)
+    assert measured["target"] == "cortex-m4"
+    # The whole library is several times this, so the model's own operators must have been chosen.
+    assert 10_000 < measured["flash_bytes"] - report["model_bytes"] < 80_000
