@@ -4,13 +4,16 @@
 #include "tarn/kernels/batch_matmul.h"
 #include "tarn/kernels/binary.h"
 #include "tarn/kernels/callout.h"
+#include "tarn/kernels/channel_scales.h"
 #include "tarn/kernels/convolution.h"
+#include "tarn/kernels/cumulative.h"
 #include "tarn/kernels/depthwise.h"
 #include "tarn/kernels/fed_axes.h"
 #include "tarn/kernels/fully_connected.h"
 #include "tarn/kernels/gather.h"
 #include "tarn/kernels/join.h"
 #include "tarn/kernels/late_bias.h"
+#include "tarn/kernels/normalize.h"
 #include "tarn/kernels/pool.h"
 #include "tarn/kernels/resize.h"
 #include "tarn/kernels/softmax.h"
@@ -41,15 +44,19 @@ TARN_RECORD(LateBiasParams);
 TARN_RECORD(BatchMatmulParams);
 TARN_RECORD(TransposedConvolutionParams);
 TARN_RECORD(BroadcastParams);
+TARN_RECORD(ChannelScalesParams);
 TARN_RECORD(ConvolutionParams);
+TARN_RECORD(CumulativeParams);
 TARN_RECORD(DepthwiseParams);
 TARN_RECORD(FedReduceParams);
 TARN_RECORD(FedSearchParams);
 TARN_RECORD(FullyConnectedParams);
+TARN_RECORD(NormalizeParams);
 TARN_RECORD(PoolParams);
 TARN_RECORD(ReduceParams);
 TARN_RECORD(SearchParams);
 TARN_RECORD(SoftmaxParams);
+TARN_RECORD(TabulatedParams);
 TARN_RECORD(UnaryParams);
 TARN_RECORD(CalloutParams);
 TARN_RECORD(CopyParams);

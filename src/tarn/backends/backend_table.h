@@ -4,6 +4,7 @@
 #include "tarn/backend.h"
 #include "tarn/backends/binary_loops.h"
 #include "tarn/backends/linked.h"
+#include "tarn/backends/unary_loops.h"
 #include "tarn/backends/weighted_loops.h"
 #include "tarn/base/status.h"
 
@@ -32,6 +33,7 @@ struct Backend {
   Offer<BinaryLoop> (*binary)(const BinaryKind&);
   Offer<MatmulLoops> (*matmul)(const MatmulKind&);
   Offer<DepthwiseLoop> (*depthwise)(const DepthwiseKind&);
+  Offer<UnaryLoops> (*unary)(const UnaryKind&) = nullptr;
 
   // It runs where memory is plentiful and has caches, so plans may spend RAM to save time.
   bool is_host = false;

@@ -114,7 +114,10 @@ constexpr bool is_linked(const MapLoop* /*family*/, MapOp op, Lane from, Lane to
     case MapOp::kRequantize:
       return (from_sums && has_summing_operator(subset)) ||
              (from_elements && serves(subset, B::kQuantize)) ||
-             (from == to && serves_any(subset, B::kMaxPool2d, B::kReduceMax, B::kReduceMin));
+             (from == to && serves_any(subset, B::kMaxPool2d, B::kReduceMax, B::kReduceMin)) ||
+             (from == to && subset == Subset::kAll &&
+              has_operator(B::kRelu, B::kRelu6, B::kReluN1To1, B::kMaximum, B::kMinimum, B::kSelect,
+                           B::kSelectV2, B::kConcatenation, B::kPack));
     case MapOp::kLeaky:
       return serves(subset, B::kLeakyRelu);
     case MapOp::kScale:

@@ -20,6 +20,7 @@ constexpr Backend subset_of(const Backend& whole, const Backend* fallback,
   subset.binary = nullptr;
   subset.matmul = nullptr;
   subset.depthwise = nullptr;
+  subset.unary = nullptr;
   return subset;
 }
 

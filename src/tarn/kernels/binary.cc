@@ -35,7 +35,7 @@ Source source_of(const Broadcast& b, int32_t input, const View& view, Region& pa
 }
 
 // As flatten does for one input.
-void flatten_both(Binary& b, int32_t bytes) {
+void flatten_both(Binary& b, const Operands& operands) {
   if (b.pixels == 1 || (b.in_row_step == b.pixels * b.in_pixel_step &&
                         b.out_row_step == b.pixels * b.out_pixel_step &&
                         b.second_row_step == b.pixels * b.second_pixel_step)) {
@@ -47,10 +47,11 @@ void flatten_both(Binary& b, int32_t bytes) {
     b.pixels *= b.rows;
     b.rows = 1;
   }
-  const int32_t dense = b.lanes * bytes;
   if (b.lanes == 1 && b.second_pixel_step == 0) b.second_is_scalar = true;
-  if (b.in_pixel_step == dense && b.out_pixel_step == dense &&
-      b.second_pixel_step == (b.second_is_scalar ? 0 : dense)) {
+  if (b.second_pixel_step ==
+          (b.second_is_scalar ? 0 : b.lanes * operands.inputs[1].element_bytes) &&
+      b.in_pixel_step == b.lanes * operands.inputs[0].element_bytes &&
+      b.out_pixel_step == b.lanes * operands.output.element_bytes) {
     b.lanes *= b.pixels;
     b.pixels = 1;
   }
@@ -92,7 +93,11 @@ Status run(const void* params, const Operands& operands, const Work& work) {
     Binary block{block_of(first.data, first.row_step, first.pixel_step, out, part), second.data,
                  second.row_step, second.pixel_step,
                  (p.broadcast.spread[1] & Broadcast::kChannels) != 0};
-    flatten_both(block, out.element_bytes);
+    flatten_both(block, operands);
+    if (has_operator(Builtin::kDiv, Builtin::kFloorDiv, Builtin::kFloorMod) &&
+        p.loop->has_zero_divisor != nullptr && p.loop->has_zero_divisor(block, p.arithmetic)) {
+      return {Code::kInvalidInput, "an integer or quantised value is divided by zero"};
+    }
     p.loop->combine(block, p.arithmetic);
   }
   return {};

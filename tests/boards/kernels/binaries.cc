@@ -3,17 +3,33 @@
 namespace tarn::board {
 namespace {
 
-constexpr int32_t kTrials = 400;
+constexpr int32_t kTrials = 250;
+
+// The operations that tuned back ends have loops for, in the order of BinaryOp.
+constexpr const char* kNames[] = {"add",   "subtract", "multiply", "divide", "squared_difference",
+                                  "prelu", "maximum",  "minimum"};
+
+// The shift that takes the operation's results to about the range of its elements.
+int32_t usual_shift(BinaryOp op, int32_t bytes) {
+  const int32_t headroom = headroom_of(op, bytes);
+  if (op == BinaryOp::kSquaredDifference) return 2 - 2 * headroom - 8 * bytes;
+  return adds_terms(op) ? 1 - headroom : 1 - 8 * bytes;
+}
 
 BinaryParams choose_params(Trial& trial, const BinaryKind& kind) {
+  const Lane lane = kind.first;
   BinaryParams p;
-  p.limits = trial.limits(kind.element);
-  if (kind.element == Lane::kF32) return p;
-  p.first_zero_point = static_cast<int16_t>(trial.zero_point(kind.element));
-  p.second_zero_point = static_cast<int16_t>(trial.zero_point(kind.element));
-  p.zero_point = trial.zero_point(kind.element);
-  p.result = trial.multiplier(kind.op == BinaryOp::kAdd ? 1 - kAddHeadroomBits : -7);
-  if (kind.op == BinaryOp::kMultiply) return p;
+  p.limits = trial.limits(lane);
+  p.swapped = kind.op != BinaryOp::kPrelu && trial.one_in(2);
+  if (lane == Lane::kF32 || is_extreme(kind.op)) return p;
+  if (lane == Lane::kI8 || kind.op == BinaryOp::kAdd || kind.op == BinaryOp::kSubtract) {
+    p.first_zero_point = static_cast<int16_t>(trial.zero_point(lane));
+    p.second_zero_point = static_cast<int16_t>(trial.zero_point(lane));
+  }
+  p.zero_point = static_cast<int16_t>(trial.zero_point(lane));
+  p.result = trial.multiplier(usual_shift(kind.op, size_of(lane)));
+  if (kind.op == BinaryOp::kPrelu) p.first = trial.multiplier(0);
+  if (!adds_terms(kind.op)) return p;
   // The input with the larger scale is halved, and the other is scaled by no more.
   p.first = p.second = {1 << 30, 0};
   Multiplier other = trial.multiplier(-2);
@@ -23,7 +39,7 @@ BinaryParams choose_params(Trial& trial, const BinaryKind& kind) {
 }
 
 bool try_binary(Trial& trial, const BinaryKind& kind, const BinaryLoop& tuned) {
-  const Lane lane = kind.element;
+  const Lane lane = kind.first;
   const BinaryParams p = choose_params(trial, kind);
   Binary b{trial.block(100, lane, lane), nullptr, 0, 0, trial.one_in(3)};
   const int32_t pixel_bytes = b.lanes * size_of(lane);
@@ -31,8 +47,13 @@ bool try_binary(Trial& trial, const BinaryKind& kind, const BinaryLoop& tuned) {
   b.second_pixel_step = trial.one_in(3) ? 0 : second_bytes;
   b.second_row_step = trial.one_in(3) ? 0 : b.pixels * second_bytes;
   if (trial.one_in(8)) b.in_pixel_step = 0;
-  b.in = trial.elements(lane, span_of(b, b.in_row_step, b.in_pixel_step, pixel_bytes));
-  b.second = trial.elements(lane, span_of(b, b.second_row_step, b.second_pixel_step, second_bytes));
+  const auto operand = [&](int32_t bytes) {
+    uint8_t* const data = trial.elements(lane, bytes);
+    if (lane == Lane::kF32 && trial.one_in(6)) trial.sprinkle_nans(data, bytes);
+    return data;
+  };
+  b.in = operand(span_of(b, b.in_row_step, b.in_pixel_step, pixel_bytes));
+  b.second = operand(span_of(b, b.second_row_step, b.second_pixel_step, second_bytes));
   trial.add_output(b, lane);
   const int32_t overwritten = trial.between(0, 3);  // 1: the first input. 2: the second.
   if (overwritten == 1) {
@@ -44,10 +65,10 @@ bool try_binary(Trial& trial, const BinaryKind& kind, const BinaryLoop& tuned) {
     b.second_row_step = b.out_row_step;
     b.second_pixel_step = b.out_pixel_step;
   }
-  trial.note("multipliers=%,% %,% %,% zero_points=%,%,% scalar=% overwritten=%", p.first.value,
-             p.first.shift, p.second.value, p.second.shift, p.result.value, p.result.shift,
-             p.first_zero_point, p.second_zero_point, p.zero_point, b.second_is_scalar,
-             overwritten);
+  trial.note("multipliers=%,% %,% %,% zero_points=%,%,% scalar=% swapped=% overwritten=%",
+             p.first.value, p.first.shift, p.second.value, p.second.shift, p.result.value,
+             p.result.shift, p.first_zero_point, p.second_zero_point, p.zero_point,
+             b.second_is_scalar, p.swapped, overwritten);
 
   Binary reference = b;
   reference.out = trial.copy_output();
@@ -59,15 +80,16 @@ bool try_binary(Trial& trial, const BinaryKind& kind, const BinaryLoop& tuned) {
 }  // namespace
 
 void check_binaries(Suite& suite) {
-  constexpr BinaryOp kOps[] = {BinaryOp::kAdd, BinaryOp::kMultiply};
-  for (const BinaryOp op : kOps) {
-    for (const Lane element : kLanes) {
-      const BinaryKind kind{op, element};
+  int32_t op = 0;
+  for (const char* name : kNames) {
+    for (const Lane lane : kLanes) {
+      const BinaryKind kind{static_cast<BinaryOp>(op), lane};
       const BinaryLoop* tuned = offer_of(suite.backend(), &Backend::binary, kind);
       if (tuned == nullptr) continue;
-      suite.check({"binary", op == BinaryOp::kAdd ? "add" : "multiply", element, element}, kTrials,
+      suite.check({"binary", name, lane, lane}, kTrials,
                   [&](Trial& trial) { return try_binary(trial, kind, *tuned); });
     }
+    ++op;
   }
 }
 

@@ -14,6 +14,7 @@ int firmware_main() {
     check_folds(suite);
     check_maps(suite);
     check_searches(suite);
+    check_unaries(suite);
     check_binaries(suite);
     check_weighted_sums(suite);
     passed += suite.passed();

@@ -67,6 +67,7 @@ class Suite {
 void check_folds(Suite& suite);
 void check_maps(Suite& suite);
 void check_searches(Suite& suite);
+void check_unaries(Suite& suite);
 void check_binaries(Suite& suite);
 void check_weighted_sums(Suite& suite);
 

@@ -59,6 +59,7 @@ constexpr Backend kBackend{
     offer_binary,
     offer_matmul,
     offer_depthwise,
+    offer_unary,
 };
 
 TARN_DEFINE_SUBSETS(arm_dsp, &portable::Only<kSubset>::kBackend)

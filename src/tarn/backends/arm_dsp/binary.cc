@@ -1,4 +1,4 @@
-// int8 ADD and MUL on the DSP extension.
+// int8 and int16 operators of two inputs, on the DSP extension.
 #include "tarn/backends/arm_dsp/offers.h"
 
 #if TARN_HAS_ARM_DSP
@@ -10,15 +10,17 @@ namespace {
 
 #if TARN_HAS_ARM_DSP
 
-// rescale((x - zero_point) << 20, m), for m <= 1/2.
-class Addend {
+// rescale((x - zero_point) << kHeadroom, m), for m <= 1/2.
+template <int32_t kHeadroom>
+class Term {
  public:
-  Addend(int32_t zero_point, Multiplier m)
+  Term(int32_t zero_point, Multiplier m)
       : zero_point_(zero_point), shrink_(m), is_half_(m.shift == 0) {}
 
   TARN_INLINE int32_t operator()(int32_t stored) const {
-    const int32_t half = (stored - zero_point_) * (1 << (kAddHeadroomBits - 1));
-    return is_half_ ? half : (shrink_.twice(2 * half) + 1) >> 1;
+    const int32_t x = stored - zero_point_;
+    const int32_t half = kHeadroom == 0 ? (x + 1) >> 1 : x * (1 << kHeadroom >> 1);
+    return is_half_ ? half : (shrink_.twice(kHeadroom == 0 ? x : 2 * half) + 1) >> 1;
   }
 
  private:
@@ -28,70 +30,126 @@ class Addend {
 };
 
 // Walks the block along whichever level keeps the second operand the same, if one does.
-template <class Prepare, class Apply>
+template <class T, class Prepare, class Apply>
 TARN_INLINE void combine_with(const Binary& job, Prepare prepare, Apply apply) {
+  constexpr int32_t kSize = sizeof(T);
   const Binary b = job;
   const bool across = b.second_pixel_step == 0 && b.pixels > 1 && !b.second_is_scalar;
   const int32_t lines = across ? b.lanes : b.pixels;
   const int32_t length = across ? b.pixels : b.lanes;
-  const int32_t in_step = across ? b.in_pixel_step : 1;
-  const int32_t out_step = across ? b.out_pixel_step : 1;
+  const int32_t in_step = across ? b.in_pixel_step : kSize;
+  const int32_t out_step = across ? b.out_pixel_step : kSize;
   for (int32_t row = 0; row < b.rows; ++row) {
     for (int32_t line = 0; line < lines; ++line) {
-      const uint8_t* in = b.in + row * b.in_row_step + line * (across ? 1 : b.in_pixel_step);
+      const uint8_t* in = b.in + row * b.in_row_step + line * (across ? kSize : b.in_pixel_step);
       const uint8_t* second =
-          b.second + row * b.second_row_step + line * (across ? 1 : b.second_pixel_step);
-      uint8_t* out = b.out + row * b.out_row_step + line * (across ? 1 : b.out_pixel_step);
+          b.second + row * b.second_row_step + line * (across ? kSize : b.second_pixel_step);
+      uint8_t* out = b.out + row * b.out_row_step + line * (across ? kSize : b.out_pixel_step);
       if (across || b.second_is_scalar) {
-        const int32_t y = prepare(load<int8_t>(second));
+        const int32_t y = prepare(load<T>(second));
         for (int32_t left = length; left != 0; --left, in += in_step, out += out_step) {
-          store(out, 0, apply(load<int8_t>(in), y));
+          store(out, 0, apply(load<T>(in), y));
         }
       } else {
         for (int32_t i = 0; i < length; ++i) {
-          store(out, i, apply(load<int8_t>(in, i), prepare(load<int8_t>(second, i))));
+          store(out, i, apply(load<T>(in, i), prepare(load<T>(second, i))));
         }
       }
     }
   }
 }
 
-template <BinaryOp kOp, bool kNarrow>
+template <BinaryOp kOp, class T, bool kNarrow>
 void combine_shrinking(const Binary& b, const BinaryParams& p) {
   const Shrink shrink(p.result);
-  const ToInt8<kNarrow> finish(p.zero_point, p.limits);
-  if constexpr (kOp == BinaryOp::kAdd) {
-    const Addend first(p.first_zero_point, p.first);
-    combine_with(b, Addend(p.second_zero_point, p.second),
-                 [=](int32_t a, int32_t y) { return finish(shrink.twice(first(a) + y)); });
+  const ToElement<T, kNarrow> finish(p.zero_point, p.limits);
+  const int32_t first_zero = p.first_zero_point;
+  const int32_t second_zero = p.second_zero_point;
+  const auto centre = [=](int32_t y) { return y - second_zero; };
+  if constexpr (adds_terms(kOp)) {
+    const Term<headroom_of(kOp, sizeof(T))> first(first_zero, p.first);
+    const Term<headroom_of(kOp, sizeof(T))> second(second_zero, p.second);
+    const int32_t sign = kOp == BinaryOp::kSubtract && p.swapped ? -1 : 1;
+    combine_with<T>(b, second, [=](int32_t a, int32_t y) {
+      const int32_t sum = kOp == BinaryOp::kAdd ? first(a) + y : first(a) - y;
+      return finish(shrink.twice(sum * (kOp == BinaryOp::kSquaredDifference ? sum : sign)));
+    });
+  } else if constexpr (kOp == BinaryOp::kMultiply) {
+    combine_with<T>(b, centre, [=](int32_t a, int32_t y) {
+      return finish(shrink.twice((a - first_zero) * y));
+    });
   } else {
-    const int32_t first_zero = p.first_zero_point;
-    const int32_t second_zero = p.second_zero_point;
-    combine_with(
-        b, [=](int32_t y) { return y - second_zero; },
-        [=](int32_t a, int32_t y) { return finish(shrink.twice((a - first_zero) * y)); });
+    // Values from zero up need no care for their halves.
+    const uint32_t doubled = Shrink(p.first).doubled;
+    const int32_t left = max(p.first.shift, int32_t{0});
+    const int32_t right = left - p.first.shift;
+    combine_with<T>(b, centre, [=](int32_t a, int32_t y) {
+      const int32_t x = a - first_zero;
+      return finish(x < 0 ? shrink.twice(x * y)
+                          : 2 * add_rounded_top_word(x << left, x << left, doubled) >> right);
+    });
   }
 }
 
-template <BinaryOp kOp>
+template <BinaryOp kOp, class T>
 void combine(const Binary& b, const BinaryParams& p) {
-  if (!shrinks(p.result) ||
-      (kOp == BinaryOp::kAdd && (p.first.value == 0 || p.second.value == 0))) {
-    return portable::offer_binary({kOp, Lane::kI8}).loops->combine(b, p);
+  bool suits = shrinks(p.result);
+  if (adds_terms(kOp)) suits = suits && p.first.value != 0 && p.second.value != 0;
+  if (kOp == BinaryOp::kPrelu) suits = suits && p.first.value != 0 && p.first.shift < 14;
+  // Only ADD and MUL often have a fused activation. The others are not worth a second loop.
+  constexpr bool kClamps = kOp == BinaryOp::kAdd || kOp == BinaryOp::kMultiply;
+  const bool narrow = p.limits.low != lowest<T>() || p.limits.high != highest<T>();
+  if (!suits || (narrow && !kClamps)) {
+    return portable::offer_binary({kOp, kLaneOf<T>}).loops->combine(b, p);
   }
-  (is_narrow(p.limits) ? combine_shrinking<kOp, true> : combine_shrinking<kOp, false>)(b, p);
+  (narrow ? combine_shrinking<kOp, T, kClamps> : combine_shrinking<kOp, T, false>)(b, p);
+}
+
+template <BinaryOp kOp, class T>
+void choose(const Binary& job, const BinaryParams& /*params*/) {
+  constexpr bool kLarger = kOp == BinaryOp::kMaximum;
+  constexpr int32_t kPerWord = 4 / sizeof(T);
+  const Binary b = job;
+  const int32_t words = b.lanes / kPerWord;
+  for (int32_t row = 0; row < b.rows; ++row) {
+    for (int32_t pixel = 0; pixel < b.pixels; ++pixel) {
+      const uint8_t* in = b.in + row * b.in_row_step + pixel * b.in_pixel_step;
+      const uint8_t* second = b.second + row * b.second_row_step + pixel * b.second_pixel_step;
+      uint8_t* out = b.out + row * b.out_row_step + pixel * b.out_pixel_step;
+      const uint32_t scalar = in_all_lanes(load<T>(second));
+      for (int32_t i = 0; i < words; ++i) {
+        const uint32_t y = b.second_is_scalar ? scalar : load<uint32_t>(second, i);
+        store(out, i, extreme<T, kLarger>(load<uint32_t>(in, i), y));
+      }
+      for (int32_t i = words * kPerWord; i < b.lanes; ++i) {
+        const T y = load<T>(second, b.second_is_scalar ? 0 : i);
+        store(out, i, kLarger ? max(load<T>(in, i), y) : min(load<T>(in, i), y));
+      }
+    }
+  }
 }
 
 #endif  // TARN_HAS_ARM_DSP
 
-template <BinaryOp kOp>
-using Combines = Entry<BinaryLoop, kOp, int8_t, int8_t, TARN_LOOP(ARM_DSP, combine<kOp>)>;
+template <BinaryOp kOp, class T>
+using Combines = Entry<BinaryLoop, kOp, T, T, TARN_LOOP(ARM_DSP, combine<kOp, T>)>;
+
+template <BinaryOp kOp, class T>
+using Chooses = Entry<BinaryLoop, kOp, T, T, TARN_LOOP(ARM_DSP, choose<kOp, T>)>;
+
+template <class... T>
+Offer<BinaryLoop> offer_for(Key<BinaryOp> key) {
+  using Op = BinaryOp;
+  return offer_from<BinaryLoop, Combines<Op::kAdd, T>..., Combines<Op::kMultiply, T>...,
+                    Combines<Op::kSubtract, T>..., Combines<Op::kSquaredDifference, T>...,
+                    Combines<Op::kPrelu, int8_t>, Chooses<Op::kMaximum, T>...,
+                    Chooses<Op::kMinimum, T>...>(key);
+}
 
 }  // namespace
 
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind) {
-  return offer_from<BinaryLoop, Combines<BinaryOp::kAdd>, Combines<BinaryOp::kMultiply>>(
-      key_of(kind.op, kind.element, kind.element));
+  return offer_for<int8_t, int16_t>(key_of(kind.op, kind.first, kind.second));
 }
 
 }  // namespace tarn::arm_dsp

@@ -79,6 +79,11 @@ TARN_INLINE uint32_t extreme(uint32_t a, uint32_t b) {
 
 constexpr uint32_t in_both_halves(int32_t value) { return (value & 0xFFFF) * 0x10001U; }
 
+template <class T>
+constexpr uint32_t in_all_lanes(T value) {
+  return sizeof(T) == 1 ? (value & 0xFF) * 0x01010101U : in_both_halves(value);
+}
+
 // Whether Shrink can apply the multiplier. Nearly all of a real model's are so.
 constexpr bool shrinks(Multiplier m) { return m.shift < 0 && m.value >= 1 << 30; }
 
@@ -112,21 +117,26 @@ struct Shrink {
   }
 };
 
-// Ends what Shrink began, adds the zero point and clamps. kNarrow: to less than all of int8.
-template <bool kNarrow>
-struct ToInt8 {
+// Ends what Shrink began, adds the zero point and clamps. kNarrow: to less than all of T.
+template <class T, bool kNarrow>
+struct ToElement {
   int32_t addend;
   Limits limits;
 
-  TARN_INLINE ToInt8(int32_t zero_point, Limits range)
+  TARN_INLINE ToElement(int32_t zero_point, Limits range)
       : addend(2 * zero_point + 1), limits(range) {}
 
-  TARN_INLINE int8_t operator()(int32_t twice) const {
+  TARN_INLINE T operator()(int32_t twice) const {
     int32_t result;
-    __asm__("ssat %0, #8, %1, asr #1" : "=r"(result) : "r"(add_saturating(twice, addend)));
-    return static_cast<int8_t>(kNarrow ? clamp(result, limits.low, limits.high) : result);
+    __asm__("ssat %0, %2, %1, asr #1"
+            : "=r"(result)
+            : "r"(add_saturating(twice, addend)), "i"(8 * sizeof(T)));
+    return static_cast<T>(kNarrow ? clamp(result, limits.low, limits.high) : result);
   }
 };
+
+template <bool kNarrow>
+using ToInt8 = ToElement<int8_t, kNarrow>;
 
 constexpr bool is_narrow(Limits limits) {
   return limits.low != INT8_MIN || limits.high != INT8_MAX;

@@ -6,6 +6,7 @@
 namespace tarn::arm_dsp {
 
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind);
+Offer<UnaryLoops> offer_unary(const UnaryKind& kind);
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind);
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind);
 

@@ -72,6 +72,7 @@ constexpr Backend kBackend{
     offer_binary,
     offer_matmul,
     offer_depthwise,
+    offer_unary,
 };
 
 TARN_DEFINE_SUBSETS(helium, &portable::Only<kSubset>::kBackend)

@@ -1,8 +1,9 @@
-// ADD and MUL on Helium.
+// The operators of two inputs, on Helium.
 #include "tarn/backends/helium/offers.h"
 
 #if TARN_HAS_HELIUM
 #include "tarn/backends/helium/vectors.h"
+#include "tarn/backends/unit_fold.h"
 #endif
 
 namespace tarn::helium {
@@ -15,8 +16,8 @@ template <class T, class Work, class Prepare, class Apply>
 TARN_INLINE void combine_with(const Binary& job, Prepare prepare, Apply apply) {
   const Binary b = job;
   const auto write = [](uint8_t* out, VectorOf<Work> v, auto lanes) {
-    if constexpr (kSame<T, float>) {
-      Vector<float>::store(out, v, lanes);
+    if constexpr (kSame<T, Work>) {
+      Vector<T>::store(out, v, lanes);
     } else {
       store_as<T>(out, v, lanes);
     }
@@ -51,13 +52,15 @@ TARN_INLINE void combine_with(const Binary& job, Prepare prepare, Apply apply) {
   }
 }
 
-// rescale((x - zero_point) << 20, m), for m <= 1/2. The multiplier stays in scalar registers.
-struct Addend {
+// rescale((x - zero_point) << kHeadroom, m), for m <= 1/2. The multiplier stays in scalar
+// registers.
+template <int32_t kHeadroom>
+struct Term {
   int32_t zero_point;
   Multiplier m;
 
   TARN_INLINE int32x4_t operator()(int32x4_t stored) const {
-    const int32x4_t x = vshlq_n_s32(vsubq_n_s32(stored, zero_point), kAddHeadroomBits);
+    const int32x4_t x = vshlq_n_s32(vsubq_n_s32(stored, zero_point), kHeadroom);
     const int32x4_t high = vqrdmulhq_n_s32(x, m.value);
     return m.shift == 0 ? high : vrshlq_n_s32(vaddq_s32(high, vshrq_n_s32(high, 31)), m.shift);
   }
@@ -66,46 +69,95 @@ struct Addend {
 template <BinaryOp kOp>
 void combine_floats(const Binary& b, const BinaryParams& p) {
   const Limits limits = p.limits;
+  const bool swapped = p.swapped;
   combine_with<float, float>(
       b, [](float32x4_t y) { return y; },
-      [limits](float32x4_t x, float32x4_t y) {
-        return clamp_floats(kOp == BinaryOp::kAdd ? vaddq_f32(x, y) : vmulq_f32(x, y), limits);
+      [=](float32x4_t x, float32x4_t y) {
+        if constexpr (kOp == BinaryOp::kAdd) return clamp_floats(vaddq_f32(x, y), limits);
+        if constexpr (kOp == BinaryOp::kMultiply) return clamp_floats(vmulq_f32(x, y), limits);
+        if constexpr (kOp == BinaryOp::kSubtract) {
+          return clamp_floats(swapped ? vsubq_f32(y, x) : vsubq_f32(x, y), limits);
+        }
+        if constexpr (kOp == BinaryOp::kSquaredDifference) {
+          return vmulq_f32(vsubq_f32(x, y), vsubq_f32(x, y));
+        }
+        if constexpr (kOp == BinaryOp::kPrelu) {
+          return vpselq_f32(x, vmulq_f32(x, y), vcmpgeq_n_f32(x, 0));
+        }
+        if constexpr (is_extreme(kOp)) {
+          const Some wins = kOp == BinaryOp::kMaximum ? vcmpgtq_f32(x, y) : vcmpgtq_f32(y, x);
+          return vpselq_f32(vpselq_f32(x, y, wins), x, vcmpeqq_f32(x, x));
+        }
       });
 }
 
-template <BinaryOp kOp>
-void combine_int8(const Binary& b, const BinaryParams& p) {
-  if (p.result.shift >= 0) return portable::offer_binary({kOp, Lane::kI8}).loops->combine(b, p);
+template <BinaryOp kOp, class T>
+void combine_quantized(const Binary& b, const BinaryParams& p) {
+  const uintptr_t second_bits =
+      reinterpret_cast<uintptr_t>(b.second) | b.second_row_step | b.second_pixel_step;
+  if (p.result.shift >= 0 || !is_aligned<T, T>(b) || second_bits % sizeof(T) != 0) {
+    return portable::offer_binary({kOp, kLaneOf<T>}).loops->combine(b, p);
+  }
   const auto rescale = Rescale::of(p.result);
   const ToQuantized quantize(p.zero_point, p.limits);
-  const Addend first{p.first_zero_point, p.first};
-  const Addend second{p.second_zero_point, p.second};
-  combine_with<int8_t, int32_t>(
+  const Term<headroom_of(kOp, sizeof(T))> first{p.first_zero_point, p.first};
+  const Term<headroom_of(kOp, sizeof(T))> second{p.second_zero_point, p.second};
+  const int32_t sign = p.swapped ? -1 : 1;
+  const int32_t left = max(p.first.shift, int32_t{0});
+  const auto rescaled = [=](int32x4_t x, int32x4_t y) {
+    if constexpr (kOp == BinaryOp::kAdd) {
+      return rescale.shrink(vaddq_s32(first(x), y));
+    } else if constexpr (adds_terms(kOp)) {
+      const int32x4_t difference = vsubq_s32(first(x), y);
+      return rescale.shrink(kOp == BinaryOp::kSubtract ? vmulq_n_s32(difference, sign)
+                                                       : vmulq_s32(difference, difference));
+    } else {
+      const int32x4_t a = vsubq_n_s32(x, first.zero_point);
+      const int32x4_t product = rescale.shrink(vmulq_s32(a, y));
+      if constexpr (kOp == BinaryOp::kMultiply) return product;
+      // Values from zero up need no care for their halves.
+      const int32x4_t high = vqrdmulhq_n_s32(vqshlq_r_s32(a, left), first.m.value);
+      return vpselq_s32(vrshlq_n_s32(high, first.m.shift - left), product, vcmpgeq_n_s32(a, 0));
+    }
+  };
+  combine_with<T, int32_t>(
       b,
-      [=](int32x4_t y) {
-        return kOp == BinaryOp::kAdd ? second(y) : vsubq_n_s32(y, second.zero_point);
-      },
-      [=](int32x4_t x, int32x4_t y) {
-        return quantize(rescale.shrink(kOp == BinaryOp::kAdd
-                                           ? vaddq_s32(first(x), y)
-                                           : vmulq_s32(vsubq_n_s32(x, first.zero_point), y)));
-      });
+      [=](int32x4_t y) { return adds_terms(kOp) ? second(y) : vsubq_n_s32(y, second.zero_point); },
+      [=](int32x4_t x, int32x4_t y) { return quantize(rescaled(x, y)); });
+}
+
+template <BinaryOp kOp, class T>
+void combine(const Binary& b, const BinaryParams& p) {
+  if constexpr (kSame<T, float>) {
+    combine_floats<kOp>(b, p);
+  } else if constexpr (is_extreme(kOp)) {
+    using V = VectorOf<T>;
+    combine_with<T, T>(
+        b, [](V y) { return y; },
+        [](V x, V y) { return kOp == BinaryOp::kMaximum ? larger(x, y) : smaller(x, y); });
+  } else {
+    combine_quantized<kOp, T>(b, p);
+  }
 }
 
 #endif  // TARN_HAS_HELIUM
 
-template <BinaryOp kOp>
-using CombinesInt8 = Entry<BinaryLoop, kOp, int8_t, int8_t, TARN_LOOP(HELIUM, combine_int8<kOp>)>;
+template <BinaryOp kOp, class T>
+using Combines = Entry<BinaryLoop, kOp, T, T, TARN_LOOP(HELIUM, combine<kOp, T>)>;
 
-template <BinaryOp kOp>
-using CombinesFloats = Entry<BinaryLoop, kOp, float, float, TARN_LOOP(HELIUM, combine_floats<kOp>)>;
+template <class... T>
+Offer<BinaryLoop> offer_for(Key<BinaryOp> key) {
+  using Op = BinaryOp;
+  return offer_from<BinaryLoop, Combines<Op::kAdd, T>..., Combines<Op::kMultiply, T>...,
+                    Combines<Op::kSubtract, T>..., Combines<Op::kSquaredDifference, T>...,
+                    Combines<Op::kMaximum, T>..., Combines<Op::kMinimum, T>...,
+                    Combines<Op::kPrelu, int8_t>, Combines<Op::kPrelu, float>>(key);
+}
 
 }  // namespace
 
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind) {
-  return offer_from<BinaryLoop, CombinesInt8<BinaryOp::kAdd>, CombinesInt8<BinaryOp::kMultiply>,
-                    CombinesFloats<BinaryOp::kAdd>, CombinesFloats<BinaryOp::kMultiply>>(
-      key_of(kind.op, kind.element, kind.element));
+  return offer_for<int8_t, int16_t, float>(key_of(kind.op, kind.first, kind.second));
 }
 
 }  // namespace tarn::helium

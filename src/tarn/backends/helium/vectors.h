@@ -95,6 +95,11 @@ TARN_INLINE void for_each_vector(int32_t count, Visit visit) {
   if (lane < count) visit(lane, Vector<T>::first(count - lane));
 }
 
+TARN_INLINE int8x16_t larger(int8x16_t a, int8x16_t b) { return vmaxq_s8(a, b); }
+TARN_INLINE int16x8_t larger(int16x8_t a, int16x8_t b) { return vmaxq_s16(a, b); }
+TARN_INLINE int8x16_t smaller(int8x16_t a, int8x16_t b) { return vminq_s8(a, b); }
+TARN_INLINE int16x8_t smaller(int16x8_t a, int16x8_t b) { return vminq_s16(a, b); }
+
 // A NaN passes.
 TARN_INLINE float32x4_t clamp_floats(float32x4_t x, Limits limits) {
   const float32x4_t low = vdupq_n_f32(limits.float_low());

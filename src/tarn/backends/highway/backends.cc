@@ -29,6 +29,7 @@ constexpr Backend kBackend{
     offer_binary,
     offer_matmul,
     offer_depthwise,
+    offer_unary,
     /*is_host=*/true,
 };
 

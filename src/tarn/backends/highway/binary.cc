@@ -1,4 +1,4 @@
-// Vector ADD and MUL.
+// Vector operators of two inputs.
 #if TARN_WITH_HIGHWAY
 #include "tarn/backends/highway/config.h"
 
@@ -16,30 +16,62 @@ namespace {
 // An operation works on its second operand first, so that a constant one is prepared once for many
 // pixels.
 template <BinaryOp kOp, class D>
-class FloatOp {
+class PlainOp {
  public:
-  using Element = float;
   using V = hn::Vec<D>;
 
-  explicit FloatOp(const BinaryParams& p) : clamp_(p.limits) {}
+  explicit PlainOp(const BinaryParams& p) : clamp_(p.limits), swapped_(p.swapped) {}
   HWY_INLINE V prepare(V b) const { return b; }
   HWY_INLINE V apply(V a, V b) const {
-    return clamp_(kOp == BinaryOp::kAdd ? hn::Add(a, b) : hn::Mul(a, b));
+    if (has_order(kOp) && swapped_) swap(a, b);
+    if constexpr (kOp == BinaryOp::kAdd) return clamp_(hn::Add(a, b));
+    if constexpr (kOp == BinaryOp::kSubtract) return clamp_(hn::Sub(a, b));
+    if constexpr (kOp == BinaryOp::kMultiply) return clamp_(hn::Mul(a, b));
+    if constexpr (kOp == BinaryOp::kDivide) return clamp_(hn::Div(a, b));
+    if constexpr (kOp == BinaryOp::kSquaredDifference) return hn::Mul(hn::Sub(a, b), hn::Sub(a, b));
+    if constexpr (kOp == BinaryOp::kPrelu) {
+      return hn::IfThenElse(hn::Lt(a, hn::Zero(D())), hn::Mul(a, b), a);
+    }
+    if constexpr (is_extreme(kOp)) {
+      // These two give `a` if either is NaN.
+      const V chosen = kOp == BinaryOp::kMaximum ? larger(a, b) : smaller(a, b);
+      return hwy::IsFloat<hn::TFromD<D>>() ? hn::IfThenElse(hn::Eq(b, b), chosen, b) : chosen;
+    }
   }
 
  private:
   Clamp<D> clamp_;
+  bool swapped_;
 };
 
-// rescale((x - zero_point) << 20, m), for m <= 1/2. The difference has only 9 bits, so the product
-// is exact in two 32-bit multiplies.
+// rescale((x - zero_point) << kHeadroom, m), for m <= 1/2.
+template <class D, int32_t kHeadroom>
+class Term {
+ public:
+  using V = hn::Vec<D>;
+
+  Term(int32_t zero_point, Multiplier m)
+      : zero_point_(hn::Set(D(), zero_point)), rescale_(Rescale<D>::of(m)) {}
+
+  HWY_INLINE V operator()(V stored) const {
+    return rescale_.without_left_shift(hn::ShiftLeft<kHeadroom>(hn::Sub(stored, zero_point_)));
+  }
+
+ private:
+  V zero_point_;
+  Rescale<D> rescale_;
+};
+
+constexpr int32_t kAddHeadroomBits = headroom_of(BinaryOp::kAdd, 1);
+
+// For int8 the difference has only 9 bits, so the product is exact in two 32-bit multiplies.
 template <class D>
-class AddendScale {
+class Term<D, kAddHeadroomBits> {
  public:
   using V = hn::Vec<D>;
   static constexpr int32_t kDropped = 31 - kAddHeadroomBits;
 
-  AddendScale(int32_t zero_point, Multiplier m)
+  Term(int32_t zero_point, Multiplier m)
       : zero_point_(hn::Set(D(), zero_point)),
         high_(hn::Set(D(), m.value >> kDropped)),
         low_(hn::Set(D(), m.value & ((1 << kDropped) - 1))),
@@ -64,42 +96,58 @@ class AddendScale {
   bool is_half_;
 };
 
-template <BinaryOp kOp, class D>
+template <BinaryOp kOp, class T, class D>
 class QuantizedOp {
  public:
-  using Element = int8_t;
   using V = hn::Vec<D>;
 
   explicit QuantizedOp(const BinaryParams& p)
-      : first_(p.first_zero_point, p.first),
+      : first_(p.first_zero_point, adds_terms(kOp) ? p.first : Multiplier{}),
         second_(p.second_zero_point, p.second),
         first_zero_point_(hn::Set(D(), p.first_zero_point)),
         second_zero_point_(hn::Set(D(), p.second_zero_point)),
+        above_zero_(p.first),
         rescale_(p.result),
-        quantize_(p.zero_point, p.limits) {}
+        quantize_(p.zero_point, p.limits),
+        swapped_(p.swapped) {}
 
   HWY_INLINE V prepare(V b) const {
-    return kOp == BinaryOp::kAdd ? second_(b) : hn::Sub(b, second_zero_point_);
+    return adds_terms(kOp) ? second_(b) : hn::Sub(b, second_zero_point_);
   }
-  HWY_INLINE V apply(V a, V b) const {
-    return quantize_(rescale_(kOp == BinaryOp::kAdd ? hn::Add(first_(a), b)
-                                                    : hn::Mul(hn::Sub(a, first_zero_point_), b)));
-  }
+  HWY_INLINE V apply(V a, V b) const { return quantize_(rescaled(a, b)); }
 
  private:
-  AddendScale<D> first_;
-  AddendScale<D> second_;
+  HWY_INLINE V rescaled(V stored, V b) const {
+    const V a = adds_terms(kOp) ? first_(stored) : hn::Sub(stored, first_zero_point_);
+    if constexpr (kOp == BinaryOp::kAdd) return rescale_(hn::Add(a, b));
+    if constexpr (kOp == BinaryOp::kSubtract) {
+      return rescale_(swapped_ ? hn::Sub(b, a) : hn::Sub(a, b));
+    }
+    if constexpr (kOp == BinaryOp::kMultiply) return rescale_(hn::Mul(a, b));
+    if constexpr (kOp == BinaryOp::kSquaredDifference) {
+      return rescale_(hn::Mul(hn::Sub(a, b), hn::Sub(a, b)));
+    }
+    if constexpr (kOp == BinaryOp::kPrelu) {
+      return hn::IfThenElse(hn::Lt(a, hn::Zero(D())), rescale_(hn::Mul(a, b)), above_zero_(a));
+    }
+  }
+
+  Term<D, headroom_of(kOp, sizeof(T))> first_;
+  Term<D, headroom_of(kOp, sizeof(T))> second_;
   V first_zero_point_;
   V second_zero_point_;
+  SaturatingRescale<D> above_zero_;
   SaturatingRescale<D> rescale_;
   ToQuantized<D> quantize_;
+  bool swapped_;
 };
 
 template <BinaryOp kOp, class T>
 struct Combining {
-  using Work = Select<kSame<T, float>, float, int32_t>;
+  static constexpr bool kIsPlain = kSame<T, float> || is_extreme(kOp);
+  using Work = Select<kIsPlain, T, int32_t>;
   template <class D>
-  using Op = Select<kSame<T, float>, FloatOp<kOp, D>, QuantizedOp<kOp, D>>;
+  using Op = Select<kIsPlain, PlainOp<kOp, D>, QuantizedOp<kOp, T, D>>;
 
   // The lanes from `first` on. It may work in place, so vectors never overlap.
   template <int32_t kCount = kFull<Work>>
@@ -108,8 +156,8 @@ struct Combining {
     const Tag<Work, kCount> d;
     const int32_t end = b.lanes - (b.lanes - first) % kCount;
     const Op<Tag<Work, kCount>> op(params);
-    // Floats are bound by memory, so they keep to its order.
-    const bool constant = !kSame<T, float> && b.second_pixel_step == 0 && b.pixels > 1;
+    // Plain operations are bound by memory, so they keep to its order.
+    const bool constant = !kIsPlain && b.second_pixel_step == 0 && b.pixels > 1;
     for (int32_t row = 0; row < b.rows && end > first; ++row) {
       const uint8_t* in = b.in + row * b.in_row_step;
       const uint8_t* second = b.second + row * b.second_row_step;
@@ -176,12 +224,20 @@ struct Combining {
   static constexpr BinaryLoop kLoops{combine};
 };
 
+template <class... T>
+Offer<BinaryLoop> offer_for(Key<BinaryOp> key) {
+  using Op = BinaryOp;
+  return offer_from<BinaryLoop, Combining<Op::kAdd, T>..., Combining<Op::kMultiply, T>...,
+                    Combining<Op::kSubtract, T>..., Combining<Op::kMaximum, T>...,
+                    Combining<Op::kMinimum, T>..., Combining<Op::kSquaredDifference, int8_t>,
+                    Combining<Op::kSquaredDifference, float>, Combining<Op::kPrelu, int8_t>,
+                    Combining<Op::kPrelu, float>, Combining<Op::kDivide, float>>(key);
+}
+
 }  // namespace
 
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind) {
-  return offer_from<BinaryLoop, Combining<BinaryOp::kAdd, int8_t>, Combining<BinaryOp::kAdd, float>,
-                    Combining<BinaryOp::kMultiply, int8_t>, Combining<BinaryOp::kMultiply, float>>(
-      key_of(kind.op, kind.element, kind.element));
+  return offer_for<int8_t, int16_t, float>(key_of(kind.op, kind.first, kind.second));
 }
 
 }  // namespace tarn::highway::HWY_NAMESPACE

@@ -20,6 +20,7 @@ Offer<FoldLoops> offer_fold(const FoldKind& kind);
 Offer<MapLoop> offer_map(const MapKind& kind);
 Offer<SearchLoop> offer_search(const SearchKind& kind);
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind);
+Offer<UnaryLoops> offer_unary(const UnaryKind& kind);
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind);
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind);
 

@@ -25,6 +25,7 @@ constexpr Backend kBackend{
     if_general(offer_binary),
     if_general(offer_matmul),
     if_general(offer_depthwise),
+    if_general(offer_unary),
 };
 
 template <Subset kSubset>

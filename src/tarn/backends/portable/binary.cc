@@ -1,52 +1,107 @@
-#include "tarn/backends/portable/loops.h"
+#include "tarn/backends/portable/binary_arithmetic.h"
 
 namespace tarn::portable {
 namespace {
 
-template <BinaryOp kOp>
-TARN_INLINE float apply(float a, float b, const BinaryParams& p) {
-  return clamp_float(kOp == BinaryOp::kAdd ? a + b : a * b, p.limits);
+// One input of a block. Its lane step counts elements.
+struct Operand {
+  const uint8_t* data;
+  int32_t row_step;
+  int32_t pixel_step;
+  int32_t lane_step;
+
+  const uint8_t* at(int32_t row, int32_t pixel) const {
+    return data + row * row_step + pixel * pixel_step;
+  }
+};
+
+TARN_INLINE Operand operand_of(const Binary& b, bool second) {
+  if (second) return {b.second, b.second_row_step, b.second_pixel_step, b.second_is_scalar ? 0 : 1};
+  return {b.in, b.in_row_step, b.in_pixel_step, 1};
 }
 
-template <BinaryOp kOp>
-TARN_INLINE int8_t apply(int8_t stored_a, int8_t stored_b, const BinaryParams& p) {
-  constexpr int32_t kHeadroom = 1 << kAddHeadroomBits;
-  const int32_t a = stored_a - p.first_zero_point;
-  const int32_t b = stored_b - p.second_zero_point;
-  const int32_t result = kOp == BinaryOp::kAdd
-                             ? rescale(a * kHeadroom, p.first) + rescale(b * kHeadroom, p.second)
-                             : a * b;
-  return to_quantized<int8_t>(rescale_saturating(result, p.result), p.zero_point, p.limits);
-}
-
-template <BinaryOp kOp, class T>
+template <BinaryOp kOp, class A, class B>
 void combine(const Binary& job, const BinaryParams& params) {
-  const Binary b = job;
-  const BinaryParams p = params;
-  const int32_t second_lane_step = b.second_is_scalar ? 0 : 1;
+  const Binary b = job;  // Local copies, which stores through byte pointers can't alias.
+  BinaryParams p = params;
+  const bool swapped = has_order(kOp) && p.swapped;
+  if (swapped) p.swap_operands();
+  const Operand left = operand_of(b, swapped);
+  const Operand right = operand_of(b, !swapped);
   for (int32_t row = 0; row < b.rows; ++row) {
     for (int32_t pixel = 0; pixel < b.pixels; ++pixel) {
-      const uint8_t* first = b.in + row * b.in_row_step + pixel * b.in_pixel_step;
-      const uint8_t* second = b.second + row * b.second_row_step + pixel * b.second_pixel_step;
+      const uint8_t* x = left.at(row, pixel);
+      const uint8_t* y = right.at(row, pixel);
       uint8_t* out = b.out + row * b.out_row_step + pixel * b.out_pixel_step;
       for (int32_t lane = 0; lane < b.lanes; ++lane) {
-        store<T>(out, lane,
-                 apply<kOp>(load<T>(first, lane), load<T>(second, lane * second_lane_step), p));
+        store(out, lane,
+              combine_pair<kOp>(load<A>(x, lane * left.lane_step),
+                                load<B>(y, lane * right.lane_step), p));
       }
     }
   }
 }
 
+template <class T>
+bool has_zero_divisor(const Binary& b, const BinaryParams& p) {
+  const Operand divisors = operand_of(b, !p.swapped);
+  const int32_t zero = p.swapped ? p.first_zero_point : p.second_zero_point;
+  const int32_t lanes = divisors.lane_step == 0 ? 1 : b.lanes;
+  for (int32_t row = 0; row < b.rows; ++row) {
+    for (int32_t pixel = 0; pixel < b.pixels; ++pixel) {
+      for (int32_t lane = 0; lane < lanes; ++lane) {
+        if (load<T>(divisors.at(row, pixel), lane) == zero) return true;
+      }
+    }
+  }
+  return false;
+}
+
+template <BinaryOp kOp, class A, class B = A>
+using Combines = Entry<BinaryLoop, kOp, A, B, &combine<kOp, A, B>>;
+
 template <BinaryOp kOp, class T>
-using Combines = Entry<BinaryLoop, kOp, T, T, &combine<kOp, T>>;
+using Divides = Entry<BinaryLoop, kOp, T, T, &combine<kOp, T, T>, &has_zero_divisor<T>>;
+
+// Types of one size share these loops.
+template <class T>
+using Keeps =
+    Entry<BinaryLoop, BinaryOp::kKeep, T, uint8_t, &combine<BinaryOp::kKeep, BitsOf<T>, uint8_t>>;
+template <class T>
+using Merges =
+    Entry<BinaryLoop, BinaryOp::kMerge, T, T, &combine<BinaryOp::kMerge, BitsOf<T>, BitsOf<T>>>;
+
+// I stands for each signed integer type.
+template <class... I>
+Offer<BinaryLoop> offer_for(Key<BinaryOp> key) {
+  using Op = BinaryOp;
+  // clang-format off
+  return offer_from<BinaryLoop,
+      Combines<Op::kAdd, I>..., Combines<Op::kAdd, float>,
+      Combines<Op::kMultiply, I>..., Combines<Op::kMultiply, float>,
+      Combines<Op::kSubtract, I>..., Combines<Op::kSubtract, float>,
+      Divides<Op::kDivide, I>..., Combines<Op::kDivide, float>,
+      Combines<Op::kSquaredDifference, I>..., Combines<Op::kSquaredDifference, float>,
+      Combines<Op::kPrelu, int8_t>, Combines<Op::kPrelu, int16_t, int8_t>,
+      Combines<Op::kPrelu, int16_t>, Combines<Op::kPrelu, float>,
+      Combines<Op::kMaximum, I>..., Combines<Op::kMaximum, uint8_t>, Combines<Op::kMaximum, float>,
+      Combines<Op::kMinimum, I>..., Combines<Op::kMinimum, uint8_t>, Combines<Op::kMinimum, float>,
+      Divides<Op::kFloorDivide, int32_t>, Divides<Op::kFloorDivide, int64_t>,
+      Divides<Op::kFloorModulo, int32_t>, Divides<Op::kFloorModulo, int64_t>,
+      Combines<Op::kFloorDivide, float>, Combines<Op::kFloorModulo, float>,
+      Combines<Op::kCompare, I>..., Combines<Op::kCompare, uint8_t>, Combines<Op::kCompare, float>,
+      Combines<Op::kLogical, uint8_t>,
+      Keeps<I>..., Keeps<uint8_t>, Keeps<float>, Merges<I>..., Merges<uint8_t>, Merges<float>,
+      Combines<Op::kTotal, int8_t>, Combines<Op::kTotal, int16_t, int8_t>,
+      Combines<Op::kAdd, int16_t, int8_t>
+  >(key);
+  // clang-format on
+}
 
 }  // namespace
 
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind) {
-  return offer_from<BinaryLoop, Combines<BinaryOp::kAdd, int8_t>,
-                    Combines<BinaryOp::kMultiply, int8_t>, Combines<BinaryOp::kAdd, float>,
-                    Combines<BinaryOp::kMultiply, float>>(
-      key_of(kind.op, kind.element, kind.element));
+  return offer_for<int8_t, int16_t, int32_t, int64_t>(key_of(kind.op, kind.first, kind.second));
 }
 
 }  // namespace tarn::portable

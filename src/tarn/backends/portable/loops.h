@@ -7,6 +7,7 @@ namespace tarn::portable {
 
 Offer<SearchLoop> offer_search(const SearchKind& kind);
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind);
+Offer<UnaryLoops> offer_unary(const UnaryKind& kind);
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind);
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind);
 

@@ -49,6 +49,7 @@ constexpr Backend kBackend{
     offer_binary,
     offer_matmul,
     offer_depthwise,
+    offer_unary,
 };
 
 TARN_DEFINE_SUBSETS(rvv, &word::Only<kSubset>::kBackend)

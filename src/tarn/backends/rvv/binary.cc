@@ -1,3 +1,4 @@
+// int8 operators of two inputs, on RISC-V vectors.
 #include "tarn/backends/rvv/loops.h"
 
 #if TARN_HAS_RVV
@@ -11,15 +12,30 @@ namespace {
 
 constexpr int kGroup = 2;
 
+// All but the output's zero point and the clamp.
 template <BinaryOp kOp>
 TARN_INLINE vint32m8_t apply(vint8m2_t first, vint8m2_t second, const BinaryParams& p, size_t n) {
   const vint16m4_t a = __riscv_vsub(convert<int16_t, int8_t>(first, n), p.first_zero_point, n);
   const vint16m4_t b = __riscv_vsub(convert<int16_t, int8_t>(second, n), p.second_zero_point, n);
-  if constexpr (kOp == BinaryOp::kMultiply) return __riscv_vwmul(a, b, n);
-  const auto term = [n](vint16m4_t x, Multiplier m) {
-    return rescale_lanes(__riscv_vsll(convert<int32_t, int16_t>(x, n), kAddHeadroomBits, n), m, n);
-  };
-  return __riscv_vadd(term(a, p.first), term(b, p.second), n);
+  if constexpr (kOp == BinaryOp::kPrelu) {
+    // Each lane has a part on only one side of zero, and the other part rescales to 0.
+    const vint32m8_t above = convert<int32_t, int16_t>(__riscv_vmax(a, 0, n), n);
+    const vint32m8_t below = __riscv_vwmul(__riscv_vmin(a, 0, n), b, n);
+    return __riscv_vadd(rescale_lanes_saturating(above, p.first, n),
+                        rescale_lanes_saturating(below, p.result, n), n);
+  } else if constexpr (kOp == BinaryOp::kMultiply) {
+    return rescale_lanes_saturating(__riscv_vwmul(a, b, n), p.result, n);
+  } else {
+    const auto term = [n](vint16m4_t x, Multiplier m) {
+      return rescale_lanes(__riscv_vsll(convert<int32_t, int16_t>(x, n), headroom_of(kOp, 1), n), m,
+                           n);
+    };
+    vint32m8_t x = kOp == BinaryOp::kAdd ? __riscv_vadd(term(a, p.first), term(b, p.second), n)
+                                         : __riscv_vsub(term(a, p.first), term(b, p.second), n);
+    if (kOp == BinaryOp::kSubtract && p.swapped) x = __riscv_vneg(x, n);
+    if (kOp == BinaryOp::kSquaredDifference) x = __riscv_vmul(x, x, n);
+    return rescale_lanes_saturating(x, p.result, n);
+  }
 }
 
 template <BinaryOp kOp>
@@ -33,12 +49,18 @@ void combine(const Binary& job, const BinaryParams& params) {
       uint8_t* out = b.out + row * b.out_row_step + pixel * b.out_pixel_step;
       for (int32_t lane = 0, n = 0; lane < b.lanes; lane += n) {
         n = next_lanes<kGroup>(b.lanes - lane);
-        const vint8m2_t others = b.second_is_scalar
-                                     ? Vectors<int8_t, kGroup>::splat(load<int8_t>(second), n)
-                                     : load_lanes<int8_t, kGroup>(second + lane, n);
-        const vint32m8_t x = apply<kOp>(load_lanes<int8_t, kGroup>(first + lane, n), others, p, n);
-        store_quantized<int8_t, kGroup>(out + lane, rescale_lanes_saturating(x, p.result, n),
-                                        p.zero_point, p.limits, n);
+        const vint8m2_t y = b.second_is_scalar
+                                ? Vectors<int8_t, kGroup>::splat(load<int8_t>(second), n)
+                                : load_lanes<int8_t, kGroup>(second + lane, n);
+        const vint8m2_t x = load_lanes<int8_t, kGroup>(first + lane, n);
+        if constexpr (is_extreme(kOp)) {
+          store_lanes<int8_t, kGroup>(
+              out + lane, kOp == BinaryOp::kMaximum ? __riscv_vmax(x, y, n) : __riscv_vmin(x, y, n),
+              n);
+        } else {
+          store_quantized<int8_t, kGroup>(out + lane, apply<kOp>(x, y, p, n), p.zero_point,
+                                          p.limits, n);
+        }
       }
     }
   }
@@ -47,14 +69,17 @@ void combine(const Binary& job, const BinaryParams& params) {
 #endif  // TARN_HAS_RVV
 
 template <BinaryOp kOp>
-using BinaryEntry = Entry<BinaryLoop, kOp, int8_t, int8_t, TARN_LOOP(RVV, combine<kOp>)>;
+using Combines = Entry<BinaryLoop, kOp, int8_t, int8_t, TARN_LOOP(RVV, combine<kOp>)>;
 
 }  // namespace
 
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind) {
-  if (kind.element != Lane::kI8) return decline<BinaryLoop>(kind.element, kind.element);
-  return offer_from<BinaryLoop, BinaryEntry<BinaryOp::kAdd>, BinaryEntry<BinaryOp::kMultiply>>(
-      key_of(kind.op, kind.element, kind.element));
+  using Op = BinaryOp;
+  if (kind.first != Lane::kI8) return decline<BinaryLoop>(kind.first, kind.second);
+  return offer_from<BinaryLoop, Combines<Op::kAdd>, Combines<Op::kMultiply>,
+                    Combines<Op::kSubtract>, Combines<Op::kSquaredDifference>, Combines<Op::kPrelu>,
+                    Combines<Op::kMaximum>, Combines<Op::kMinimum>>(
+      key_of(kind.op, kind.first, kind.second));
 }
 
 }  // namespace tarn::rvv

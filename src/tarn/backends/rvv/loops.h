@@ -59,6 +59,7 @@ template <MapOp kOp, class From, class To>
 void map(const Block& block, const MapParams& params);
 
 Offer<BinaryLoop> offer_binary(const BinaryKind& kind);
+Offer<UnaryLoops> offer_unary(const UnaryKind& kind);
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind);
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind);
 

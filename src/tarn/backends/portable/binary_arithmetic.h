@@ -1,0 +1,142 @@
+// What each BinaryOp does with one pair of elements.
+#pragma once
+
+#include "tarn/backends/portable/loops.h"
+#include "tarn/base/fixed_functions.h"
+
+namespace tarn::portable {
+
+template <class T>
+using BitsOf = Select<sizeof(T) == 1, uint8_t,
+                      Select<sizeof(T) == 2, uint16_t, Select<sizeof(T) == 4, uint32_t, uint64_t>>>;
+
+template <BinaryOp kOp>
+TARN_INLINE float combine_floats(float a, float b, Limits limits) {
+  if constexpr (kOp == BinaryOp::kAdd) return clamp_float(a + b, limits);
+  if constexpr (kOp == BinaryOp::kSubtract) return clamp_float(a - b, limits);
+  if constexpr (kOp == BinaryOp::kMultiply) return clamp_float(a * b, limits);
+  if constexpr (kOp == BinaryOp::kDivide) return clamp_float(a / b, limits);
+  if constexpr (kOp == BinaryOp::kSquaredDifference) return (a - b) * (a - b);
+  if constexpr (kOp == BinaryOp::kPrelu) return a >= 0 ? a : a * b;
+  if constexpr (kOp == BinaryOp::kFloorDivide) {
+    // A quotient in floats can round up to the next integer.
+    return static_cast<float>(__builtin_floor(double{a} / b));
+  }
+  if constexpr (kOp == BinaryOp::kFloorModulo) {
+    const float rest = __builtin_fmodf(a, b);
+    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  }
+}
+
+// For int32 and int64. Only the divisions read signs, and they would trap on lowest / -1.
+template <BinaryOp kOp, class T>
+TARN_INLINE T combine_integers(T a, T b) {
+  const auto x = static_cast<BitsOf<T>>(a);
+  const auto y = static_cast<BitsOf<T>>(b);
+  if constexpr (kOp == BinaryOp::kAdd) {
+    return static_cast<T>(x + y);
+  } else if constexpr (kOp == BinaryOp::kSubtract) {
+    return static_cast<T>(x - y);
+  } else if constexpr (kOp == BinaryOp::kMultiply) {
+    return static_cast<T>(x * y);
+  } else if constexpr (kOp == BinaryOp::kSquaredDifference) {
+    return static_cast<T>((x - y) * (x - y));
+  } else {
+    const T quotient = b == -1 ? static_cast<T>(0 - x) : a / b;
+    const auto rest = static_cast<T>(x - static_cast<BitsOf<T>>(quotient) * y);
+    const bool rounded_up = rest != 0 && (rest < 0) != (b < 0);
+    if (kOp == BinaryOp::kFloorModulo) return rounded_up ? rest + b : rest;
+    return kOp == BinaryOp::kFloorDivide && rounded_up ? quotient - 1 : quotient;
+  }
+}
+
+template <class T>
+TARN_INLINE T clamp_integer(T x, Limits limits) {
+  if (limits.low != INT32_MIN && x < limits.low) return limits.low;
+  return limits.high != INT32_MAX && x > limits.high ? limits.high : x;
+}
+
+// a / b * m. Both are first shifted left as far as they go.
+inline int32_t rescaled_quotient(int32_t a, int32_t b, Multiplier m) {
+  if (b < 0) {
+    a = -a;
+    b = -b;
+  }
+  const int32_t top = floor_log2(b);
+  const int32_t spare = __builtin_clrsb(a);
+  const int32_t quotient = multiply_high(wrapping_shift_left(a, spare),
+                                         fixed::reciprocal(static_cast<uint32_t>(b) << (31 - top)));
+  return rescale_saturating(quotient, within_32_bits({m.value, m.shift - top - spare}));
+}
+
+// a and b are less their zero points, and so is the result.
+template <BinaryOp kOp, class T>
+TARN_INLINE int32_t combine_steps(int32_t a, int32_t b, const BinaryParams& p) {
+  if constexpr (adds_terms(kOp)) {
+    constexpr int32_t kHeadroom = 1 << headroom_of(kOp, sizeof(T));
+    const int32_t x = rescale(a * kHeadroom, p.first);
+    const int32_t y = rescale(b * kHeadroom, p.second);
+    const int32_t sum = kOp == BinaryOp::kAdd ? x + y : x - y;
+    return rescale_saturating(kOp == BinaryOp::kSquaredDifference ? sum * sum : sum, p.result);
+  } else if constexpr (kOp == BinaryOp::kDivide) {
+    return rescaled_quotient(a, b, p.result);
+  } else {
+    if (kOp == BinaryOp::kPrelu && a >= 0) return rescale_saturating(a, p.first);
+    return rescale_saturating(a * b, p.result);
+  }
+}
+
+template <class T>
+TARN_INLINE uint8_t outcome_of(T a, T b) {
+  if (a < b) return kLess;
+  if (a > b) return kGreater;
+  return a == b ? kEqual : kUnordered;
+}
+
+template <class T>
+TARN_INLINE uint8_t compare(T a, T b, const BinaryParams& p) {
+  if constexpr (sizeof(T) > 2) {
+    return outcome_of(a, b);
+  } else {
+    constexpr int32_t kHeadroom = 1 << headroom_of(BinaryOp::kCompare, sizeof(T));
+    return outcome_of(rescale((a - p.first_zero_point) * kHeadroom, p.first),
+                      rescale((b - p.second_zero_point) * kHeadroom, p.second));
+  }
+}
+
+// Returns an element of the output's type.
+template <BinaryOp kOp, class A, class B>
+TARN_INLINE auto combine_pair(A a, B b, const BinaryParams& p) {
+  if constexpr (is_extreme(kOp)) {
+    if constexpr (kSame<A, float>) {
+      if (__builtin_isnan(b)) return b;
+    }
+    return kOp == BinaryOp::kMaximum ? max(a, b) : min(a, b);
+  } else if constexpr (kOp == BinaryOp::kCompare) {
+    return static_cast<uint8_t>((compare(a, b, p) & p.truth) != 0);
+  } else if constexpr (kOp == BinaryOp::kLogical) {
+    return static_cast<uint8_t>(p.truth >> (int{a != 0} + int{b != 0}) & 1);
+  } else if constexpr (kOp == BinaryOp::kKeep) {
+    return (b != 0) == (p.truth != 0) ? a : A{0};
+  } else if constexpr (kOp == BinaryOp::kMerge) {
+    return static_cast<A>(a | b);
+  } else if constexpr (kOp == BinaryOp::kTotal) {
+    return static_cast<int16_t>(a + b);
+  } else if constexpr (kOp == BinaryOp::kAdd && !kSame<A, B>) {
+    // Both multipliers are one half, and the sum can outgrow 32 bits.
+    constexpr int64_t kHalf = 1 << (headroom_of(kOp, sizeof(B)) - 1);
+    const int32_t sum = a - p.first_zero_point + b - p.second_zero_point;
+    return to_quantized<B>(rescale_wide(sum * kHalf, p.result), p.zero_point, p.limits);
+  } else if constexpr (kSame<A, float>) {
+    return combine_floats<kOp>(a, b, p.limits);
+  } else if constexpr (sizeof(A) > 2) {
+    const A result = combine_integers<kOp>(a, b);
+    return kOp <= BinaryOp::kDivide ? clamp_integer(result, p.limits) : result;
+  } else {
+    return to_quantized<A>(
+        combine_steps<kOp, A>(a - p.first_zero_point, b - p.second_zero_point, p), p.zero_point,
+        p.limits);
+  }
+}
+
+}  // namespace tarn::portable

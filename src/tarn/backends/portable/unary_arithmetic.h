@@ -1,0 +1,231 @@
+// What each UnaryOp does with one element. A Function is made once per call from the parameters.
+#pragma once
+
+#include "tarn/backends/portable/loops.h"
+#include "tarn/base/fixed_functions.h"
+#include "tarn/base/float_functions.h"
+#include "tarn/base/interpolation.h"
+
+namespace tarn::portable {
+
+template <UnaryOp kOp>
+TARN_INLINE float real_function(float x) {
+  if constexpr (kOp == UnaryOp::kAbs) return __builtin_fabsf(x);
+  if constexpr (kOp == UnaryOp::kNegate) return -x;
+  if constexpr (kOp == UnaryOp::kSquare) return x * x;
+  if constexpr (kOp == UnaryOp::kSqrt) return __builtin_sqrtf(x);
+  if constexpr (kOp == UnaryOp::kRsqrt) return 1 / __builtin_sqrtf(x);
+  if constexpr (kOp == UnaryOp::kFloor) return __builtin_floorf(x);
+  if constexpr (kOp == UnaryOp::kCeil) return __builtin_ceilf(x);
+  if constexpr (kOp == UnaryOp::kRound) return __builtin_rintf(x);
+  if constexpr (kOp == UnaryOp::kExp) return real::exp(x);
+  if constexpr (kOp == UnaryOp::kLog) return real::log(x);
+  if constexpr (kOp == UnaryOp::kSin) return __builtin_sinf(x);
+  if constexpr (kOp == UnaryOp::kCos) return __builtin_cosf(x);
+  if constexpr (kOp == UnaryOp::kLogistic) return real::logistic(x);
+  if constexpr (kOp == UnaryOp::kTanh) return real::tanh(x);
+  if constexpr (kOp == UnaryOp::kElu) return real::elu(x);
+  if constexpr (kOp == UnaryOp::kGelu) return real::gelu(x);
+  if constexpr (kOp == UnaryOp::kGeluByTanh) return real::gelu_by_tanh(x);
+  if constexpr (kOp == UnaryOp::kHardSwish) return x * clamp(x + 3, 0.0F, 6.0F) / 6;
+}
+
+// Dequantises, applies the real function and quantises.
+template <UnaryOp kOp, class T>
+struct ThroughFloats {
+  const MapParams p;
+  const float steps_per_unit = 1 / p.divisor;
+
+  T operator()(T stored) const {
+    // Volatile, so that no machine fuses this product with what follows.
+    const volatile float input =
+        p.factor * static_cast<float>(stored - static_cast<int32_t>(p.offset));
+    float y = 0;
+    if constexpr (kOp == UnaryOp::kElu) {
+      y = input < 0 ? real::exp(input) - 1 : input;  // TFLM rounds the exponential first.
+    } else {
+      y = real_function<kOp>(kOp == UnaryOp::kLog ? max<float>(input, 0) : input);
+    }
+    return to_quantized<T>(round_to_int(y * steps_per_unit), p.zero_point, p.limits);
+  }
+};
+
+template <UnaryOp kOp, class From, class To = From>
+struct Function {
+  const MapParams p;
+
+  To operator()(From x) const {
+    if constexpr (kOp == UnaryOp::kIsNonZero || kOp == UnaryOp::kIsZero) {
+      return (x == 0) == (kOp == UnaryOp::kIsZero) ? 1 : 0;
+    } else if constexpr (kOp == UnaryOp::kClamp) {
+      if constexpr (kSame<From, float>) return clamp_float(x, p.limits);
+      if constexpr (!kSame<From, float>) return to_quantized<To>(x, 0, p.limits);
+    } else if constexpr (kSame<From, float>) {
+      return real_function<kOp>(x);
+    } else if constexpr (sizeof(From) > 2) {
+      static_assert(kOp == UnaryOp::kAbs || kOp == UnaryOp::kNegate);
+      return kOp == UnaryOp::kAbs && x >= 0 ? x : static_cast<To>(0 - static_cast<uint64_t>(x));
+    } else {
+      static_assert(kOp == UnaryOp::kAbs);
+      const int32_t centred = x - static_cast<int32_t>(p.offset);
+      return to_quantized<To>(rescale_saturating(max(centred, -centred), p.multiplier),
+                              p.zero_point, p.limits);
+    }
+  }
+};
+
+template <class From, class To>
+struct Function<UnaryOp::kCast, From, To> {
+  const MapParams p;
+
+  To operator()(From x) const {
+    if constexpr (kSame<From, float>) {
+      // The highest value of a wide type rounds up, to the first float that doesn't fit.
+      if (x >= static_cast<float>(highest<To>())) return highest<To>();
+      if (x <= static_cast<float>(lowest<To>())) return lowest<To>();
+      if (__builtin_isnan(x)) return 0;
+    }
+    return static_cast<To>(x);  // NOLINT(bugprone-signed-char-misuse)
+  }
+};
+
+template <class From, class To>
+struct Function<UnaryOp::kRequantize, From, To> {
+  const MapParams p;
+
+  To operator()(From stored) const {
+    const int64_t x = stored - p.offset;
+    const Multiplier m = p.multiplier;
+    int64_t scaled = 0;
+    if (sizeof(To) < 4 || m.shift <= 0) {
+      scaled = rescale_wide(x, m);
+    } else {
+      // A left shift leaves only one rounding. With at least 2^32, any x but 0 saturates.
+      const int32_t bits = 33 - min(m.shift, int32_t{33});
+      scaled = (x * m.value * 4 + (int64_t{1} << bits >> 1)) >> bits;
+    }
+    return static_cast<To>(clamp<int64_t>(scaled + p.zero_point, lowest<To>(), highest<To>()));
+  }
+};
+
+// int8 LOGISTIC and TANH, whose outputs have fixed quantisations.
+template <UnaryOp kOp>
+struct Squash8 {
+  const MapParams p;
+  const Multiplier to_q27 = multiplier_of(p.factor, 1, 1, 27);
+  // Inputs this far from zero might not fit Q27.
+  const int32_t reach = (15 << 27) >> clamp(to_q27.shift, int32_t{0}, int32_t{31});
+
+  int8_t operator()(int8_t stored) const {
+    const int32_t x = stored - static_cast<int32_t>(p.offset);
+    if (x <= -reach) return INT8_MIN;
+    if (x >= reach) return INT8_MAX;
+    const int32_t q27 = rescale(x, within_32_bits(to_q27));
+    const int32_t steps = kOp == UnaryOp::kTanh ? rounding_shift_right(fixed::tanh(q27), 24)
+                                                : rounding_shift_right(fixed::logistic(q27), 23);
+    return to_quantized<int8_t>(steps, p.zero_point, p.limits);
+  }
+};
+
+// int16 LOGISTIC and TANH, which share a table because tanh(x) is 2 logistic(2x) - 1.
+template <UnaryOp kOp>
+class Squash16 {
+ public:
+  // Inputs are brought to steps of 1 / (3 * 2^12), by a multiplier that is cut to 15 bits.
+  Squash16(const MapParams& p) : zero_point_(static_cast<int32_t>(p.offset)) {
+    const auto near = [&](float power) {
+      constexpr float kTolerance = 1.00069339F;  // 2^0.001
+      return p.factor > power / kTolerance && p.factor < power * kTolerance;
+    };
+    float scale = p.factor;
+    if (near(0x1p-12F)) scale = 0x1p-12F;
+    if (kOp == UnaryOp::kTanh && near(0x1p-11F)) scale = 0x1p-11F;
+    // Any larger scale saturates all but 0 as well, and any smaller one gives the middle.
+    const Multiplier m = multiplier_of(clamp(scale, 0x1p-30F, 16.0F), 3, 1, 12);
+    shift_ = max(15 - m.shift, int32_t{0});
+    multiplier_ = m.value >> (31 - m.shift - shift_);
+    limit_ = (INT32_MAX - (1 << shift_ >> 1)) / multiplier_;
+  }
+
+  int16_t operator()(int16_t stored) const {
+    constexpr int32_t kPieceBits = kOp == UnaryOp::kTanh ? 8 : 9;
+    const int32_t x = (clamp<int32_t>(stored - zero_point_, -limit_, limit_) * multiplier_ +
+                       (1 << shift_ >> 1)) >>
+                      shift_;
+    const int32_t distance = max(x, -x);
+    int32_t upper = kOp == UnaryOp::kTanh ? 0xFFFF << 8 : 0x7FFF << 10;
+    if (distance >> kPieceBits < 255) {
+      const uint16_t* point = kLogisticTable.points + (distance >> kPieceBits);
+      upper =
+          (point[0] << kPieceBits) + (distance & ((1 << kPieceBits) - 1)) * (point[1] - point[0]);
+    }
+    if constexpr (kOp == UnaryOp::kTanh) {
+      const int32_t magnitude = (upper - (1 << 23) + (1 << 7)) >> 8;
+      return static_cast<int16_t>(x < 0 ? -magnitude : magnitude);
+    } else {
+      const int32_t rounded = (upper + (1 << 9)) >> 10;
+      return static_cast<int16_t>(x < 0 ? (1 << 15) - rounded : rounded);
+    }
+  }
+
+ private:
+  int32_t zero_point_;
+  int32_t shift_;
+  int32_t multiplier_;
+  int32_t limit_;
+};
+
+struct Rsqrt8 {
+  static constexpr int32_t kBits = 20;  // Of the root's fraction.
+
+  const MapParams p;
+  const Multiplier scale = within_32_bits(
+      multiplier_of(1, 1, clamp(__builtin_sqrtf(p.factor) * p.divisor, 1e-30F, 1e30F), -kBits));
+
+  int8_t operator()(int8_t stored) const {
+    const int32_t x = stored - static_cast<int32_t>(p.offset);
+    if (x <= 0) return INT8_MAX;
+    const Multiplier root = fixed::inverse_sqrt(x);
+    const int32_t inverse = rescale(1, {root.value, root.shift + kBits});
+    return to_quantized<int8_t>(rescale_saturating(inverse, scale), p.zero_point, p.limits);
+  }
+};
+
+// x * gate(x) in 16-bit fixed point, where the gate rises from 0 at -3 to 1 at 3.
+class HardSwish8 {
+ public:
+  HardSwish8(const MapParams& p)
+      : precise_{p},
+        to_output_(in_16_bits(p.factor / 128 / p.divisor)),
+        to_gate_(in_16_bits(p.factor / 128 / (3.0F / 32768))) {}
+
+  int8_t operator()(int8_t stored) const {
+    // The product's 16 bits are too few to be shifted left.
+    if (to_output_.shift > 0) return precise_(stored);
+    const MapParams& p = precise_.p;
+    const int32_t x = (stored - static_cast<int32_t>(p.offset)) * 128;
+    // x / 3 as Q15. The last doubling comes after the multiplier, which is below 1.
+    const int32_t left = clamp(to_gate_.shift, int32_t{0}, int32_t{16});
+    const int32_t third = left > 0
+                              ? saturated(2 * high_half(saturated(x * (1 << (left - 1))), to_gate_))
+                              : rounding_shift_right(high_half(x, to_gate_), -to_gate_.shift);
+    const int32_t gate = (third + (1 << 15)) >> 1;
+    const int32_t product = gate * high_half(x, to_output_) / (1 << 15);
+    return to_quantized<int8_t>(rounding_shift_right(product, -to_output_.shift), p.zero_point,
+                                p.limits);
+  }
+
+ private:
+  static int32_t saturated(int32_t x) { return clamp<int32_t>(x, INT16_MIN, INT16_MAX); }
+  static int32_t high_half(int32_t x, Multiplier m) { return (x * m.value + (1 << 14)) >> 15; }
+  static Multiplier in_16_bits(float ratio) {
+    const Multiplier m = multiplier_of(clamp(ratio, 1e-9F, 1e9F), 1, 1);
+    return {saturated(((m.value >> 15) + 1) >> 1), m.shift};
+  }
+
+  ThroughFloats<UnaryOp::kHardSwish, int8_t> precise_;
+  Multiplier to_output_;
+  Multiplier to_gate_;
+};
+
+}  // namespace tarn::portable

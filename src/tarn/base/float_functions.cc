@@ -1,0 +1,91 @@
+// A fused multiply-add rounds once where other machines round twice.
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#else
+#pragma GCC optimize("fp-contract=off")
+#endif
+
+#include "tarn/base/float_functions.h"
+
+namespace tarn::real {
+namespace {
+
+template <size_t kCount>
+TARN_INLINE float polynomial(const float (&coefficients)[kCount], float x) {
+  float sum = coefficients[0];
+  _Pragma("GCC unroll 8") for (size_t i = 1; i < kCount; ++i) sum = sum * x + coefficients[i];
+  return sum;
+}
+
+// For -126 <= n <= 127.
+TARN_INLINE float power_of_2(int32_t n) {
+  return bit_cast<float>(static_cast<uint32_t>(n + 127) << 23);
+}
+
+// e^x = (1 + excess) * 2^exponent.
+struct Exponential {
+  float excess;
+  int32_t exponent;
+};
+
+TARN_INLINE Exponential exponential(float x) {
+  const float shifted = x * kLog2OfE + kRounder;
+  const float n = shifted - kRounder;
+  const float r = x - n * kLogOf2[0] - n * kLogOf2[1];
+  return {r + r * r * polynomial(kExpSeries, r), static_cast<int16_t>(bit_cast<uint32_t>(shifted))};
+}
+
+// e^x - 1 for x <= 0, as precise near 0 as elsewhere.
+float exp_less_one(float x) {
+  if (x < kNegligibleExponent) return -1;
+  const Exponential e = exponential(x);
+  const float power = power_of_2(e.exponent);
+  return power * e.excess + (power - 1);
+}
+
+}  // namespace
+
+float exp(float x) {
+  const Exponential e = exponential(clamp(x, kLowestExponent, kHighestExponent));
+  // In two halves, so that the result can overflow or be subnormal.
+  const int32_t half = e.exponent >> 1;
+  return (1 + e.excess) * power_of_2(half) * power_of_2(e.exponent - half);
+}
+
+float log(float x) {
+  if (x == 0) return lowest<float>();
+  if (x < 0) return __builtin_nanf("");
+  if (!__builtin_isfinite(x)) return x;
+  const bool subnormal = x < power_of_2(-126);
+  const auto bits = bit_cast<int32_t>(subnormal ? x * power_of_2(24) : x);
+
+  // x = m * 2^exponent, with m between sqrt(1/2) and sqrt(2). log(m) is 2 atanh(s).
+  const int32_t exponent = (bits - bit_cast<int32_t>(0.70710678F)) >> 23;
+  const auto m = bit_cast<float>(bits - exponent * (1 << 23));
+  const float s = (m - 1) / (m + 1);
+  constexpr float kSeries[] = {2.0F / 9, 2.0F / 7, 2.0F / 5, 2.0F / 3, 2};
+  const auto n = static_cast<float>(subnormal ? exponent - 24 : exponent);
+  return n * kLogOf2[0] + (n * kLogOf2[1] + s * polynomial(kSeries, s * s));
+}
+
+float logistic(float x) {
+  const float e = exp(-__builtin_fabsf(x));
+  return (x < 0 ? e : 1) / (1 + e);
+}
+
+float tanh(float x) {
+  const float m = exp_less_one(-2 * __builtin_fabsf(x));
+  return __builtin_copysignf(m / (2 + m), x);
+}
+
+float elu(float x) { return x < 0 ? exp_less_one(x) : x; }
+
+float gelu(float x) {
+  const float t = 1 / (1 + kTailSlope * __builtin_fabsf(x));
+  const float tail = t * polynomial(kTailSeries, t) * exp(-0.5F * x * x);
+  return x * (x < 0 ? tail : 1 - tail);
+}
+
+float gelu_by_tanh(float x) { return x * logistic(x * polynomial(kGeluSeries, x * x)); }
+
+}  // namespace tarn::real
