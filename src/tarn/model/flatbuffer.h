@@ -42,6 +42,7 @@ class Table {
   Table(File* file, uint32_t position);
 
   bool present() const { return file_ != nullptr; }
+  bool has(int32_t field) const { return offset_of(field) != 0; }
 
   template <class T>
   T scalar(int32_t field, T otherwise = 0) const {
@@ -61,13 +62,18 @@ class Table {
   const char* string(int32_t field) const;
 
  private:
+  // From the table's start. 0 if the field is absent.
+  uint32_t offset_of(int32_t field) const {
+    return field < field_count_ ? load<uint16_t>(field_offsets_, field) : 0;
+  }
   // Where a field of this size is, or 0.
   uint32_t find(int32_t field, uint32_t bytes) const;
   Vector<uint8_t> elements(int32_t field, uint32_t element_bytes) const;
 
   File* file_ = nullptr;
+  const uint8_t* field_offsets_ = nullptr;
+  int32_t field_count_ = 0;
   uint32_t position_ = 0;
-  uint32_t vtable_ = 0;
 };
 
 class Tables {

@@ -110,9 +110,9 @@ Code read_shape(const Table& table, StoredTensor* tensor, Text& why) {
 }
 
 Code check_kind(const Table& table, Text& why) {
-  if (table.scalar<uint8_t>(TensorField::kVariable) != 0) {
+  if (table.has(TensorField::kVariable) && table.scalar<uint8_t>(TensorField::kVariable) != 0) {
     why.add("is a variable, and stateful models are not supported: pass the state in and out");
-  } else if (table.table(TensorField::kSparsity).present()) {
+  } else if (table.has(TensorField::kSparsity)) {
     why.add("is sparse, which is not supported: convert without EXPERIMENTAL_SPARSITY");
   } else {
     return Code::kOk;

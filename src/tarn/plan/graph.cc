@@ -22,7 +22,7 @@ void add_reader(Graph& graph, int32_t step, const Layout& layout, int32_t input)
   Node& producer = graph.nodes[source.index()];
   if (producer.last_reader != step && producer.reader_count < 2) ++producer.reader_count;
   producer.last_reader = step;
-  if (input == 0 && reader.divisible &&
+  if (TARN_STREAMING && input == 0 && reader.divisible && producer.rows > 1 && layout.terms > 1 &&
       terms_per_row(layout, graph.program.layout(source.index()).output) != 0) {
     reader.can_accumulate = true;
   } else if (layout.inputs[input].rows != producer.rows ||
@@ -37,6 +37,7 @@ void add_step(Graph& graph, int32_t step) {
   Node& node = graph.nodes[step] = {};
   node.replaceable = -1;
   node.streams_out = true;
+  node.elementwise = layout.elementwise;
   node.rows = static_cast<uint16_t>(layout.output.rows);
   node.row_bytes = layout.output.row_count() * program.steps()[step].output_bytes;
   node.bytes = layout.output.rows * node.row_bytes;
@@ -77,10 +78,9 @@ void add_ports(Graph& graph) {
 
 void find_replaceable(Graph& graph, int32_t step) {
   const Step& s = graph.program.steps()[step];
-  const Layout layout = graph.program.layout(step);
   Node& node = graph.nodes[step];
-  if (!layout.elementwise || node.bytes == 0) return;
-  for (int32_t input = 0; input < layout.input_count; ++input) {
+  if (!node.elementwise || node.bytes == 0) return;
+  for (int32_t input = 0; input < kMaxKernelInputs; ++input) {
     if (!s.inputs[input].is_step() || s.input_bytes[input] != s.output_bytes) continue;
     const Node& producer = graph.nodes[s.inputs[input].index()];
     if (producer.bytes != node.bytes || producer.last_reader != step) continue;

@@ -19,6 +19,7 @@ struct Node {
   uint8_t reader_count : 2;  // Up to 2.
   bool bound : 1;
   bool divisible : 1;
+  bool elementwise : 1;
   bool streams_out : 1;     // Every reader can take its output row by row.
   bool can_accumulate : 1;  // From its first input's rows. It can then only end a run.
 
