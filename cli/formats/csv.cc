@@ -147,6 +147,11 @@ class SheetReader {
         most = names.size();
       }
     }
+    // It may be units, or a first row of data that has gone wrong.
+    if (header_ != nullptr && header_ != above_.back()) {
+      const CsvRow& last = *above_.back();
+      sheet_.left_out.push_back(fmt::format("line {} ({})", last.line, quoted_excerpt(last[0])));
+    }
   }
 
   std::string_view name_of_column(size_t column) const {

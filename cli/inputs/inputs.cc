@@ -22,6 +22,8 @@ bool is_among(const std::string& extension, std::initializer_list<std::string_vi
 
 bool names_raw(const std::string& extension) { return is_among(extension, {".bin", ".raw"}); }
 
+bool names_table(const std::string& extension) { return is_among(extension, {".csv", ".tsv"}); }
+
 // These have signatures, which decide whatever the name is.
 bool names_signed_format(const std::string& extension) {
   return is_among(extension, {".npy", ".png", ".jpg", ".jpeg", ".bmp", ".wav"});
@@ -80,7 +82,8 @@ Bytes convert(ByteSpan file, const std::string& extension, const Conversion& con
   if (const char* const looks_like = recognise(file)) {
     refuse("expected {}, but the file is {}", describe(tensor), looks_like);
   }
-  if (is_text(file) && !names_signed_format(extension)) return from_sheet(file, conversion);
+  if (names_table(extension) || (is_text(file) && !names_signed_format(extension)))
+    return from_sheet(file, conversion);
   refuse("expected {} as .npy, raw .bin, CSV, WAV, PNG, JPEG or BMP, but the file is none of these",
          describe(tensor));
 }
@@ -127,8 +130,7 @@ std::vector<Bytes> read_inputs(const std::vector<std::string>& paths, const Surv
 
 bool has_input_extension(const std::string& path) {
   const std::string extension = extension_of(path);
-  return names_raw(extension) || names_signed_format(extension) ||
-         is_among(extension, {".csv", ".tsv"});
+  return names_raw(extension) || names_signed_format(extension) || names_table(extension);
 }
 
 Bytes random_elements(const TensorInfo& tensor, size_t count, uint32_t seed) {

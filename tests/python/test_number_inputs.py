@@ -150,6 +150,8 @@ class TestTables:
             (PLAIN.replace(",3.5", ""), "line 3 has no value in column 3 'z'"),
             (PLAIN.replace("-1.25", '"-1.25'), "line 2 opens a quote"),
             ("x,y,z\n", "no row of numbers"),
+            ("x\nNaN\n" + "1\n" * 5, "without line 2 ('NaN')"),
+            (PLAIN + "\0", "a zero byte"),
             ("1.5;2;3\n4;5;6,5\n", "mixes decimal marks"),
             ("1,2\n3,4\n5,6\n", "transpose"),
             ("1,2,3\n", "expected 6 numbers"),
