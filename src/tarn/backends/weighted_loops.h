@@ -9,12 +9,16 @@ namespace tarn {
 // Elements are float with float weights, or int8 or int16 with int8 weights. int16 elements have
 // the zero point 0.
 
-// Whether the elements are of `type`, in a way that leaves no code in a build without it.
-TARN_INLINE constexpr bool is_kept(Lane element, Type type) {
-  return has_type(type) && element == lane_of(type);
-}
+constexpr bool kHasFloat = has_type(Type::kFloat32);
+constexpr bool kHasInt16 = has_type(Type::kInt16);
+constexpr bool kHasDepthwise = has_operator(Builtin::kDepthwiseConv2d);
 
-constexpr bool kHasInt16Weights = has_type(Type::kInt16);
+// Whether the elements are of type T, in a way that leaves no code in a build without it.
+template <class T>
+TARN_INLINE constexpr bool is_kept(Lane element) {
+  constexpr bool kKept = has_type(TypeOf<T>::kValue);
+  return kKept && element == kLaneOf<T>;
+}
 
 // A sum of this many products of int16 and int8 fits 32 bits.
 constexpr int32_t kMostInt16Terms = 511;

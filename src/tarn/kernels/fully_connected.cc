@@ -8,7 +8,7 @@ const FullyConnectedParams& params_of(const void* params) {
 }
 
 // Packed weights can't be entered part of the way along their depth.
-bool takes_pieces(const MatmulParams& m) { return m.loops->pack == nullptr; }
+bool takes_pieces(const MatmulParams& m) { return !m.is_packed(); }
 
 Range depth_of(const MatmulParams& m, const Work& work) {
   return takes_pieces(m) ? work.terms : Range{0, m.depth};

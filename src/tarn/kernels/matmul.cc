@@ -18,10 +18,12 @@ Status MatmulParams::prepare(MatmulKind kind, bool input_is_patches, int32_t scr
   if (depth > kMostDepth) {
     return {Code::kUnsupported, "one output has too many weights: the limit is 4,194,304"};
   }
-  if ((int64_t{depth} + 64) * (kind.channels + 64) > kMostPackedWeights) kind.may_pack = false;
+  if (kSmallCode || (int64_t{depth} + 64) * (kind.channels + 64) > kMostPackedWeights) {
+    kind.may_pack = false;
+  }
   loops = chooser.choose(&Backend::matmul, kind);
   if (loops == nullptr) return kNoLoop;
-  chooser.set_method(loops->pack != nullptr ? "packed weights" : "weights in place");
+  chooser.set_method(is_packed() ? "packed weights" : "weights in place");
 
   if (input_is_patches && loops->patch == weighting.element && loops->depth_multiple == 1) {
     patch_count = 0;
@@ -39,7 +41,7 @@ void MatmulParams::describe(Layout& layout) const {
   layout.second_is_weights = true;
   layout.scratch_bytes = patch_count * patch_bytes(depth);
   layout.table_bytes = folded_bias_bytes() + weighting.table_bytes();
-  if (loops->pack != nullptr) {
+  if (is_packed()) {
     layout.table_bytes = divide_up(weighting.channel_count, loops->panel_channels) * panel_bytes();
   }
 }
@@ -49,7 +51,7 @@ void MatmulParams::fill_tables(const uint8_t* model, const uint8_t* weights,
   Matmul panel{};
   panel.depth = depth;
   panel.weight_step = depth * size_of(weighting.element);
-  if (loops->pack == nullptr) {
+  if (!is_packed()) {
     weighting.fill_table(model, tables + folded_bias_bytes());
     if (loops->fold_bias == nullptr) return;
     panel.weights = weights;
@@ -76,7 +78,7 @@ void MatmulParams::clear_patches(uint8_t* patches, int32_t bytes) const {
 }
 
 Matmul MatmulParams::product(const Operands& operands, Range channels, Range terms) const {
-  const bool packed = loops->pack != nullptr;
+  const bool packed = is_packed();
   const int32_t skip = packed ? channels.begin & (loops->panel_channels - 1) : 0;
   const int32_t step = packed ? panel_bytes() : operands.inputs[1].column_stride;
   const uint8_t* weights =

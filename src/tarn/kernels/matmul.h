@@ -37,6 +37,9 @@ struct MatmulParams {
   void multiply(Matmul& product, const uint8_t* inputs, int32_t pixels, int32_t step,
                 uint8_t* scratch) const;
 
+  // Small code never asks for panels.
+  TARN_INLINE bool is_packed() const { return !kSmallCode && loops->pack != nullptr; }
+
  private:
   int32_t padded_depth(int32_t of_depth) const {
     return (of_depth + loops->depth_multiple - 1) & -loops->depth_multiple;

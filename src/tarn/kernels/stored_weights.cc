@@ -111,7 +111,7 @@ void StoredWeights::write_out(const Operands& operands, const Extent& extent, co
   const int32_t first = (line.row * extent.columns + line.column) * extent.channels + line.channel;
   int32_t step = contiguous ? 1 : extent.channels;
   const uint8_t* from = operands.model + offset;
-  const bool scaled = has_type(Type::kFloat32) && scales != kNone;
+  const bool scaled = kHasFloat && scales != kNone;
   if (kHasPacking && packing != Packing::kNone) {
     const auto unpack = packing == Packing::kFloat16 ? unpack_float16 : unpack_int4;
     uint8_t* const unpacked = scaled ? to + 3 * line.count : to;

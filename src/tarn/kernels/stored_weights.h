@@ -2,12 +2,13 @@
 // scratch, so that no whole copy ever exists, and the usual loops run on those.
 #pragma once
 
+#include "tarn/backends/weighted_loops.h"
 #include "tarn/kernels/constants.h"
 
 namespace tarn {
 
 // Hybrid layers have int8 weights and float inputs.
-constexpr bool kHasStaging = kHasPacking || has_type(Type::kFloat32);
+constexpr bool kHasStaging = kHasPacking || kHasFloat;
 
 // Of the weights' own extent.
 enum class WeightAxis : uint8_t { kColumns, kChannels };

@@ -9,7 +9,7 @@ namespace {
 // work these out for every channel of every inference.
 class ScaleRatio {
  public:
-  ScaleRatio(float a, float c) : a_(a), c_(c), usable_(is_normal(a) && is_normal(c)) {
+  TARN_INLINE ScaleRatio(float a, float c) {
     const uint32_t divisor = mantissa_of(c);
     uint32_t remainder = mantissa_of(a);
     exponent_ = exponent_of(a) - exponent_of(c) - 125;
@@ -27,36 +27,42 @@ class ScaleRatio {
     }
     high_ = static_cast<uint32_t>(fraction >> 33) | uint32_t{1} << 31;
     low_ = static_cast<uint32_t>(fraction >> 1);
+    // The exponents of b for which all three are normal and the shift is within_32_bits.
+    lowest_ = max(-30 - exponent_, int32_t{1});
+    count_ =
+        exponent_of(a) == 0 || exponent_of(c) == 0 ? 0 : max(31 - exponent_ - lowest_, int32_t{0});
   }
 
-  TARN_INLINE Multiplier times(float b) const {
+  // False for the few that it can't be sure of.
+  TARN_INLINE bool times(float b, Multiplier* m) const {
+    if (static_cast<uint32_t>(exponent_of(b) - lowest_) >= count_) return false;
     const uint32_t mantissa = mantissa_of(b) << 8;
     uint64_t product = uint64_t{mantissa} * high_ + (uint64_t{mantissa} * low_ >> 32);
-    int32_t exponent = exponent_ + exponent_of(b);
+    m->shift = exponent_ + exponent_of(b);
     if (product >> 63 == 0) {
-      product <<= 1;
-      --exponent;
+      product += product;
+      --m->shift;
     }
-    // The product is at most 4 too small. Leave it to the exact method where that, or its rounding
-    // to a double, could decide, and where rounding carries into a 32nd bit.
+    // The product is at most 4 too small. That, or its rounding to a double, may decide just below
+    // a half, and rounding may carry into a 32nd bit.
     const auto rounded = static_cast<uint32_t>(product >> 32) + 1;
-    const bool doubtful = static_cast<uint32_t>(product) >= 0xFFFFF000 || rounded == 0;
-    if (__builtin_expect(doubtful || !usable_ || !is_normal(b), 0)) return multiplier_of(a_, b, c_);
-    return {static_cast<int32_t>(rounded >> 1), exponent};
+    m->value = static_cast<int32_t>(rounded >> 1);
+    return static_cast<uint32_t>(product) < 0xFFFFF000 && rounded != 0;
   }
 
  private:
   static int32_t exponent_of(float x) { return bit_cast<int32_t>(x) >> 23; }
-  static bool is_normal(float x) { return exponent_of(x) != 0; }
   static uint32_t mantissa_of(float x) { return (bit_cast<uint32_t>(x) & 0x7FFFFF) | 0x800000; }
 
-  float a_;
-  float c_;
-  bool usable_;
   int32_t exponent_;
   uint32_t high_;
   uint32_t low_;
+  int32_t lowest_;
+  uint32_t count_;
 };
+
+// TFLM rounds the multiplier of a 64-bit sum to 15 bits.
+int32_t shortened(int32_t value) { return (min(value, int32_t{0x7FFF0000}) + 0x8000) & ~0xFFFF; }
 
 }  // namespace
 
@@ -67,17 +73,13 @@ int64_t load_bias(const uint8_t* biases, int32_t index, int32_t bytes) {
 
 Multiplier Weighting::for_loops(Multiplier m) const {
   m = within_32_bits(m);
-  // TFLM rounds the multiplier of a 64-bit sum to 15 bits.
-  if (has_type(Type::kInt16) && rounds_once) {
-    m.value = (min(m.value, int32_t{0x7FFF0000}) + 0x8000) & ~0xFFFF;
-  }
+  if (kHasInt16 && rounds_once) m.value = shortened(m.value);
   return m;
 }
 
 void Weighting::convert_biases(const uint8_t* from, uint8_t* to) const {
-  if (kHasPacking && is_kept(element, Type::kFloat32))
-    return unpack_float16(from, {0, channel_count}, to);
-  if (!has_type(Type::kInt16)) return;
+  if (kHasPacking && is_kept<float>(element)) return unpack_float16(from, {0, channel_count}, to);
+  if (!kHasInt16) return;
   for (int32_t channel = 0; channel < channel_count; ++channel) {
     const int64_t value = load_bias(from, channel, bias_bytes);
     wide ? store(to, channel, value) : store(to, channel, static_cast<int32_t>(value));
@@ -87,17 +89,21 @@ void Weighting::convert_biases(const uint8_t* from, uint8_t* to) const {
 void Weighting::fill_table(const uint8_t* model, uint8_t* table) const {
   if (converted_bias_bytes() != 0) convert_biases(model + bias, table);
   if (weight_scales == kNone) return;
-  const Weighting w = *this;  // A local copy, which stores through byte pointers can't alias.
+  const int32_t count = channel_count;
   const uint8_t* const scales = model + weight_scales;
   uint8_t* const multipliers = table + converted_bias_bytes();
-  uint8_t* const shifts = multipliers + 4 * channel_count;
+  uint8_t* const shifts = multipliers + 4 * count;
   const ScaleRatio ratio(input_scale, output_scale);
-  for (int32_t channel = 0; channel < w.channel_count; ++channel) {
-    const auto scale = load<float>(scales, channel);
-    const Multiplier m = w.for_loops(
-        kSmallCode ? multiplier_of(w.input_scale, scale, w.output_scale) : ratio.times(scale));
+  for (int32_t channel = 0; channel < count; ++channel) {
+    Multiplier m;
+    if (kSmallCode || __builtin_expect(!ratio.times(load<float>(scales, channel), &m), 0)) {
+      m = within_32_bits(multiplier_of(input_scale, load<float>(scales, channel), output_scale));
+    }
     store(multipliers, channel, m.value);
     store(shifts, channel, static_cast<int8_t>(m.shift));
+  }
+  for (int32_t channel = 0; kHasInt16 && rounds_once && channel < count; ++channel) {
+    store(multipliers, channel, shortened(load<int32_t>(multipliers, channel)));
   }
 }
 

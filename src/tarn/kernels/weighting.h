@@ -28,7 +28,7 @@ struct Weighting {
   bool rounds_once = false;
   int8_t bias_bytes = 0;  // In the model, if that isn't the sums' size.
 
-  int32_t sum_bytes() const { return has_type(Type::kInt16) && wide ? 8 : 4; }
+  int32_t sum_bytes() const { return kHasInt16 && wide ? 8 : 4; }
 
   // What loops get for a multiplier.
   Multiplier for_loops(Multiplier m) const;
@@ -66,7 +66,7 @@ struct Weighting {
   }
 
  private:
-  static constexpr bool kConvertsBiases = has_type(Type::kInt16) || has_type(Type::kFloat32);
+  static constexpr bool kConvertsBiases = kHasInt16 || kHasFloat;
 
   int32_t converted_bias_bytes() const {
     return kConvertsBiases && bias_bytes != 0 ? channel_count * sum_bytes() : 0;

@@ -15,7 +15,8 @@ Status WeightedLayer::check_types() {
                     "int16, and the weights int8, or float32 with float32 input",
                     type, weights_.type);
   }
-  if (!has_type(type)) return kNoLoop;
+  if ((type == Type::kFloat32 && !kHasFloat) || (type == Type::kInt16 && !kHasInt16))
+    return kNoLoop;
   if (is_hybrid() && weights_.data == nullptr) {
     return op_.fail(Code::kUnsupported, "int8 weights for float32 input must be a constant");
   }
@@ -52,7 +53,7 @@ void WeightedLayer::set_staging(const Kernel& kernel, WeightAxis scaled, int32_t
 Status WeightedLayer::read_bias(Weighting& w) const {
   if (bias_ == nullptr) return {};
   const Type type = bias_->type;
-  const bool int16 = is_kept(w.element, Type::kInt16);
+  const bool int16 = is_kept<int16_t>(w.element);
   const Type usual = w.element == Lane::kF32 ? Type::kFloat32 : Type::kInt32;
   const bool suits = type == usual || (int16 && (type == Type::kInt64 || type == Type::kInt16));
   if (!suits || bias_->shape.count() != w.channel_count) {
@@ -141,7 +142,7 @@ Status WeightedLayer::read_weighting(int32_t channel_axis, int32_t terms, Weight
   TARN_TRY(read_bias(w));
   if (weights_.type != Type::kFloat32) TARN_TRY(check_scales(channel_axis));
   if (w.element == Lane::kF32) return {};
-  if (is_kept(w.element, Type::kInt16)) {
+  if (is_kept<int16_t>(w.element)) {
     if (input.zero_point != 0 || output.zero_point != 0) {
       return op_.fail(Code::kUnsupported, "int16 input and output must have the zero point 0");
     }
@@ -162,7 +163,7 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
                         m.weighting.channel_count,
                         constant && !offset && op_.allowance.pack_weights,
                         constant && (pixels > 1 || op_.allowance.keeps_tables),
-                        kHasInt16Weights && weights_.type == Type::kInt16};
+                        kHasInt16 && weights_.type == Type::kInt16};
   return m.prepare(kind, input_is_patches, op_.allowance.scratch_bytes, op_.chooser);
 }
 

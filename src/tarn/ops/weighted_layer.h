@@ -63,12 +63,10 @@ class WeightedLayer {
 
  private:
   bool is_hybrid() const {
-    return has_type(Type::kFloat32) && input_.type == Type::kFloat32 &&
-           weights_.type == Type::kInt8;
+    return kHasFloat && input_.type == Type::kFloat32 && weights_.type == Type::kInt8;
   }
   bool has_late_bias() const {
-    return has_type(Type::kFloat32) && bias_ != nullptr && bias_->data == nullptr &&
-           bias_->type == Type::kFloat32;
+    return kHasFloat && bias_ != nullptr && bias_->data == nullptr && bias_->type == Type::kFloat32;
   }
   int32_t offset_of(const uint8_t* data) const { return static_cast<int32_t>(data - op_.model); }
 

@@ -89,9 +89,11 @@ void pack_weights(Trial& trial, const MatmulLoops& loops, Matmul& m) {
 
 bool try_matmul(Trial& trial, const Backend& backend, Lane element) {
   const int32_t bytes = size_of(element);
-  const int32_t weight_bytes = size_of(weight_of(element));
+  const Lane weight = element == Lane::kI16 && trial.one_in(4) ? element : weight_of(element);
+  const int32_t weight_bytes = size_of(weight);
   MatmulKind kind{element,          trial.length(13), trial.length(trial.one_in(10) ? 300 : 70),
                   trial.length(35), trial.one_in(2),  trial.one_in(2)};
+  kind.int16_weights = weight == Lane::kI16;
   if (trial.one_in(20)) kind.channels += 60;
   // Deep enough for sums of int16 to go in pieces.
   if (element == Lane::kI16 && kind.channels < 20 && trial.one_in(10)) kind.depth += 490;
@@ -106,9 +108,9 @@ bool try_matmul(Trial& trial, const Backend& backend, Lane element) {
   m.patch_step = (m.depth + (trial.one_in(3) ? trial.between(1, 9) : 0)) * bytes;
   m.weight_step = (m.depth + (!packed && trial.one_in(5) ? trial.between(1, 9) : 0)) * weight_bytes;
   m.patches = trial.elements(element, m.pixels * m.patch_step);
-  m.weights = trial.elements(weight_of(element), m.channel_count * m.weight_step);
+  m.weights = trial.elements(weight, m.channel_count * m.weight_step);
   m.raw_sums = !packed && trial.one_in(6);
-  m.channels = choose_channels(trial, element, m.channel_count, m.depth);
+  m.channels = choose_channels(trial, element, m.channel_count, m.depth << 16 * kind.int16_weights);
   // A tile may start at any channel.
   const int32_t first = trial.one_in(3) ? trial.between(0, m.channel_count - 1) : 0;
   Matmul reference = from_channel(m, first);

@@ -22,18 +22,18 @@ using TapLoop = void(const Taps& taps, const uint8_t* in, int32_t* sums, const i
 // taps and lr where the sums go. The stack holds four zeros, the first tap, the loop's entry and
 // the end of the sums. `products` gets the tap's input offset in r8, and its weights in r11 and r9.
 // clang-format off
-#define TARN_TAP_LOOP(instructions, set_up, products, next_inputs) \
+#define TARN_TAP_LOOP(unroll, instructions, set_up, products, next_inputs) \
   __asm__ volatile(                                                \
       "push {r4-r11, lr}\n"                                        \
       "ldm r0, {r4, r5, r7, r9}\n"                                 \
       "mov r6, r1\n mov lr, r2\n mov r10, r3\n"                    \
       "add r12, r4, r9, lsl #3\n"                                  \
-      TARN_FIND_ENTRY("4", instructions)                           \
+      TARN_FIND_ENTRY(unroll, instructions)                        \
       "movs r0, #0\n movs r1, #0\n movs r2, #0\n movs r3, #0\n"    \
       "push {r0-r4, r9, r10}\n"                                    \
       set_up                                                       \
       "bx r9\n"                                                    \
-      "1: .rept 4\n"                                               \
+      "1: .rept " unroll "\n"                                     \
       "ldrd r8, r9, [r4], #8\n"                                    \
       "ldr r9, [r5, r9]\n"                                         \
       "sxtb16 r11, r9\n sxtb16 r9, r9, ror #8\n"                   \
@@ -56,7 +56,7 @@ using TapLoop = void(const Taps& taps, const uint8_t* in, int32_t* sums, const i
                                              int32_t* /*sums*/, const int32_t* /*end*/)
 
 TARN_TAP_FUNCTION(own_int8) {
-  TARN_TAP_LOOP("11", "",
+  TARN_TAP_LOOP("4", "11", "",
       "ldr r8, [r6, r8]\n sxtab16 r10, r7, r8\n sxtab16 r8, r7, r8, ror #8\n"
       "smlabb r0, r11, r10, r0\n smlabb r1, r9, r8, r1\n smlatt r2, r11, r10, r2\n smlatt r3, r9, r8, r3\n",
       "adds r6, #4\n");
@@ -64,7 +64,7 @@ TARN_TAP_FUNCTION(own_int8) {
 
 // There is no zero point, so r7 is free to point at the third lane.
 TARN_TAP_FUNCTION(own_int16) {
-  TARN_TAP_LOOP("10", "adds r7, r6, #4\n",
+  TARN_TAP_LOOP("4", "10", "adds r7, r6, #4\n",
       "ldr r10, [r6, r8]\n ldr r8, [r7, r8]\n"
       "smlabb r0, r11, r10, r0\n smlabt r1, r9, r10, r1\n smlatb r2, r11, r8, r2\n smlatt r3, r9, r8, r3\n",
       "adds r6, #8\n adds r7, #8\n");
@@ -75,11 +75,11 @@ TARN_TAP_FUNCTION(own_int16) {
   "smlabb r0, r11, r8, r0\n smlabb r1, r9, r8, r1\n smlatb r2, r11, r8, r2\n smlatb r3, r9, r8, r3\n"
 
 TARN_TAP_FUNCTION(shared_int8) {
-  TARN_TAP_LOOP("10", "", "ldrsb r8, [r6, r8]\n add.w r8, r8, r7\n" TARN_BY_ONE_INPUT, "");
+  TARN_TAP_LOOP(TARN_UNROLL, "10", "", "ldrsb r8, [r6, r8]\n add.w r8, r8, r7\n" TARN_BY_ONE_INPUT, "");
 }
 
 TARN_TAP_FUNCTION(shared_int16) {
-  TARN_TAP_LOOP("9", "", "ldrsh r8, [r6, r8]\n" TARN_BY_ONE_INPUT, "");
+  TARN_TAP_LOOP(TARN_UNROLL, "9", "", "ldrsh r8, [r6, r8]\n" TARN_BY_ONE_INPUT, "");
 }
 // clang-format on
 

@@ -54,6 +54,11 @@ TARN_INSTRUCTION(add_top_word, "smmla")
 TARN_INSTRUCTION(add_rounded_top_word, "smmlar")
 #undef TARN_INSTRUCTION
 
+TARN_INLINE int64_t add_both_products_wide(int64_t sum, uint32_t a, uint32_t b) {
+  __asm__("smlald %Q0, %R0, %1, %2" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+
 // The larger, or the smaller, in each lane.
 template <class T, bool kLarger>
 TARN_INLINE uint32_t extreme(uint32_t a, uint32_t b) {

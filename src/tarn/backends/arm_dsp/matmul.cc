@@ -87,12 +87,6 @@ __attribute__((naked, noinline)) void two_by_two(const Dots& /*dots*/, const uin
   TARN_DOT_LOOP(TARN_UNROLL, instructions, log_patch_bytes, "2", "add r10, r6, r6, lsl #1\n",    \
       patch TARN_FOUR_CHANNELS(""), short_patch TARN_FOUR_CHANNELS(TARN_SHIFT), "stm r8!, {r0-r3}\n")
 
-#if TARN_SMALL_CODE
-#define TARN_UNROLL "1"
-#else
-#define TARN_UNROLL "4"
-#endif
-
 __attribute__((naked, noinline)) void one_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
                                                   int32_t* /*sums*/, const int32_t* /*end*/) {
   TARN_ONE_BY_FOUR("21", "3", "ldrd r8, r9, [r4], #8\n", "ldrd r8, r9, [r4]\n");
@@ -150,21 +144,24 @@ void multiply(const Matmul& m, bool widened) {
     const uint8_t* patch = m.patches;
     uint8_t* out = m.out;
     int32_t left = m.pixels;
-    for (; widened && left >= 2; left -= 2, patch += 2 * m.patch_step, out += 2 * m.out_step) {
+    // Small code takes a last pixel as a pair of itself.
+    for (; widened && left >= (kSmallCode ? 1 : 2);
+         left -= 2, patch += 2 * m.patch_step, out += 2 * m.out_step) {
+      const bool alone = kSmallCode && left == 1;
       dots.patch = patch;
-      dots.other = reinterpret_cast<uintptr_t>(patch + m.patch_step);
+      dots.other = reinterpret_cast<uintptr_t>(alone ? patch : patch + m.patch_step);
       add_up<2>(two_by_two, dots, weights, sums.of_pixel[0], count);
-      sums.template write<2>(out, m.out_step);
+      alone ? sums.template write<1>(out) : sums.template write<2>(out, m.out_step);
     }
-    for (; left != 0; --left, patch += m.patch_step, out += m.out_step) {
+    for (; left > 0; --left, patch += m.patch_step, out += m.out_step) {
       dots.patch = patch;
       dots.other = in_both_halves(-m.channels.input_zero_point);
       if (shallow && !widened) {
         shallow_patch = padded(patch, m.depth);
         dots.patch = reinterpret_cast<const uint8_t*>(&shallow_patch);
       }
-      add_up<4>(widened ? one_by_four : one_unwidened_by_four, dots, weights, sums.of_pixel[0],
-                count);
+      add_up<4>(widened && !kSmallCode ? one_by_four : one_unwidened_by_four, dots, weights,
+                sums.of_pixel[0], count);
       sums.template write<1>(out);
     }
   }
@@ -215,6 +212,20 @@ void multiply_unwidened(const Matmul& m) { multiply<int8_t>(m, false); }
 void multiply_int16(const Matmul& m) {
   constexpr auto kNarrow = [](const Matmul& narrow) { multiply<int16_t>(narrow, true); };
   m.channels.wide ? portable::multiply_wide(m, kNarrow) : kNarrow(m);
+}
+
+void multiply_int16_by_int16(const Matmul& m) {
+  portable::multiply_row_pairs(m, [](const uint8_t* patch, const uint8_t* a, const uint8_t* b,
+                                     int32_t depth, int64_t(&sums)[2]) {
+    _Pragma("GCC unroll 4") for (int32_t left = depth / 2; left != 0;
+                                 --left, patch += 4, a += 4, b += 4) {
+      sums[0] = add_both_products_wide(sums[0], load<uint32_t>(patch), load<uint32_t>(a));
+      sums[1] = add_both_products_wide(sums[1], load<uint32_t>(patch), load<uint32_t>(b));
+    }
+    if (depth % 2 == 0) return;
+    sums[0] += int64_t{load<int16_t>(patch)} * load<int16_t>(a);
+    sums[1] += int64_t{load<int16_t>(patch)} * load<int16_t>(b);
+  });
 }
 
 }  // namespace tarn::arm_dsp

@@ -11,31 +11,34 @@ constexpr int32_t kSumChannels = 64;
 // The loops write up to three sums too many. They know this size.
 using SumRow = int32_t[kSumChannels + 4];
 
+inline constexpr int32_t kNoBiases[kSumChannels] = {};
+
 // The sums of one or two pixels, for a run of channels. T is the type of the outputs.
 template <class T>
 class Sums {
  public:
-  TARN_INLINE Sums(const Channels& channels, bool raw)
+  TARN_INLINE_FOR_SPEED Sums(const Channels& channels, bool raw)
       : channels_(channels),
         addend_(2 * channels.zero_point + 1),
         raw_(raw),
-        usual_(channels.shrinks && !raw && !(kSame<T, int16_t> && channels.wide)),
+        usual_(channels.shrinks && !raw && !(kSame<T, int16_t> && channels.wide) &&
+               !(kSmallCode && channels.bias == nullptr)),
         narrow_(channels.limits.low != lowest<T>() || channels.limits.high != highest<T>()) {}
 
-  TARN_INLINE void choose_channels(int32_t first, int32_t count) {
-    static constexpr int32_t kZeros[kSumChannels] = {};
+  TARN_INLINE_FOR_SPEED void choose_channels(int32_t first, int32_t count) {
     const int32_t index = channels_.per_channel ? first : 0;
     first_ = first;
     count_ = count;
-    bias_ = channels_.bias == nullptr ? reinterpret_cast<const uint8_t*>(kZeros)
-                                      : channels_.bias + 4 * first;
+    bias_ = channels_.bias == nullptr
+                ? reinterpret_cast<const uint8_t*>(kSmallCode ? nullptr : kNoBiases)
+                : channels_.bias + 4 * first;
     multipliers_ = channels_.multipliers + 4 * index;
     shifts_ = channels_.shifts + index;
   }
 
   // `out` is the first pixel's channel 0, and the second pixel is `step` further on.
   template <int32_t kPixels>
-  TARN_INLINE void write(uint8_t* out, int32_t step = 0) const {
+  TARN_INLINE_FOR_SPEED void write(uint8_t* out, int32_t step = 0) const {
     if (!usual_) return write_carefully(kPixels, out, step);
     out += first_ * kBytes<T>;
     if (kSame<T, int16_t> && channels_.rounds_once) {
@@ -56,56 +59,10 @@ class Sums {
   }
 
   template <int32_t kPixels, bool kOnce, bool kPerChannel>
-  TARN_NOINLINE void write_usual(uint8_t* out, int32_t step) const {
-    const int32_t* sums = of_pixel[0];
-    const int32_t* const end = sums + count_;
-    const uint8_t* biases = bias_;
-    const uint8_t* multipliers = multipliers_;
-    const int8_t* shifts = shifts_;
-    const int32_t addend = addend_;
-    Shrink shrink({load<int32_t>(multipliers), *shifts});
-    do {
-      if (kPerChannel) shrink = Shrink({take<int32_t>(multipliers), *shifts++});
-      const auto bias = take<int32_t>(biases);
-      const auto finish = [&](int32_t products) __attribute__((always_inline)) {
-        const int32_t sum = wrapping_add(products, bias);
-        const int32_t twice = kOnce ? shrink.twice_unrounded(sum) : shrink.twice(sum);
-        int32_t result;
-        __asm__("ssat %0, %2, %1, asr #1"
-                : "=r"(result)
-                : "r"(add_saturating(twice, addend)), "I"(8 * sizeof(T)));
-        return static_cast<T>(result);
-      };
-      if (kPixels == 2) store(out + step, 0, finish(sums[sizeof(SumRow) / 4]));
-      store(out, 0, finish(*sums++));
-      out += sizeof(T);
-    } while (sums != end);
-  }
-
-  template <class Value>
-  static TARN_INLINE Value take(const uint8_t*& from) {
-    from += sizeof(Value);
-    return load<Value>(from, -1);
-  }
-
+  void write_usual(uint8_t* out, int32_t step) const;
   // Converters choose scales that leave an activation nothing to do, so this is rare.
-  TARN_NOINLINE void clamp_outputs(int32_t pixels, uint8_t* out, int32_t step) const {
-    const Limits limits = channels_.limits;
-    const int32_t count = count_;
-    for (; pixels != 0; --pixels, out += step) {
-      for (int32_t i = 0; i < count; ++i) {
-        store(out, i, static_cast<T>(clamp<int32_t>(load<T>(out, i), limits.low, limits.high)));
-      }
-    }
-  }
-
-  TARN_NOINLINE void write_carefully(int32_t pixels, uint8_t* out, int32_t step) const {
-    for (int32_t pixel = 0; pixel < pixels; ++pixel, out += step) {
-      for (int32_t i = 0; i < count_; ++i) {
-        portable::store_products<T>(channels_, raw_, out, first_ + i, of_pixel[pixel][i]);
-      }
-    }
-  }
+  void clamp_outputs(int32_t pixels, uint8_t* out, int32_t step) const;
+  void write_carefully(int32_t pixels, uint8_t* out, int32_t step) const;
 
   const Channels& channels_;
   const uint8_t* bias_;
@@ -118,6 +75,13 @@ class Sums {
   bool usual_;
   bool narrow_;
 };
+
+// How far the loops that few layers spend long in are unrolled.
+#if TARN_SMALL_CODE
+#define TARN_UNROLL "1"
+#else
+#define TARN_UNROLL "4"
+#endif
 
 // Assembly for loops that are unrolled `unroll` times, a power of two, from the label 1. It sets r9
 // to where a loop of r9 rounds must start, and spoils r0 and r1. Every instruction of a round must

@@ -17,18 +17,19 @@ Offer<MatmulLoops> offer_matmul(const MatmulKind& kind) {
   static constexpr MatmulLoops kInt16{TARN_LOOP(ARM_DSP, multiply_int16),
                                       TARN_LOOP(ARM_DSP, gather_widened<int16_t>), Lane::kI16, 4,
                                       2};
-  if (is_kept(kind.element, Type::kInt8)) return {kind.pixels > 1 ? &kWidened : &kUnwidened};
-  if (!is_kept(kind.element, Type::kInt16)) return {nullptr, kOnlyIntegers};
-  if (kind.int16_weights) return {nullptr, "the DSP loop takes no int16 weights"};
-  return {&kInt16};
+  static constexpr MatmulLoops kInt16ByInt16{TARN_LOOP(ARM_DSP, multiply_int16_by_int16),
+                                             portable::gather<int16_t>, Lane::kI16, 1, 1};
+  if (is_kept<int8_t>(kind.element)) return {kind.pixels > 1 ? &kWidened : &kUnwidened};
+  if (!is_kept<int16_t>(kind.element)) return {nullptr, kOnlyIntegers};
+  return {kind.int16_weights ? &kInt16ByInt16 : &kInt16};
 }
 
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind) {
   static constexpr DepthwiseLoop kInt8{TARN_LOOP(ARM_DSP, convolve<int8_t>)};
   static constexpr DepthwiseLoop kInt16{TARN_LOOP(ARM_DSP, convolve<int16_t>)};
-  if (!has_operator(Builtin::kDepthwiseConv2d)) return {};
-  if (is_kept(kind.element, Type::kInt8)) return {&kInt8};
-  if (!is_kept(kind.element, Type::kInt16)) return {nullptr, kOnlyIntegers};
+  if (!kHasDepthwise) return {};
+  if (is_kept<int8_t>(kind.element)) return {&kInt8};
+  if (!is_kept<int16_t>(kind.element)) return {nullptr, kOnlyIntegers};
   if (kind.taps > kMostInt16Terms) return {nullptr, "the int16 loop takes up to 511 taps"};
   return {&kInt16};
 }

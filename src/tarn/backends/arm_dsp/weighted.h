@@ -11,6 +11,8 @@ template <class T>
 void gather_widened(const Block& block, int32_t zero_point);
 void multiply_widened(const Matmul& m);
 void multiply_int16(const Matmul& m);
+// Its patches are the elements as they are.
+void multiply_int16_by_int16(const Matmul& m);
 
 // For a single pixel, whose input isn't worth a widened copy.
 void multiply_unwidened(const Matmul& m);

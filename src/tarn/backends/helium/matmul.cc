@@ -327,6 +327,18 @@ void multiply_int16(const Matmul& m) {
   m.channels.wide ? portable::multiply_wide(m, multiply<int16_t>) : multiply<int16_t>(m);
 }
 
+void multiply_int16_by_int16(const Matmul& m) {
+  using V = Vector<int16_t>;
+  portable::multiply_row_pairs(m, [](const uint8_t* patch, const uint8_t* a, const uint8_t* b,
+                                     int32_t depth, int64_t(&sums)[2]) {
+    for_each_vector<int16_t>(depth, [&](int32_t k, auto lanes) {
+      const int16x8_t x = V::load(patch + 2 * k, lanes);
+      sums[0] = vmlaldavaq_s16(sums[0], x, V::load(a + 2 * k, lanes));
+      sums[1] = vmlaldavaq_s16(sums[1], x, V::load(b + 2 * k, lanes));
+    });
+  });
+}
+
 void multiply_floats(const Matmul& m) {
   for (int32_t channel = 0; channel < m.channel_count; channel += 4) {
     const FourRows weights(m, channel);

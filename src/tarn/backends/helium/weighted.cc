@@ -21,26 +21,27 @@ Offer<MatmulLoops> offer_matmul(const MatmulKind& kind) {
                                          TARN_LOOP(HELIUM, gather<int8_t>), Lane::kI8, 1, 2};
   static constexpr MatmulLoops kInt16{TARN_LOOP(HELIUM, multiply_int16),
                                       TARN_LOOP(HELIUM, gather<int16_t>), Lane::kI16, 1, 2};
+  static constexpr MatmulLoops kInt16ByInt16{TARN_LOOP(HELIUM, multiply_int16_by_int16),
+                                             TARN_LOOP(HELIUM, gather<int16_t>), Lane::kI16, 1, 1};
   static constexpr MatmulLoops kFloat{TARN_LOOP(HELIUM, multiply_floats),
                                       TARN_LOOP(HELIUM, gather<float>), Lane::kF32, 1, 1};
-  if (is_kept(kind.element, Type::kFloat32)) return {&kFloat};
-  if (is_kept(kind.element, Type::kInt8)) return {kind.may_fold_bias ? &kFolded : &kUnfolded};
-  if (!is_kept(kind.element, Type::kInt16)) return {};
-  if (kind.int16_weights) return {nullptr, "the vector loop takes no int16 weights"};
-  return {&kInt16};
+  if (is_kept<float>(kind.element)) return {&kFloat};
+  if (is_kept<int8_t>(kind.element)) return {kind.may_fold_bias ? &kFolded : &kUnfolded};
+  if (!is_kept<int16_t>(kind.element)) return {};
+  return {kind.int16_weights ? &kInt16ByInt16 : &kInt16};
 }
 
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind) {
   static constexpr DepthwiseLoop kInt8{TARN_LOOP(HELIUM, convolve<int8_t>)};
   static constexpr DepthwiseLoop kInt16{TARN_LOOP(HELIUM, convolve<int16_t>)};
   static constexpr DepthwiseLoop kFloat{TARN_LOOP(HELIUM, convolve_floats)};
-  if (!has_operator(Builtin::kDepthwiseConv2d)) return {};
-  if (is_kept(kind.element, Type::kInt8)) return {&kInt8};
-  if (is_kept(kind.element, Type::kInt16)) {
+  if (!kHasDepthwise) return {};
+  if (is_kept<int8_t>(kind.element)) return {&kInt8};
+  if (is_kept<int16_t>(kind.element)) {
     if (kind.taps > kMostInt16Terms) return {nullptr, "the int16 loop takes up to 511 taps"};
     return {&kInt16};
   }
-  if (!is_kept(kind.element, Type::kFloat32)) return {};
+  if (!is_kept<float>(kind.element)) return {};
   if (kind.depth_multiplier > 1) return {nullptr, "the float loop takes no depth multiplier"};
   return {&kFloat};
 }

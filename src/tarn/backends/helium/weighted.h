@@ -15,6 +15,7 @@ void fold_bias(const Matmul& m, uint8_t* biases);
 void multiply_unfolded(const Matmul& m);
 
 void multiply_int16(const Matmul& m);
+void multiply_int16_by_int16(const Matmul& m);
 void multiply_floats(const Matmul& m);
 
 template <class T>

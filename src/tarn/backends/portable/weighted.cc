@@ -94,18 +94,18 @@ void multiply_wide(const Matmul& m, void (*multiply_narrow)(const Matmul&)) {
 }
 
 Offer<MatmulLoops> offer_matmul(const MatmulKind& kind) {
-  if (kHasInt16Weights && kind.int16_weights) return {&kMatmul<int16_t, int16_t>};
-  if (is_kept(kind.element, Type::kFloat32)) return {&kMatmul<float>};
-  if (is_kept(kind.element, Type::kInt16)) return {&kMatmul<int16_t>};
-  if (is_kept(kind.element, Type::kInt8)) return {&kMatmul<int8_t>};
+  if (kHasInt16 && kind.int16_weights) return {&kMatmul<int16_t, int16_t>};
+  if (is_kept<float>(kind.element)) return {&kMatmul<float>};
+  if (is_kept<int16_t>(kind.element)) return {&kMatmul<int16_t>};
+  if (is_kept<int8_t>(kind.element)) return {&kMatmul<int8_t>};
   return {};
 }
 
 Offer<DepthwiseLoop> offer_depthwise(const DepthwiseKind& kind) {
-  if (!has_operator(Builtin::kDepthwiseConv2d)) return {};
-  if (is_kept(kind.element, Type::kFloat32)) return {&kDepthwise<float>};
-  if (is_kept(kind.element, Type::kInt16)) return {&kDepthwise<int16_t>};
-  if (is_kept(kind.element, Type::kInt8)) return {&kDepthwise<int8_t>};
+  if (!kHasDepthwise) return {};
+  if (is_kept<float>(kind.element)) return {&kDepthwise<float>};
+  if (is_kept<int16_t>(kind.element)) return {&kDepthwise<int16_t>};
+  if (is_kept<int8_t>(kind.element)) return {&kDepthwise<int8_t>};
   return {};
 }
 

@@ -100,6 +100,24 @@ TARN_INLINE void store_products(const Channels& channels, bool raw, uint8_t* pix
 // A product of int16 and int8 with wide sums, from the raw sums of a loop that has only 32 bits.
 void multiply_wide(const Matmul& m, void (*multiply_narrow)(const Matmul&));
 
+// A product of int16 and int16. add_up(patch, first row, second row, depth, sums) gives two sums.
+template <class AddUp>
+TARN_INLINE void multiply_row_pairs(const Matmul& m, AddUp add_up) {
+  for (int32_t pixel = 0; pixel < m.pixels; ++pixel) {
+    for (int32_t channel = 0; channel < m.channel_count; channel += 2) {
+      const int32_t count = min(m.channel_count - channel, int32_t{2});
+      const uint8_t* const row = m.weights + channel * m.weight_step;
+      int64_t sums[2] = {};
+      add_up(m.patches + pixel * m.patch_step, row, row + (count - 1) * m.weight_step, m.depth,
+             sums);
+      for (int32_t i = 0; i < count; ++i) {
+        store_products<int16_t>(m.channels, m.raw_sums, m.out + pixel * m.out_step, channel + i,
+                                sums[i]);
+      }
+    }
+  }
+}
+
 // One output channel of a depthwise block.
 template <class T>
 void convolve_lane(const Depthwise& job, int32_t lane) {
