@@ -156,14 +156,21 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
                                      bool input_is_patches, bool in_place) const {
   const bool constant = in_place && weights_.data != nullptr && !needs_staging();
   const bool offset = weights_.zero_points.size != 0 && weights_.zero_points[0] != 0;
-  // Folding a bias for one pixel is as much work as the pixel.
-  const MatmulKind kind{m.weighting.element,
-                        offset ? 1 : pixels,
-                        depth,
-                        m.weighting.channel_count,
-                        constant && !offset && op_.allowance.pack_weights,
-                        constant && (pixels > 1 || op_.allowance.keeps_tables),
-                        kHasInt16 && weights_.type == Type::kInt16};
+  MatmulKind kind{m.weighting.element,
+                  offset ? 1 : pixels,
+                  depth,
+                  m.weighting.channel_count,
+                  constant && !offset && op_.allowance.pack_weights,
+                  constant,
+                  kHasInt16 && weights_.type == Type::kInt16};
+  if (TARN_STREAMING && constant && !op_.allowance.keeps_tables) {
+    // Folding a bias is as much work as one more pixel. A lone pixel does better without.
+    const MatmulLoops* const loops = Chooser(op_.chooser).choose(&Backend::matmul, kind);
+    const int32_t weights =
+        loops != nullptr && loops->fold_bias != nullptr ? depth * kind.channels : 0;
+    op_.cost_without_tables = pixels > 1 ? weights : weights / 3;
+    kind.may_fold_bias = pixels > 1;
+  }
   return m.prepare(kind, input_is_patches, op_.allowance.scratch_bytes, op_.chooser);
 }
 

@@ -71,7 +71,7 @@ using DotLoop = void(const Dots& dots, const uint8_t* weights, int32_t* sums, co
   TARN_WEIGHTS("[r5], #4", shift) TARN_ADD("r0", "r8", "r9") TARN_ADD("r2", "r10", "r11")
 
 static_assert(sizeof(SumRow) == 272);
-__attribute__((naked, noinline)) void two_by_two(const Dots& /*dots*/, const uint8_t* /*weights*/,
+__attribute__((naked, noinline, aligned(4))) void two_by_two(const Dots& /*dots*/, const uint8_t* /*weights*/,
                                                  int32_t* /*sums*/, const int32_t* /*end*/) {
   TARN_DOT_LOOP("4", "16", "3", "1", "", TARN_TWO_BY_TWO(""), TARN_TWO_BY_TWO(TARN_SHIFT),
       "strd r2, r3, [r8, #272]\n strd r0, r1, [r8], #8\n");
@@ -87,14 +87,14 @@ __attribute__((naked, noinline)) void two_by_two(const Dots& /*dots*/, const uin
   TARN_DOT_LOOP(TARN_UNROLL, instructions, log_patch_bytes, "2", "add r10, r6, r6, lsl #1\n",    \
       patch TARN_FOUR_CHANNELS(""), short_patch TARN_FOUR_CHANNELS(TARN_SHIFT), "stm r8!, {r0-r3}\n")
 
-__attribute__((naked, noinline)) void one_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
+__attribute__((naked, noinline, aligned(4))) void one_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
                                                   int32_t* /*sums*/, const int32_t* /*end*/) {
   TARN_ONE_BY_FOUR("21", "3", "ldrd r8, r9, [r4], #8\n", "ldrd r8, r9, [r4]\n");
 }
 
 #define TARN_WIDEN "sxtab16 r9, r7, r8, ror #8\n sxtab16 r8, r7, r8\n"
 
-__attribute__((naked, noinline)) void one_unwidened_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
+__attribute__((naked, noinline, aligned(4))) void one_unwidened_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
                                                             int32_t* /*sums*/, const int32_t* /*end*/) {
   TARN_ONE_BY_FOUR("23", "2", "ldr r8, [r4], #4\n" TARN_WIDEN,
       "sub r4, r4, r9, lsr #3\n ldr r8, [r4]\n lsr r8, r8, r9\n" TARN_WIDEN);

@@ -85,7 +85,7 @@ class Sums {
 
 // Assembly for loops that are unrolled `unroll` times, a power of two, from the label 1. It sets r9
 // to where a loop of r9 rounds must start, and spoils r0 and r1. Every instruction of a round must
-// be a wide one.
+// be a wide one, and the function must be aligned to 4 bytes, which `adr` takes for granted.
 #define TARN_FIND_ENTRY(unroll, instructions) \
   "rsb r9, r9, #0\n"                          \
   "and r9, r9, #" unroll                      \

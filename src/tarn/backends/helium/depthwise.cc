@@ -97,8 +97,8 @@ TARN_NOINLINE void convolve_one_input(const Depthwise& d, int32_t first, int32_t
               const Tap tap = taps[t];
               const int32_t x = load<T>(in + tap.input) - zero_point;
               TARN_EACH(i, 2) {
-                sums[i] =
-                    vmlaq_n_s32(sums[i], load_as<int8_t, int32_t>(weights + tap.weight + 4 * i), x);
+                const int32x4_t w = load_as<int8_t, int32_t>(weights + tap.weight + 4 * i);
+                sums[i] = vmlaq_n_s32(sums[i], w, x);
               }
             }
           });
@@ -124,8 +124,8 @@ TARN_NOINLINE void convolve_any(const Depthwise& d, int32_t lane) {
         x = vsliq_n_s32(vreinterpretq_s32_u32(vldrbq_gather_offset_z_u32(from, inputs, lanes)), x,
                         8);
       }
-      sum = vaddq_s32(
-          sum, vmulq_s32(x, load_as<int8_t, int32_t>(d.weights + d.taps[t].weight + lane, lanes)));
+      const int32x4_t w = load_as<int8_t, int32_t>(d.weights + d.taps[t].weight + lane, lanes);
+      sum = vaddq_s32(sum, vmulq_s32(x, w));
     }
     four.write(sum, quantize, out + lane * kBytes<T>);
   });
