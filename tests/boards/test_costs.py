@@ -55,8 +55,6 @@ def test_the_tuned_back_end_beats_portable(tarn, board, case):
     options = (tarn.write("m.tflite", case.model), "--target", board.target)
     portable = report(tarn, "bench", *options, "--backend", "portable")["instructions"]
     tuned = report(tarn, "bench", *options)["instructions"]
-    if tuned >= portable and board.target == "aarch64" and case.name.startswith("sum int16"):
-        pytest.xfail(f"a known loss: {tuned} instructions against {portable}")
     assert tuned < portable
 
 

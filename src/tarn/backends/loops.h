@@ -41,7 +41,8 @@ template <>
 inline constexpr Lane kLaneOf<Scaled> = Lane::kScaled;
 
 constexpr int32_t size_of(Lane lane) {
-  return 1 << (0x443321002 >> 4 * static_cast<int32_t>(lane) & 7);  // A digit of log2 for each.
+  return 1 << (0443321002 >> 3 * static_cast<int32_t>(lane) &
+               7);  // An octal digit of log2 for each.
 }
 
 // rows x pixels x lanes elements. Lanes are contiguous.

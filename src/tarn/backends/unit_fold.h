@@ -10,10 +10,13 @@
 
 #include "tarn/backends/loops.h"
 
-#define TARN_UNROLL _Pragma("GCC unroll 16")
-#define TARN_ROLLED _Pragma("GCC unroll 1")
-
 namespace tarn {
+
+#if TARN_SMALL_CODE || defined(__OPTIMIZE_SIZE__)
+inline constexpr bool kUnrollsTaps = false;
+#else
+inline constexpr bool kUnrollsTaps = true;
+#endif
 
 // kCount units side by side, to share the cost of the loops over taps.
 template <class Unit, int32_t kCount>
@@ -43,6 +46,24 @@ struct Abreast {
     }
   }
 };
+
+template <class Unit>
+inline constexpr bool kIsAbreast = false;
+template <class Unit, int32_t kCount>
+inline constexpr bool kIsAbreast<Abreast<Unit, kCount>> = true;
+
+// Takes a line of taps. Units go abreast where most of the work is, so those take four at a time.
+template <class Unit>
+TARN_INLINE void take_line(const Unit& unit, typename Unit::State& state, const uint8_t* tap,
+                           uint32_t count, int32_t step) {
+  if constexpr (kUnrollsTaps && kIsAbreast<Unit>) {
+    TARN_ROLLED for (uint32_t left = count / 4; left != 0; --left) {
+      TARN_UNROLL for (int32_t i = 0; i < 4; ++i, tap += step) unit.take(state, tap);
+    }
+    count %= 4;
+  }
+  TARN_ROLLED for (; count != 0; --count, tap += step) unit.take(state, tap);
+}
 
 // How far apart something is in the input and the output, and how many there are.
 struct Level {
@@ -85,9 +106,7 @@ TARN_NOINLINE void fold_units(const Fold& f, const Unit unit, int32_t first, int
         if constexpr (kRows == 0) {
           const uint8_t* tap_row = from;
           for (int32_t y = tap_rows; y != 0; --y, tap_row += tap_row_step) {
-            const uint8_t* tap = tap_row;
-            TARN_ROLLED for (int32_t x = tap_columns; x != 0; --x, tap += tap_step)
-                unit.take(state, tap);
+            take_line(unit, state, tap_row, tap_columns, tap_step);
           }
         } else {
           state = unit.first(from);
@@ -107,11 +126,8 @@ TARN_NOINLINE void fold_units(const Fold& f, const Unit unit, int32_t first, int
 
 // Folds a small window without a loop over its taps. False if it isn't one of those.
 template <class Unit>
-TARN_INLINE bool fold_unrolled([[maybe_unused]] const Fold& f, [[maybe_unused]] const Unit& unit,
-                               [[maybe_unused]] int32_t first, [[maybe_unused]] int32_t count) {
-#if TARN_SMALL_CODE || defined(__OPTIMIZE_SIZE__)
-  return false;
-#else
+TARN_INLINE bool fold_unrolled(const Fold& f, const Unit& unit, int32_t first, int32_t count) {
+  if (!kUnrollsTaps) return false;
   void (*loop)(const Fold&, Unit, int32_t, int32_t) = nullptr;
   const int32_t taps = f.merge ? 0 : f.tap_rows * f.tap_columns;
   if (taps == 2) loop = fold_units<1, 2, Unit>;
@@ -122,7 +138,6 @@ TARN_INLINE bool fold_unrolled([[maybe_unused]] const Fold& f, [[maybe_unused]] 
   if (taps == 9) loop = fold_units<3, 3, Unit>;
   if (loop != nullptr) loop(f, unit, first, count);
   return loop != nullptr;
-#endif
 }
 
 // Folds as many lanes from `first` on as make whole units, and returns the lane after them.

@@ -5,13 +5,15 @@
 #include <stdint.h>
 #include <string.h>
 
-// 1: less code and more instructions. config.h has the other build options.
-#ifndef TARN_SMALL_CODE
-#define TARN_SMALL_CODE 0
-#endif
+#include "tarn/base/config.h"
 
 #define TARN_INLINE inline __attribute__((always_inline))
 #define TARN_NOINLINE __attribute__((noinline))
+
+// For the loop that follows. At -O2, GCC would leave even a short fixed loop, and keep the array
+// that it indexes in memory.
+#define TARN_UNROLL _Pragma("GCC unroll 16")
+#define TARN_ROLLED _Pragma("GCC unroll 1")
 
 // For code outside the inner loops, which is inlined only to spare a call.
 #if TARN_SMALL_CODE

@@ -35,30 +35,33 @@
 #define TARN_PACKED_WEIGHTS 1
 #endif
 
+// 1: less code and more instructions, for the same results.
+#ifndef TARN_SMALL_CODE
+#define TARN_SMALL_CODE 0
+#endif
+
 namespace tarn {
+
+// These are always inlined, and have no loops, so that a plain `if` on them folds away at -Os too.
+template <auto... kKept, class T>
+[[gnu::always_inline]] constexpr bool is_among([[maybe_unused]] T value) {
+  return ((value == kKept) || ...);
+}
 
 // -DTARN_OPERATORS=Builtin::kConv2d,Builtin::kSoftmax keeps only those. Any of `ops` will do.
 template <class... Builtins>
-constexpr bool has_operator([[maybe_unused]] Builtins... ops) {
+[[gnu::always_inline]] constexpr bool has_operator([[maybe_unused]] Builtins... ops) {
 #ifdef TARN_OPERATORS
-  constexpr Builtin kKept[] = {TARN_OPERATORS};
-  for (const Builtin kept : kKept) {
-    if (((kept == ops) || ...)) return true;
-  }
-  return false;
+  return (is_among<TARN_OPERATORS>(ops) || ...);
 #else
   return true;
 #endif
 }
 
 // -DTARN_TYPES=Type::kInt8 keeps only the loops for those.
-constexpr bool has_type([[maybe_unused]] Type type) {
+[[gnu::always_inline]] constexpr bool has_type([[maybe_unused]] Type type) {
 #ifdef TARN_TYPES
-  constexpr Type kKept[] = {TARN_TYPES};
-  for (const Type kept : kKept) {
-    if (kept == type) return true;
-  }
-  return false;
+  return is_among<TARN_TYPES>(type);
 #else
   return true;
 #endif

@@ -54,6 +54,14 @@ struct Kernel {
   // Null if the kernel has no tables. `weights` is its second input, whole.
   void (*fill_tables)(const void* params, const uint8_t* model, const uint8_t* weights,
                       uint8_t* tables);
+
+  // Only runs of rows and tiles ask for footprints, so other builds don't link them.
+  constexpr Kernel(decltype(layout) layout_of, decltype(footprint) footprint_of,
+                   decltype(run) run_work, decltype(fill_tables) fill)
+      : layout(layout_of),
+        footprint(TARN_STREAMING || TARN_FAST_MEMORY ? footprint_of : nullptr),
+        run(run_work),
+        fill_tables(fill) {}
 };
 
 // The footprint of a kernel that isn't divisible.

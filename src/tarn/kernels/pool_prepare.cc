@@ -32,6 +32,11 @@ int64_t group_count(const Slide& slide) {
   return min(slide.output, 1 + (slide.pad > 0 ? 2 * divide_up(slide.pad, slide.stride) : 0));
 }
 
+// The same, where the axis is also cut into blocks of `block` outputs.
+int64_t piece_count(const Slide& slide, int32_t block) {
+  return min<int64_t>(slide.output, group_count(slide) + divide_up(slide.output, block) - 1);
+}
+
 // Saturates, since the largest windows would overflow. They are never best folded directly.
 int64_t product(int64_t a, int64_t b) {
   return min<int64_t>(a, INT32_MAX) * min<int64_t>(b, INT32_MAX);
@@ -50,7 +55,8 @@ int64_t plan_direct(PoolParams& p, int32_t scratch_limit) {
     p.block = block_within(whole, bytes / p.statistic.total_bytes());
     if (in_scratch) p.scratch_bytes = p.block.count() * p.statistic.total_bytes();
   }
-  const int64_t calls = (group_count(w.y) + block_count(p, p.block) - 1) * group_count(w.x);
+  const int64_t calls = piece_count(w.y, p.block.rows) * piece_count(w.x, p.block.columns) *
+                        divide_up(p.channels, p.block.channels);
   // Widening a term, or looping over a window too large to unroll, adds about half to its load.
   const int64_t cells = int64_t{w.y.taps} * w.x.taps;
   const int64_t taps = p.statistic.has_wider_totals() || cells > 9 ? cells + cells / 2 : cells;
@@ -131,7 +137,12 @@ int64_t plan_separable(PoolParams& p, int32_t scratch_limit) {
 
   const int64_t line = vectors(p, int64_t{p.band_width(p.block.columns)} * p.block.channels);
   const int64_t strips = block_count(p, {y.output, p.block.columns, p.block.channels});
-  const int64_t calls = 4 * block_count(p, p.block) + group_count(y) * strips;
+  // Without finish_each, columns that the padding cuts are finished apart.
+  const int64_t edges =
+      p.statistic.per_term && p.finish_each == nullptr ? group_count(p.window.x) - 1 : 0;
+  const int64_t bands =
+      int64_t{divide_up(y.output, p.block.rows)} * divide_up(p.channels, p.block.channels);
+  const int64_t calls = 4 * block_count(p, p.block) + edges * bands + group_count(y) * strips;
   return product(strips * y.output, line * vertical + plan_levels(p)) + product(calls, kCallCost);
 }
 

@@ -128,7 +128,7 @@ Status Statistic::prepare(const StatisticSpec& spec, int32_t most_terms, bool lo
   } else if (has_type(Type::kFloat32) && spec.type == Type::kFloat32) {
     limits = limits_of(spec.type, {}, spec.activation);
     finishes = plan_float(spec, long_sum, *this);
-  } else if (serves_any(Subset::kAll, Type::kInt32, Type::kInt64, Type::kBool)) {
+  } else if (has_type(Type::kInt32) || has_type(Type::kInt64) || has_type(Type::kBool)) {
     finishes = plan_plain_integer(spec, *this);
   }
 

@@ -39,6 +39,8 @@ void choose_rescaling(Trial& trial, const MapKind& kind, Setting& s) {
   s.params.multiplier = trial.multiplier(8 * size_of(kind.to) - in_bits);
   s.params.below_zero = trial.multiplier(-2);
   if (trial.one_in(4)) s.params.below_zero.value = -s.params.below_zero.value;
+  // A mean's multiplier is not normalised.
+  if (kind.op == MapOp::kRequantize && trial.one_in(3)) s.params.multiplier.value >>= 1;
   if (kind.op == MapOp::kRequantize && trial.one_in(20)) {
     s.params.multiplier.shift = trial.between(-50, 40);
   }

@@ -17,9 +17,9 @@ using Folds = Entry<FoldLoops, kOp, In, Out, TARN_LOOP(ARM_DSP, fold<kOp, In, Ou
 template <class From, class To>
 using Divides = Entry<MapLoop, MapOp::kDivide, From, To, TARN_LOOP(ARM_DSP, divide<From, To>)>;
 
-template <class From>
+template <class From, class To = int8_t>
 using Requantizes =
-    Entry<MapLoop, MapOp::kRequantize, From, int8_t, TARN_LOOP(ARM_DSP, requantize_to_int8<From>)>;
+    Entry<MapLoop, MapOp::kRequantize, From, To, TARN_LOOP(ARM_DSP, requantize<From, To>)>;
 
 template <Subset kSubset>
 Offer<FoldLoops> offer_fold(const FoldKind& kind) {
@@ -41,7 +41,7 @@ template <Subset kSubset>
 Offer<MapLoop> offer_map(const MapKind& kind) {
   return offer_from<MapLoop, Divides<int16_t, int8_t>, Divides<int32_t, int8_t>,
                     Divides<int16_t, uint8_t>, Divides<int32_t, int16_t>, Requantizes<int8_t>,
-                    Requantizes<int16_t>, Requantizes<int32_t>>(
+                    Requantizes<int16_t>, Requantizes<int32_t>, Requantizes<int32_t, int16_t>>(
       key_of<kSubset>(kind.op, kind.from, kind.to));
 }
 

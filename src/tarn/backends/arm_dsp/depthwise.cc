@@ -75,11 +75,11 @@ TARN_TAP_FUNCTION(own_int16) {
   "smlabb r0, r11, r8, r0\n smlabb r1, r9, r8, r1\n smlatb r2, r11, r8, r2\n smlatb r3, r9, r8, r3\n"
 
 TARN_TAP_FUNCTION(shared_int8) {
-  TARN_TAP_LOOP(TARN_UNROLL, "10", "", "ldrsb r8, [r6, r8]\n add.w r8, r8, r7\n" TARN_BY_ONE_INPUT, "");
+  TARN_TAP_LOOP(TARN_GROUPS, "10", "", "ldrsb r8, [r6, r8]\n add.w r8, r8, r7\n" TARN_BY_ONE_INPUT, "");
 }
 
 TARN_TAP_FUNCTION(shared_int16) {
-  TARN_TAP_LOOP(TARN_UNROLL, "9", "", "ldrsh r8, [r6, r8]\n" TARN_BY_ONE_INPUT, "");
+  TARN_TAP_LOOP(TARN_GROUPS, "9", "", "ldrsh r8, [r6, r8]\n" TARN_BY_ONE_INPUT, "");
 }
 // clang-format on
 

@@ -180,10 +180,11 @@ template <FoldOp kOp, class In, class Out>
 TARN_INLINE Out fold_words(const Fold& f, const uint8_t* in, int32_t words) {
   const auto for_each_word = [&](auto take) __attribute__((always_inline)) {
     const uint8_t* at = in;
-    for (int32_t left = words / 4; left != 0; --left, at += 16) {
-      TARN_UNROLL for (int32_t i = 0; i < 4; ++i) take(at + 4 * i);
+    constexpr int32_t kAtOnce = sizeof(In) == 4 ? 8 : 4;
+    for (int32_t left = words / kAtOnce; left != 0; --left, at += 4 * kAtOnce) {
+      TARN_UNROLL for (int32_t i = 0; i < kAtOnce; ++i) take(at + 4 * i);
     }
-    for (int32_t left = words % 4; left != 0; --left, at += 4) take(at);
+    for (int32_t left = words % kAtOnce; left != 0; --left, at += 4) take(at);
   };
   if constexpr (sizeof(In) == 4) {
     const ScalarUnit<kOp, In, Out> unit(f);

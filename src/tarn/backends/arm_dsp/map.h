@@ -26,13 +26,17 @@ TARN_INLINE void map_compactly(const Block& block, Apply apply) {
   });
 }
 
+template <class T>
+constexpr bool is_whole_range(Limits limits) {
+  return limits.low == lowest<T>() && limits.high == highest<T>();
+}
+
 template <class From, class To>
 void divide(const Block& block, const MapParams& p) {
   const Limits limits = p.limits;
   const int32_t count = p.count;
   using Small = SmallDivider<To, 32>;
-  if (!kSmallCode && Small::takes(count) && limits.low == lowest<To>() &&
-      limits.high == highest<To>()) {
+  if (!kSmallCode && Small::takes(count) && is_whole_range<To>(limits)) {
     const int32_t m = Small::multiplier(count);
     return map_with<From, To>(
         block, [m](int32_t x) { return static_cast<To>(add_rounded_top_word(0, x, m)); });
@@ -43,20 +47,35 @@ void divide(const Block& block, const MapParams& p) {
   });
 }
 
-template <class From>
-void requantize_to_int8(const Block& block, const MapParams& p) {
+// (twice + addend) / 2, rounded down and held to the range of T.
+template <class T>
+TARN_INLINE T saturated_half(int32_t twice, int32_t addend) {
+  int32_t result;
+  __asm__("ssat %0, %2, %1, asr #1"
+          : "=r"(result)
+          : "r"(add_saturating(twice, addend)), "I"(8 * sizeof(T)));
+  return static_cast<T>(result);
+}
+
+template <class From, class To>
+void requantize(const Block& block, const MapParams& p) {
   const auto offset = static_cast<int32_t>(p.offset);
   const Multiplier m = within_32_bits(p.multiplier);
-  if (!kSmallCode && shrinks(m) && !is_narrow(p.limits)) {
+  if (!kSmallCode && m.shift < 0 && m.value >= 0 && is_whole_range<To>(p.limits)) {
+    // As Shrink does it. A mean's multiplier may be below 2^30, and then needs no making up for.
     const Shrink shrink(m);
-    const ToInt8<false> finish(p.zero_point, p.limits);
-    return map_with<From, int8_t>(block,
-                                  [=](int32_t x) { return finish(shrink.twice(x - offset)); });
+    const int32_t make_up = static_cast<int32_t>(shrink.doubled) >> 31;
+    const int32_t addend = 2 * p.zero_point + 1;
+    return map_with<From, To>(block, [=](int32_t stored) {
+      const int32_t x = stored - offset;
+      const int32_t high = add_rounded_top_word(x & make_up, x, shrink.doubled);
+      return saturated_half<To>((high + (high >> 31)) >> shrink.bits, addend);
+    });
   }
   const int32_t zero_point = p.zero_point;
   const Limits limits = p.limits;
-  map_compactly<From, int8_t>(block, [=](int32_t x) {
-    return portable::to_quantized<int8_t>(rescale_saturating(x - offset, m), zero_point, limits);
+  map_compactly<From, To>(block, [=](int32_t x) {
+    return portable::to_quantized<To>(rescale_saturating(x - offset, m), zero_point, limits);
   });
 }
 

@@ -84,7 +84,7 @@ __attribute__((naked, noinline, aligned(4))) void two_by_two(const Dots& /*dots*
   TARN_WEIGHTS("[r5], #4", shift) TARN_ADD("r0", "r8", "r9")
 
 #define TARN_ONE_BY_FOUR(instructions, log_patch_bytes, patch, short_patch)                      \
-  TARN_DOT_LOOP(TARN_UNROLL, instructions, log_patch_bytes, "2", "add r10, r6, r6, lsl #1\n",    \
+  TARN_DOT_LOOP(TARN_GROUPS, instructions, log_patch_bytes, "2", "add r10, r6, r6, lsl #1\n",    \
       patch TARN_FOUR_CHANNELS(""), short_patch TARN_FOUR_CHANNELS(TARN_SHIFT), "stm r8!, {r0-r3}\n")
 
 __attribute__((naked, noinline, aligned(4))) void one_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,

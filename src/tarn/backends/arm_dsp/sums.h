@@ -78,9 +78,9 @@ class Sums {
 
 // How far the loops that few layers spend long in are unrolled.
 #if TARN_SMALL_CODE
-#define TARN_UNROLL "1"
+#define TARN_GROUPS "1"
 #else
-#define TARN_UNROLL "4"
+#define TARN_GROUPS "4"
 #endif
 
 // Assembly for loops that are unrolled `unroll` times, a power of two, from the label 1. It sets r9

@@ -82,7 +82,7 @@ template <FoldOp kOp, class T>
 struct HalfUnit : Unit<kOp, T, int16_t, All> {
   using Total = T;
   TARN_INLINE int16x8_t identity() const {
-    return vdupq_n_s16(portable::Folding<kOp, T, T>::identity());
+    return Vector<int16_t>::all(portable::Folding<kOp, T, T>::identity());
   }
   TARN_INLINE void write(int16x8_t total, uint8_t* out, bool /*merge*/) const {
     store_low_bytes(out, total, All{});
@@ -96,7 +96,7 @@ TARN_INLINE void fold_all_lanes(const Fold& f, Make make) {
   const int32_t done = fold_whole_units<4, kUnrolled>(f, make(All{}), 0);
   if (done == f.lanes) return;
   const auto rest = make(vctp8q((f.lanes - done) * (16 / Whole::kLanes)));
-  if constexpr (kUnrolled && !kSmallCode) {
+  if constexpr (kUnrolled && kUnrollsTaps) {
     if (!f.merge && f.tap_rows * f.tap_columns == 4) return fold_units<2, 2>(f, rest, done, 1);
   }
   fold_units<0, 0>(f, rest, done, 1);
@@ -127,29 +127,28 @@ bool average(const Fold& f) {
   return true;
 }
 
+// The total of `vectors` whole vectors, and then the lanes `last` of one more.
 template <FoldOp kOp, class In, class Out>
-TARN_INLINE Out fold_run(const uint8_t* in, int32_t length) {
+TARN_INLINE Out fold_run(const uint8_t* in, uint32_t vectors, Some last) {
   using V = Vector<In>;
   if constexpr (kOp == FoldOp::kSum && !kSame<In, float>) {
     int32_t total = 0;
-    for_each_vector<In>(length, [&](int32_t i, auto lanes) {
-      const auto x = V::load(in + i * kBytes<In>, lanes);
+    const auto take = [&](auto x) {
       if constexpr (kSame<In, int8_t>) total = vaddvaq_s8(total, x);
       if constexpr (kSame<In, uint8_t>) total = static_cast<int32_t>(vaddvaq_u8(total, x));
       if constexpr (kSame<In, int16_t>) total = vaddvaq_s16(total, x);
       if constexpr (kSame<In, int32_t>) total = vaddvaq_s32(total, x);
-    });
+    };
+    take(V::load(in + 16 * vectors, last));
+    TARN_ROLLED for (; vectors != 0; --vectors, in += 16) take(V::load(in, All{}));
     return static_cast<Out>(total);
   } else {
     constexpr Out kIdentity = portable::Folding<kOp, In, Out>::identity();
     constexpr bool kMax = kOp == FoldOp::kMax;
-    auto totals = V::all(kIdentity);
-    for_each_vector<In>(length, [&](int32_t i, auto lanes) {
-      auto x = Unit<kOp, In, Out, decltype(lanes)>{lanes, 1}.term(in + i * kBytes<In>);
-      if constexpr (kSame<decltype(lanes), Some> && kOp <= FoldOp::kMin)
-        x = V::select(x, totals, lanes);
-      totals = combine<kOp, Out>(totals, x);
-    });
+    const Unit<kOp, In, Out, All> unit{{}, 1};
+    auto totals = Unit<kOp, In, Out, Some>{last, 1}.first(in + 16 * vectors);
+    if constexpr (kOp <= FoldOp::kMin) totals = V::select(totals, unit.identity(), last);
+    TARN_ROLLED for (; vectors != 0; --vectors, in += 16) unit.take(totals, in);
     if constexpr (kOp >= FoldOp::kSum) {
       return (totals[0] + totals[1]) + (totals[2] + totals[3]);
     } else if constexpr (kSame<In, int8_t>) {
@@ -166,12 +165,21 @@ TARN_INLINE Out fold_run(const uint8_t* in, int32_t length) {
 
 template <FoldOp kOp, class In, class Out>
 void fold_runs(const Fold& f) {
-  const int32_t length = f.tap_columns;
+  if (kSmallCode || f.tap_columns == 0) return fold<kOp, In, Out>(f);
+  constexpr uint32_t kLanes = Vector<In>::kLanes;
+  const uint32_t vectors = (f.tap_columns - 1) / kLanes;
+  const Some last = Vector<In>::first(f.tap_columns - vectors * kLanes);
   const bool merge = f.merge;
-  portable::for_each_pixel(f, [&](const uint8_t* in, uint8_t* out) {
-    const Out total = fold_run<kOp, In, Out>(in, length);
-    store(out, 0, merge ? portable::Folding<kOp, In, Out>::combine(load<Out>(out), total) : total);
-  });
+  const Level runs{f.pixels, f.in_pixel_step, f.out_pixel_step};
+  for (int32_t row = 0; row < f.rows; ++row) {
+    const uint8_t* in = f.in + row * f.in_row_step;
+    uint8_t* out = f.out + row * f.out_row_step;
+    for (int32_t left = runs.count; left != 0; --left, in += runs.in_step, out += runs.out_step) {
+      Out total = fold_run<kOp, In, Out>(in, vectors, last);
+      if (merge) total = portable::Folding<kOp, In, Out>::combine(load<Out>(out), total);
+      store(out, 0, total);
+    }
+  }
 }
 
 }  // namespace tarn::helium

@@ -84,21 +84,21 @@ class Totals {
   using Total = typename F::Total;
 
   TARN_INLINE Totals() {
-    for (Total& total : totals_) total = F::identity();
+    TARN_UNROLL for (int32_t i = 0; i < kCount; ++i) totals_[i] = F::identity();
   }
 
   TARN_INLINE void take(const uint8_t* in, int32_t zero_point) {
-    for (int32_t i = 0; i < kCount; ++i) {
+    TARN_UNROLL for (int32_t i = 0; i < kCount; ++i) {
       totals_[i] = F::combine(totals_[i], F::term(load<typename F::Element>(in, i), zero_point));
     }
   }
 
   TARN_INLINE void resume(const uint8_t* out) {
-    for (int32_t i = 0; i < kCount; ++i) totals_[i] = load<Total>(out, i);
+    TARN_UNROLL for (int32_t i = 0; i < kCount; ++i) totals_[i] = load<Total>(out, i);
   }
 
   TARN_INLINE void write(uint8_t* out, bool merge, float factor = 1) const {
-    for (int32_t i = 0; i < kCount; ++i) {
+    TARN_UNROLL for (int32_t i = 0; i < kCount; ++i) {
       Total total = merge ? F::combine(load<Total>(out, i), totals_[i]) : totals_[i];
       if constexpr (kSame<Total, float>) {
         if (bit_cast<int32_t>(factor) != bit_cast<int32_t>(1.0F)) total *= factor;

@@ -1,0 +1,156 @@
+"""Builds that save flash: how small they are, and that they still run or refuse as they should."""
+
+import struct
+import subprocess
+
+import numpy as np
+import pytest
+from board_cases import MODELS, report
+from firmware import EMULATED, Firmware
+from test_kernels import assert_loops_agree
+
+import layer_cases
+from comparison import assert_same
+from modelkit import layers, reading
+from modelkit.layers import Window
+from random_case import Case
+from random_weights import parameters
+
+pytestmark = pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
+
+MOST_FLASH_BYTES = 35_000
+MOST_EXTRA_INSTRUCTIONS = 1.25
+UNSUPPORTED = 3  # tarn::Code::kUnsupported
+
+OPERATORS = ("Conv2d", "DepthwiseConv2d", "AveragePool2d", "Reshape", "FullyConnected", "Softmax")
+SPOTTER_OPTIONS = {
+    "OPERATORS": ",".join(f"Builtin::k{name}" for name in OPERATORS),
+    "TYPES": "Type::kInt8",
+    "MESSAGES": 0,
+    "GENERAL_KERNELS": 0,
+    "STREAMING": 0,
+    "FAST_MEMORY": 0,
+    "PACKED_WEIGHTS": 0,
+    "SMALL_CODE": 1,
+}
+
+
+def small_firmware(name, options):
+    flags = " ".join(["-Os", *(f"-DTARN_{key}={value}" for key, value in options.items())])
+    settings = (f"TARN_FIRMWARE_FLAGS={flags}", "LIBRARIES=--specs=nano.specs -lm")
+    return Firmware("cortex-m4", name, settings)
+
+
+@pytest.fixture(scope="module")
+def trimmed():
+    return small_firmware("spotter", SPOTTER_OPTIONS)
+
+
+@pytest.fixture(scope="module")
+def small():
+    """Small code for every operator and type."""
+    return small_firmware("small", {"SMALL_CODE": 1})
+
+
+def serialized(case, output):
+    return case.graph.serialize(output), case.inputs
+
+
+def keyword_spotter(seed):
+    """The layers of MLPerf Tiny's keyword spotter, with random weights."""
+    case = Case("keyword spotter", seed)
+    x = case.random_input((1, 49, 10, 1), "int8")
+    x = layer_cases.convolve(case, "CONV_2D", x, Window((10, 4), (2, 2), "SAME"), 64)
+    for _ in range(4):
+        x = layer_cases.convolve(case, "DEPTHWISE_CONV_2D", x, Window((3, 3), padding="SAME"), 64)
+        x = layer_cases.convolve(case, "CONV_2D", x, Window((1, 1)), 64)
+    x = layers.pool(case.graph, "AVERAGE_POOL_2D", x, Window((25, 5), (25, 5)))
+    x = layers.reshape(case.graph, x, (1, 64))
+    weights = parameters(case, x, (12, 64), 0)
+    x = layers.fully_connected(case.graph, x, weights, case.quantization("int8"))
+    return serialized(case, layers.softmax(case.graph, x))
+
+
+def one_operator(name, dtype, rescaled=False):
+    case = Case(name, 0)
+    x = case.random_input((1, 21, 19, 13), dtype)
+    if name == "SOFTMAX":
+        return serialized(case, layers.softmax(case.graph, x))
+    window = Window((3, 5), (2, 1), "SAME")
+    quantization = case.quantization(dtype, -2, 2) if rescaled else None
+    return serialized(case, layers.pool(case.graph, name, x, window, quantization))
+
+
+def run_alone(firmware, folder, model, values):
+    """The status code and the output's bytes, from the program whose size is measured."""
+    job = struct.pack("<2I", len(model), values.nbytes) + model + values.tobytes()
+    (folder / "job").write_bytes(job)
+    firmware.output_of(firmware.probe("one_inference"), folder)
+    result = (folder / "result").read_bytes()
+    return result[0], result[1:]
+
+
+def flash_bytes(elf):
+    table = subprocess.check_output(["arm-none-eabi-size", elf], text=True)
+    text, data = table.splitlines()[1].split()[:2]
+    return int(text) + int(data)
+
+
+def test_a_keyword_spotter_fits_the_flash_bound(trimmed):
+    used = flash_bytes(trimmed.probe("one_inference")) - flash_bytes(trimmed.probe("silence"))
+    print(f"flash: {used} bytes")
+    assert used <= MOST_FLASH_BYTES
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        *map(keyword_spotter, range(3)),
+        one_operator("AVERAGE_POOL_2D", "int8"),
+        one_operator("AVERAGE_POOL_2D", "int8", rescaled=True),
+    ],
+)
+def test_the_trimmed_build_gives_the_hosts_bytes(tarn, trimmed, case):
+    model, inputs = case
+    (expected,) = tarn.outputs(*tarn.write_case(model, inputs), "--backend", "portable")
+    assert len(np.unique(expected)) > 3
+    assert run_alone(trimmed, tarn.folder, model, *inputs) == (0, expected.tobytes())
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype"),
+    [
+        ("MAX_POOL_2D", "int8"),
+        ("AVERAGE_POOL_2D", "int16"),
+        ("AVERAGE_POOL_2D", "float32"),
+        ("SOFTMAX", "float32"),
+    ],
+)
+def test_the_trimmed_build_refuses_what_it_lacks(tmp_path, trimmed, name, dtype):
+    model, inputs = one_operator(name, dtype)
+    assert run_alone(trimmed, tmp_path, model, *inputs) == (UNSUPPORTED, b"")
+
+
+def test_trimming_costs_a_keyword_spotter_few_instructions(tarn, trimmed):
+    options = (tarn.write("m.tflite", keyword_spotter(0)[0]), "--target", "cortex-m4")
+    Firmware("cortex-m4").build("runner")
+    full = report(tarn, "bench", *options)
+    # The runner gets no more arena than the host planned for a full build.
+    cut = report(tarn, "bench", *options, "--firmware", trimmed.runner())
+    assert cut["instructions"] <= full["instructions"] * MOST_EXTRA_INSTRUCTIONS
+
+
+def test_small_loops_agree_with_portable(small):
+    assert_loops_agree(small)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_small_code_gives_the_hosts_results_in_the_hosts_arena(tarn, small, name):
+    model, inputs = MODELS[name]
+    files = tarn.write_case(model, inputs)
+    count = len(reading.outputs_of(model))
+    expected = tarn.outputs(*files, "--backend", "portable", count=count)
+    for plan in ("speed", "memory"):
+        options = ("--target", "cortex-m4", "--firmware", small.runner(), "--plan", plan)
+        for got, wanted in zip(tarn.outputs(*files, *options, count=count), expected, strict=True):
+            assert_same(got, wanted, f"{name}, {plan} plan")
