@@ -1,0 +1,30 @@
+"""Every operator in every type gives the host's results on the boards with vector loops."""
+
+import zlib
+
+import numpy as np
+import pytest
+from firmware import EMULATED
+
+from comparison import assert_same
+from modelkit import reading
+from modelkit.merging import side_by_side
+from operator_cases import GENERATORS
+
+BOARDS = [target for target in ("cortex-m4", "cortex-m55", "rv32v") if target in EMULATED]
+NAMES = sorted({name for name, _ in GENERATORS})
+GROUPS = [NAMES[first : first + 3] for first in range(0, len(NAMES), 3)]
+
+
+@pytest.mark.parametrize("board", BOARDS, indirect=True)
+@pytest.mark.parametrize("names", GROUPS, ids="-".join)
+def test_all_types_give_the_hosts_results(tarn, board, names):
+    keys = [key for key in GENERATORS if key[0] in names]
+    cases = [GENERATORS[key](np.random.default_rng(zlib.crc32(str(key).encode()))) for key in keys]
+    models = [case.model() for case in cases]
+    owners = [key for key, m in zip(keys, models, strict=True) for _ in reading.outputs_of(m)]
+    files = tarn.write_case(side_by_side(models), [x for case in cases for x in case.inputs])
+    expected = tarn.outputs(*files, "--backend", "portable", count=len(owners))
+    actual = tarn.outputs(*files, "--target", board.target, count=len(owners))
+    for key, got, wanted in zip(owners, actual, expected, strict=True):
+        assert_same(got, wanted, str(key))

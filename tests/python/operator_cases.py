@@ -1,0 +1,41 @@
+"""Every operator in every type: GENERATORS[operator, type label](rng) has .model() and .inputs."""
+
+from functools import partial
+
+import elementwise_cases
+import family_cases
+import layout_cases
+import weighted_cases
+from random_case import Case
+
+_QUANTIZED_OR_FLOAT = ("float32", "int8", "uint8", "int16")
+_NUMBERS = (*_QUANTIZED_OR_FLOAT, "int32", "int64")
+_FAMILY = (
+    (family_cases.pool, ("AVERAGE_POOL_2D", "MAX_POOL_2D", "L2_POOL_2D"), _QUANTIZED_OR_FLOAT),
+    (family_cases.reduction, ("MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_PROD"), _NUMBERS),
+    (family_cases.reduction, ("REDUCE_ALL", "REDUCE_ANY"), ("bool",)),
+    (family_cases.arg_extreme, ("ARG_MAX", "ARG_MIN"), (*_NUMBERS, "bool")),
+)
+
+
+class _FamilyCase(Case):
+    def __init__(self, build, name, dtype, rng):
+        super().__init__("", 0)
+        self.rng = rng
+        self._output = build(self, name, dtype)[0]
+
+    def model(self):
+        return self.graph.serialize(self._output)
+
+
+GENERATORS = {
+    **{
+        (name, dtype): partial(_FamilyCase, build, name, dtype)
+        for build, names, dtypes in _FAMILY
+        for name in names
+        for dtype in dtypes
+    },
+    **weighted_cases.GENERATORS,
+    **elementwise_cases.GENERATORS,
+    **layout_cases.GENERATORS,
+}
