@@ -1,0 +1,84 @@
+// A pool or reduction of TFLM's tensors, as one of Tarn's kernels with its parameters.
+#pragma once
+
+#include "tarn/backends/subsets.h"
+#include "tarn/kernels/pool.h"
+#include "tarn/kernels/reduce.h"
+#include "tensors.h"
+
+// The most scratch that a node takes from the stack.
+#ifndef TARN_TFLM_STACK_SCRATCH_BYTES
+#define TARN_TFLM_STACK_SCRATCH_BYTES 768
+#endif
+
+namespace tarn::tflm {
+
+constexpr int32_t kStackScratchBytes = TARN_TFLM_STACK_SCRATCH_BYTES;
+static_assert(kStackScratchBytes >= 16);
+
+// All that a task is made from.
+struct Request {
+  const Backend& backend;
+  StatisticKind kind;
+  Quantization input_quantization;
+  Quantization output_quantization;
+  const TfLiteEvalTensor* input;
+  const TfLiteEvalTensor* output;
+  const TfLiteEvalTensor* axes;    // Of a reduction.
+  const TfLitePoolParams* window;  // Of a pool.
+  bool in_eval = false;
+};
+
+struct Task {
+  Task() {}  // NOLINT(modernize-use-equals-default): making it fills the union.
+
+  bool reduces() const { return kernel == &kReduceKernel; }
+  const void* params() const { return &pool; }
+  Statistic& statistic() { return reduces() ? reduce.statistic : pool.statistic; }
+  int32_t scratch_bytes() const { return reduces() ? reduce.scratch_bytes : pool.scratch_bytes; }
+
+  const Kernel* kernel = nullptr;
+  int32_t element_bytes = 0;
+  int32_t axes = 0;  // As a mask, if it reduces.
+  union {
+    PoolParams pool;
+    ReduceParams reduce;
+  };
+};
+
+// Checks the request, and chooses a method that needs at most `scratch_limit` bytes.
+using MakeTask = Status (*)(const Request&, int32_t scratch_limit, Task*);
+
+inline Status make_reduce_task(const Request& request, const StatisticSpec& spec,
+                               const ReduceShape& shape, int32_t scratch_limit, Task* task) {
+  task->kernel = &kReduceKernel;
+  task->element_bytes = size_of(spec.type);
+  Chooser chooser(request.backend);
+  return prepare_reduce(spec, shape, scratch_limit, chooser, &task->reduce);
+}
+
+TARN_INLINE View view_of(const TfLiteEvalTensor* tensor, const Extent& extent,
+                         int32_t element_bytes) {
+  return View::of(tensor->data.data, extent.whole(), element_bytes);
+}
+
+inline Operands operands_of(const Task& task, const Layout& layout, const TfLiteEvalTensor* input,
+                            const TfLiteEvalTensor* output, void* scratch) {
+  Operands operands;
+  operands.inputs[0] = view_of(input, layout.inputs[0], task.element_bytes);
+  operands.output = view_of(output, layout.output, task.element_bytes);
+  operands.scratch = static_cast<uint8_t*>(scratch);
+  return operands;
+}
+
+// With null `scratch`, it takes what the task needs from the stack.
+inline Status run_task(const Task& task, const Request& request, void* scratch) {
+  const Layout layout = task.kernel->layout(task.params());
+  if (layout.output.count() == 0) return {};
+  if (scratch == nullptr) scratch = __builtin_alloca(layout.scratch_bytes);
+  return task.kernel->run(task.params(),
+                          operands_of(task, layout, request.input, request.output, scratch),
+                          {layout.output.whole(), {0, layout.terms}});
+}
+
+}  // namespace tarn::tflm
