@@ -43,7 +43,7 @@ constexpr bool serves_any(Subset subset, Each... each) {
 // Global pools run as reductions, which can take their input in pieces. Small code that has no
 // other use for that kernel does without it, and so without 16-bit totals and folds of totals.
 inline constexpr bool kOnlyDirectPools =
-    kSmallCode && !TARN_STREAMING && !TARN_FAST_MEMORY &&
+    kSmallCode && !TARN_STREAMING && !TARN_FAST_MEMORY &&  // NOLINT(misc-redundant-expression)
     !has_operator(Builtin::kMean, Builtin::kSum, Builtin::kReduceProd, Builtin::kReduceMax,
                   Builtin::kReduceMin, Builtin::kReduceAny, Builtin::kReduceAll);
 
