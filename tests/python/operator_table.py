@@ -1,4 +1,4 @@
-"""Makes the table in docs/operators.md from what `tarn inspect` says. Run it to rewrite the table."""
+"""Makes the table in docs/operators.md from what `tarn inspect` says. Run it to rewrite that."""
 
 import json
 import os

@@ -40,20 +40,6 @@ Status set_joined_shape(Operation& op, int32_t axis, bool new_axis) {
   return op.set_output_shape(first);
 }
 
-Status match_quantization(Operation& op, Tensor* piece) {
-  if (!is_quantized(piece->type) || piece->scales.size == 0 || op.output.scales.size == 0)
-    return {};
-  const Quantization own = piece->quantization();
-  const Quantization wanted = op.output.quantization();
-  if (own.scale == wanted.scale && own.zero_point == wanted.zero_point) return {};
-  Tensor rescaled = op.output;
-  rescaled.shape = piece->shape;
-  TARN_TRY(emit_requantize(op, *piece, rescaled));
-  TARN_TRY(op.finish_step(&rescaled));
-  *piece = rescaled;
-  return {};
-}
-
 Status join(Operation& op, int32_t stored_axis, bool new_axis) {
   int32_t axis = 0;
   TARN_TRY(op.resolve_axis(stored_axis, min(op.inputs[0].shape.rank + (new_axis ? 1 : 0), kMaxRank),
@@ -74,7 +60,7 @@ Status join(Operation& op, int32_t stored_axis, bool new_axis) {
     Tensor piece;
     TARN_TRY(read_piece(op, i, axis, new_axis, false, &piece));
     if (piece.shape.count() == 0) continue;
-    if (!new_axis) TARN_TRY(match_quantization(op, &piece));
+    if (!new_axis) TARN_TRY(match_output_quantization(op, &piece));
     const Range span{filled, filled + piece.shape.count() / groups};
     filled = span.end;
     if (joined++ == 0) {
