@@ -82,8 +82,8 @@ struct MatmulKind {
   int32_t pixels;  // In the whole output.
   int32_t depth;
   int32_t channels;
-  bool may_pack;
-  bool may_fold_bias = true;
+  bool may_pack;               // If not, the loops must have no `pack`,
+  bool may_fold_bias = true;   // and likewise no `fold_bias`.
   bool int16_weights = false;  // With int16 elements, and wide sums.
 };
 

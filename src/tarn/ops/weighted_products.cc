@@ -13,6 +13,10 @@ Status prepare_rows(const Operation& op, WeightedLayer& layer, int32_t channel_a
   TARN_TRY(layer.read_weighting(channel_axis, depth, p.matmul.weighting));
   if (op.inputs[1].type == Type::kInt8)
     p.weight_zero_point = op.inputs[1].quantization().zero_point;
+  constexpr int32_t kMostOffsetChannels = 1 << 24;  // Each has a bias in the scratch.
+  if (p.weight_zero_point != 0 && p.matmul.weighting.channel_count > kMostOffsetChannels) {
+    return {Code::kUnsupported, "weights with a zero point may have at most 16,777,216 outputs"};
+  }
   return layer.prepare_matmul(p.matmul, rows, depth, true, in_place);
 }
 

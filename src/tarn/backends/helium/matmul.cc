@@ -107,14 +107,10 @@ TARN_INLINE void for_each_patch(const Matmul& m, const AnyDots& dots, const Four
                                 uint8_t* out, Finish finish) {
   const int32_t depth = m.depth;
   const uint8_t* patch = m.patches;
-  int32_t left = m.pixels;
-  _Pragma("GCC unroll 1") do {
+  _Pragma("GCC unroll 1") for (int32_t left = m.pixels; left != 0;
+                               --left, patch += m.patch_step, out += m.out_step) {
     finish(dots(patch, weights, depth), out);
-    patch += m.patch_step;
-    out += m.out_step;
   }
-  while (--left != 0)
-    ;
 }
 
 // The channels from `first` on, however few they are.
