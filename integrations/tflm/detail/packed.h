@@ -38,7 +38,7 @@ class Packer {
   }
 
   template <class Loops>
-  void loops(Pointer<const Loops> loops) {
+  void loops(const Pointer<const Loops>& loops) {
     const auto address = reinterpret_cast<intptr_t>(static_cast<const Loops*>(loops));
     const int64_t distance = address == 0 ? 0 : int64_t{address} - loop_origin();
     fits_ = fits_ && distance % 4 == 0;
