@@ -16,6 +16,7 @@ from random_case import Case
 
 COMPARISONS = ("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL")
 ALL_TYPES = ("float32", "int8", "uint8", "int16", "int32", "int64", "bool")
+SPECIAL_FLOATS = np.array([np.nan, np.inf, -np.inf, 0, -0.0, 1, -2.5, 1e-30, 100, -100, 3e38], "f")
 
 # The format fixes these, because the operators' ranges are fixed.
 FIXED_OUTPUTS = {
@@ -37,6 +38,7 @@ class ElementwiseCase(Case):
     def __init__(self, rng):
         super().__init__("", 0)
         self.rng = rng
+        self.operators = []
         self.outputs = []
         self.expected = []
         self._values = {}
@@ -62,6 +64,7 @@ class ElementwiseCase(Case):
 
     def finish(self, name, inputs, real, dtype, quantization=None, options=None):
         output = self.graph.tensor(np.shape(real), dtype, quantization)
+        self.operators.append(name)
         self.outputs.append(self.graph.operator(name, inputs, output, options))
         self.expected.append(oracle.stored_values(real, dtype, quantization))
         return output

@@ -12,7 +12,6 @@ from modelkit.graph import Options
 from modelkit.tensors import Quantization
 from tarn_command import OPTION_SETS
 
-SPECIAL = np.array([np.nan, np.inf, -np.inf, 0, -0.0, 1, -2.5, 1e-40, 100, -100, 3e38], "float32")
 TENTH = Quantization(0.1)
 
 
@@ -39,7 +38,7 @@ def float_operators(builder):
 
 @pytest.mark.parametrize("name", sorted(set(float_operators(cases.unary)) - {"LEAKY_RELU"}))
 def test_nan_and_infinities_in_one_input(tarn, case, name):
-    x = case.operand(np.tile(SPECIAL[:-1], 5))
+    x = case.operand(np.tile(cases.SPECIAL_FLOATS[:-1], 5))
     case.finish(name, [x], oracle.compute(name, case.real(x)), "float32")
     assert_each_element_close(tarn, case, 1e-4)
 
@@ -49,7 +48,7 @@ def test_nan_and_infinities_in_two_inputs(tarn, case, name):
     # NumPy's floor_divide is not the floor of a quotient where either operand is infinite.
     function = (lambda a, b: np.floor(a / b)) if name == "FLOOR_DIV" else oracle.FUNCTIONS[name]
     for shapes in (((-1, 1), (-1,)), ((-1,), (-1, 1))):
-        a, b = (case.operand(SPECIAL.reshape(shape)) for shape in shapes)
+        a, b = (case.operand(cases.SPECIAL_FLOATS.reshape(shape)) for shape in shapes)
         with np.errstate(all="ignore"):
             real = function(case.real(a), case.real(b))
         case.finish(name, [a, b], real, "bool" if real.dtype == bool else "float32")

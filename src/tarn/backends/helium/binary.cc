@@ -52,8 +52,12 @@ TARN_INLINE void combine_with(const Binary& job, Prepare prepare, Apply apply) {
   }
 }
 
-// rescale((x - zero_point) << kHeadroom, m), for m <= 1/2. The multiplier stays in scalar
-// registers.
+// Ends Rescale::shrink. Multipliers stay in scalar registers here, since vector ones run short.
+TARN_INLINE int32x4_t shift_down(int32x4_t high, int32_t shift) {
+  return vrshlq_n_s32(vaddq_s32(high, vshrq_n_s32(high, 31)), shift);
+}
+
+// rescale((x - zero_point) << kHeadroom, m), for m <= 1/2.
 template <int32_t kHeadroom>
 struct Term {
   int32_t zero_point;
@@ -62,7 +66,7 @@ struct Term {
   TARN_INLINE int32x4_t operator()(int32x4_t stored) const {
     const int32x4_t x = vshlq_n_s32(vsubq_n_s32(stored, zero_point), kHeadroom);
     const int32x4_t high = vqrdmulhq_n_s32(x, m.value);
-    return m.shift == 0 ? high : vrshlq_n_s32(vaddq_s32(high, vshrq_n_s32(high, 31)), m.shift);
+    return m.shift == 0 ? high : shift_down(high, m.shift);
   }
 };
 
@@ -85,8 +89,10 @@ void combine_floats(const Binary& b, const BinaryParams& p) {
           return vpselq_f32(x, vmulq_f32(x, y), vcmpgeq_n_f32(x, 0));
         }
         if constexpr (is_extreme(kOp)) {
-          const Some wins = kOp == BinaryOp::kMaximum ? vcmpgtq_f32(x, y) : vcmpgtq_f32(y, x);
-          return vpselq_f32(vpselq_f32(x, y, wins), x, vcmpeqq_f32(x, x));
+          // Neither holds if one is NaN. Clang 22 gets the plain test, x != x, wrong.
+          constexpr bool kLarger = kOp == BinaryOp::kMaximum;
+          const float32x4_t rest = vpselq_f32(kLarger ? y : x, vaddq_f32(x, y), vcmpgtq_f32(y, x));
+          return vpselq_f32(kLarger ? x : y, rest, vcmpgeq_f32(x, y));
         }
       });
 }
@@ -98,7 +104,9 @@ void combine_quantized(const Binary& b, const BinaryParams& p) {
   if (p.result.shift >= 0 || !is_aligned<T, T>(b) || second_bits % sizeof(T) != 0) {
     return portable::offer_binary({kOp, kLaneOf<T>}).loops->combine(b, p);
   }
-  const auto rescale = Rescale::of(p.result);
+  const auto shrink = [m = p.result](int32x4_t x) {
+    return shift_down(vqrdmulhq_n_s32(x, m.value), m.shift);
+  };
   const ToQuantized quantize(p.zero_point, p.limits);
   const Term<headroom_of(kOp, sizeof(T))> first{p.first_zero_point, p.first};
   const Term<headroom_of(kOp, sizeof(T))> second{p.second_zero_point, p.second};
@@ -106,14 +114,14 @@ void combine_quantized(const Binary& b, const BinaryParams& p) {
   const int32_t left = max(p.first.shift, int32_t{0});
   const auto rescaled = [=](int32x4_t x, int32x4_t y) {
     if constexpr (kOp == BinaryOp::kAdd) {
-      return rescale.shrink(vaddq_s32(first(x), y));
+      return shrink(vaddq_s32(first(x), y));
     } else if constexpr (adds_terms(kOp)) {
       const int32x4_t difference = vsubq_s32(first(x), y);
-      return rescale.shrink(kOp == BinaryOp::kSubtract ? vmulq_n_s32(difference, sign)
-                                                       : vmulq_s32(difference, difference));
+      return shrink(kOp == BinaryOp::kSubtract ? vmulq_n_s32(difference, sign)
+                                               : vmulq_s32(difference, difference));
     } else {
       const int32x4_t a = vsubq_n_s32(x, first.zero_point);
-      const int32x4_t product = rescale.shrink(vmulq_s32(a, y));
+      const int32x4_t product = shrink(vmulq_s32(a, y));
       if constexpr (kOp == BinaryOp::kMultiply) return product;
       // Values from zero up need no care for their halves.
       const int32x4_t high = vqrdmulhq_n_s32(vqshlq_r_s32(a, left), first.m.value);

@@ -108,8 +108,9 @@ TARN_INLINE uint8_t compare(T a, T b, const BinaryParams& p) {
 template <BinaryOp kOp, class A, class B>
 TARN_INLINE auto combine_pair(A a, B b, const BinaryParams& p) {
   if constexpr (is_extreme(kOp)) {
+    // Clang 22 gets isnan wrong in Helium's vectors, so this compares the two instead.
     if constexpr (kSame<A, float>) {
-      if (__builtin_isnan(b)) return b;
+      if (!(a < b || a >= b)) return a + b;
     }
     return kOp == BinaryOp::kMaximum ? max(a, b) : min(a, b);
   } else if constexpr (kOp == BinaryOp::kCompare) {
