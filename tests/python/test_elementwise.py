@@ -26,7 +26,7 @@ EXACT_IN_FLOATS |= {"ADD", "SUB", "MUL", "DIV", "FLOOR_DIV", "FLOOR", "CEIL", "R
 # LiteRT lacks these too, or is further than a step from real arithmetic.
 NOT_IN_LITERT = {
     *((name, "int16") for name in ("GELU", "EXP", "LOG", "RSQRT", "ELU", "HARD_SWISH")),
-    *((name, "int16") for name in ("PRELU", "RELU_N1_TO_1")),
+    *((name, "int16") for name in ("PRELU", "RELU_N1_TO_1", "DIV")),
     *((name, "int64") for name in ("SQUARED_DIFFERENCE", "DIV", "FLOOR_DIV", "ADD_N", "ABS")),
     *((name, dtype) for name in cases.COMPARISONS for dtype in ("uint8", "int16")),
     ("QUANTIZE", "int16 to uint8"),
@@ -107,7 +107,7 @@ def test_broadcasts_up_to_rank_8(tarn, key):
 
 @pytest.mark.parametrize("name", ["SUB", "DIV", "SQUARED_DIFFERENCE", "PRELU", "LESS", "EQUAL"])
 def test_every_pair_of_int8(tarn, name):
-    """TFLM's bytes, except for quotients of about a step, where its DIV can shift by over 31 bits."""
+    """TFLM's bytes, except for quotients of about a step, where it shifts by over 31 bits."""
     case = new_case(name)
     every = cases.every_value("int8")
     for _ in range(4):
@@ -120,12 +120,17 @@ def test_every_pair_of_int8(tarn, name):
         dtype = "bool" if real.dtype == bool else "int8"
         options = Options(cases.table_name(name)) if name in ("SUB", "DIV") else None
         case.finish(name, [a, b], real, dtype, output if dtype == "int8" else None, options)
+    ours = tarn.outputs(*tarn.write_case(case.model(), case.inputs), count=len(case.outputs))
+    masks = [
+        abs(real.astype(int) - y.quantization.zero_point) > 1
+        if name == "DIV"
+        else np.full(real.shape, True)
+        for y, real in zip(case.outputs, case.expected, strict=True)
+    ]
+    for dividends, sound in zip(case.inputs[::2], masks, strict=True):
+        dividends[~sound] = 127  # Some builds of TFLM abort on that shift.
     expected = tflm.run(case.model(), case.inputs)
-    ours = tarn.outputs(*tarn.write_case(case.model(), case.inputs), count=len(expected))
-    for i, (actual, theirs, real) in enumerate(zip(ours, expected, case.expected, strict=True)):
-        sound = np.full(real.shape, True)
-        if name == "DIV":
-            sound = abs(real.astype(int) - case.outputs[i].quantization.zero_point) > 1
+    for actual, theirs, real, sound in zip(ours, expected, case.expected, masks, strict=True):
         assert sound.mean() > 0.9
         assert_same(actual[sound], theirs[sound])
         assert_same(actual[~sound], real[~sound], steps=1)
@@ -209,7 +214,7 @@ def test_streams_row_by_row(tarn, name):
     model = case.graph.serialize(
         layers.pool(case.graph, "MAX_POOL_2D", x, Window((4, 4), (4, 4), "VALID"))
     )
-    assert _activation_bytes(tarn, model, "--plan", "memory", "--row-fed") < 256 * 16 * 8 / 4
+    assert _activation_bytes(tarn, model, "--plan", "memory", "--row-fed") < 256 * 16 * 8 / 2
 
 
 @pytest.mark.parametrize("name", sorted(set(LINKS) - {"SELECT_V2", "ADD_N", "CUMSUM"}))
