@@ -58,6 +58,14 @@ def test_a_core_with_an_older_standard_is_told_so():
     assert 'error: #error "Tarn needs C++17' in done.stderr
 
 
+def test_helium_compiles_with_a_bare_gcc(tmp_path):
+    # The boards' tests build it with Clang, whose intrinsics aren't macros.
+    sources = [path for path in SOURCES if path.parent.name == "helium"]
+    assert sources
+    gcc = "arm-none-eabi-gcc", "-mcpu=cortex-m55", "-mfloat-abi=hard", f"-I{ROOT / 'src'}"
+    run(*gcc, "-c", *sources, cwd=tmp_path)
+
+
 def test_the_esp_idf_example(run_firmware, tmp_path):
     shutil.copy(MODEL, tmp_path)
     run("arm-none-eabi-ld", "-r", "-b", "binary", MODEL.name, "-o", "model.o", cwd=tmp_path)

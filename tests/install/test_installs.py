@@ -53,6 +53,15 @@ def test_the_sources_for_firmware_are_beside_the_command(way):
     assert [name for name in wanted if not (share / name).is_file()] == []
 
 
+@each_way
+def test_the_command_exports_from_those_sources(way, tmp_path):
+    header = INSTALLS / way / "share/tarn/src/tarn/base/status.h"
+    header.write_text(header.read_text() + f"// Installed by {way}\n")
+    run(INSTALLS / way / "bin/tarn", "export", MODEL, "-o", tmp_path / "model")
+    (exported,) = tmp_path.rglob("status.h")
+    assert f"// Installed by {way}" in exported.read_text()
+
+
 def test_every_version_is_the_same():
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     assert version in run(INSTALLS / "cmake/bin/tarn", "--version").split()
