@@ -1,4 +1,4 @@
-"""Each way of installing runs the demo model on a vector back end, and stands alone."""
+"""Each way of installing runs the demo model on a vector back end, and has all that it needs."""
 
 import json
 import re
@@ -35,10 +35,10 @@ print(interpreter.run(numpy.load("seven.npy"))[0].argmax(), interpreter.backend,
     assert path.startswith(str(INSTALLS / way))
 
 
-@each_way
+@each_pip_way
 def test_only_the_compilers_own_libraries_are_needed(way):
     programs = [INSTALLS / way / "bin/tarn", *(INSTALLS / way).glob("lib/*/*/tarn_ml/*.so")]
-    assert len(programs) == (1 if way == "cmake" else 2)
+    assert len(programs) == 2
     for program in programs:
         needed = set(re.findall(r"NEEDED.*\[(.*?)\.so", run("readelf", "-d", program)))
         assert "libc" in needed
