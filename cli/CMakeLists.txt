@@ -2,12 +2,11 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
-# A wheel must need no shared library but the system's own. Elsewhere, fmt's headers alone would
-# double the time to compile.
+# A wheel must need no shared library but the system's own.
 find_library(STB_LIBRARY NAMES libstb.a stb REQUIRED)
 set(fmt_library fmt::fmt)
 if(SKBUILD)
-  set(fmt_library fmt::fmt-header-only)
+  include(${PROJECT_SOURCE_DIR}/cmake/static-fmt.cmake)
 endif()
 
 # The parsers take bytes and touch no file, so other programs, such as fuzzers, can link them.

@@ -33,7 +33,7 @@ struct Slot {
   }
 };
 
-std::string shortened(std::string text) {
+std::string shortened(const std::string& text) {
   return text.size() <= kMostCharacters ? text : text.substr(0, kMostCharacters - 3) + "...";
 }
 

@@ -86,8 +86,9 @@ std::optional<size_t> find_label(const std::string& name, const Labels& labels) 
   return {};
 }
 
-// Fills in each sub-folder's class: by the labels, or else by number, or else by name order.
-void assign_classes(std::map<std::string, size_t>& folders, Labels& labels, size_t classes) {
+// Fills in each sub-folder's class: by the labels, or else by number, or else by name order. False
+// if they don't seem to be classes.
+bool assign_classes(std::map<std::string, size_t>& folders, Labels& labels, size_t classes) {
   const auto assign = [&](auto class_of) {
     std::vector<fs::path> unknown;
     for (auto& [name, index] : folders) {
@@ -98,18 +99,19 @@ void assign_classes(std::map<std::string, size_t>& folders, Labels& labels, size
   };
   const std::vector<fs::path> unlabelled =
       assign([&](const auto& name) { return find_label(name, labels); });
-  if (unlabelled.empty()) return;
-  // A name that is a label must not be read as an index as well.
-  const bool none_labelled = unlabelled.size() == folders.size();
-  if (none_labelled && assign([](const auto& name) { return parse_index(name); }).empty()) return;
-  if (!labels.empty()) refuse("no label matches the sub-folder {}", describe_some(unlabelled));
+  if (unlabelled.empty()) return true;
+  if (unlabelled.size() != folders.size()) {
+    refuse("no label matches the sub-folder {}", describe_some(unlabelled));
+  }
+  if (assign([](const auto& name) { return parse_index(name); }).empty()) return true;
   const bool numbered =
       std::all_of(folders.begin(), folders.end(), [](const auto& f) { return is_digits(f.first); });
-  if (numbered || folders.size() != classes) {
-    refuse(
-        "cannot tell which class the sub-folder {} holds: name the classes with --labels, or name "
-        "each sub-folder by its class's index, from 0",
-        describe_some(unlabelled));
+  if (!labels.empty() || numbered || folders.size() != classes) {
+    fmt::print(stderr,
+               "no accuracy, since the sub-folders ({}) name no classes: each must match a line of "
+               "--labels, or be a class's index, from 0\n",
+               describe_some(unlabelled));
+    return false;
   }
   for (auto& [name, index] : folders) {
     index = labels.size();
@@ -118,6 +120,7 @@ void assign_classes(std::map<std::string, size_t>& folders, Labels& labels, size
   fmt::print(stderr, "without --labels, the classes are taken in name order, as Keras does: {}{}\n",
              fmt::join(labels.begin(), labels.begin() + std::min<size_t>(classes, 10), ", "),
              classes > 10 ? ", ..." : "");
+  return true;
 }
 
 }  // namespace
@@ -142,8 +145,8 @@ Samples find_samples(const std::string& folder, const std::vector<std::string>& 
     if (path.has_parent_path()) folders[*path.begin()];
   }
   Samples samples{{}, labels};
-  const bool has_truth = classes != 0 && !folders.empty();
-  if (has_truth) assign_classes(folders, samples.labels, classes);
+  const bool has_truth =
+      classes != 0 && !folders.empty() && assign_classes(folders, samples.labels, classes);
   if (has_truth && !loose.empty()) {
     fmt::print(stderr, "left out, for being in no class's sub-folder: {}\n", describe_some(loose));
   }

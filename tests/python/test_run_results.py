@@ -133,10 +133,17 @@ class TestFolders:
         assert done.stderr.endswith(": 'notes.pdf'\n")
 
     @pytest.mark.parametrize("names", [("cat", "dog"), ("1", "2", "3")])
-    def test_classes_that_cannot_be_told(self, tarn, names):
-        done = tarn("run", *self.case(tarn, {name: [0] for name in names}))
+    def test_classes_that_cannot_be_told_give_no_accuracy(self, tarn, names):
+        done = tarn("run", *self.case(tarn, {name: [2] for name in names}))
+        assert done.returncode == 0
+        assert re.match("no accuracy.*--labels", done.stderr)
+        assert done.stdout.split()[3:] == [word for n in names for word in (f"{n}/0.npy", "2", "1")]
+
+    def test_misspelt_class_is_refused(self, tarn):
+        case = self.case(tarn, {"cat": [0], "dgo": [1]})
+        done = tarn("run", *case, "--labels", tarn.write("labels.txt", ANIMALS))
         assert done.returncode == 1
-        assert "--labels" in done.stderr
+        assert "no label matches the sub-folder 'dgo'" in done.stderr
 
     def test_damaged_file_is_named_and_fails_the_run(self, tarn):
         case = self.case(tarn, {"0": [0, 0]})

@@ -1,0 +1,231 @@
+"""The folder that `tarn export` writes, compiled and run as a user would."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from modelkit import layers
+from modelkit.graph import Graph
+from modelkit.layers import Window
+from modelkit.tensors import Quantization
+from small_models import DEMO, DEMO_FOLDER, SEVEN, with_first_tensor_named
+
+M4 = ["-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard"]
+
+# All that an MPS2 board needs before the C library's own start-up: vectors, and the FPU turned on.
+M4_START = """
+extern "C" void _start();
+static void reset() {
+  *reinterpret_cast<volatile unsigned*>(0xE000ED88) = 0xF << 20;
+  _start();
+}
+extern void* const vectors[] __attribute__((section(".vectors"))) = {
+    reinterpret_cast<void*>(0x20010000), reinterpret_cast<void*>(reset)};
+"""
+
+
+def call(*command, status=0, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout
+
+
+def export(tarn, model, *options):
+    done = tarn("export", model, *options, "-o", "my firmware")
+    assert done.returncode == 0, done.stderr
+    return tarn.folder / "my firmware"
+
+
+def arena_of(tarn, model, *options):
+    return json.loads(tarn("inspect", model, "--json", *options).stdout)["arena_bytes"]
+
+
+def compile_all(sources, *compiler):
+    """From another folder, and with no include path."""
+    objects = [source.with_suffix(".o") for source in sources]
+    commands = [(*compiler, "-c", s, "-o", o) for s, o in zip(sources, objects, strict=True)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda command: call(*command), commands))
+    return objects
+
+
+def mixed_model():
+    """Two inputs and three outputs of three types, with a name that tries to be code."""
+    graph = Graph()
+    x, gains = graph.input((1, 12, 12, 3), "float32"), graph.input((3,), "float32")
+    y = layers.pool(graph, "AVERAGE_POOL_2D", layers.binary(graph, "MUL", x, gains), Window((3, 3)))
+    rounded = layers.quantize(graph, y, "int8", Quantization(0.01))
+    model = graph.serialize(y, rounded, layers.arg_extreme(graph, "ARG_MAX", x, 3))
+    return with_first_tensor_named(model, b'*/"\n#error escaped\n@NAME@\xff??/\\')
+
+
+def test_self_test_on_the_host_passes_and_can_fail(tarn):
+    model = tarn.write("m.tflite", mixed_model())
+    options = "--plan", "memory", "--row-fed", "--fast-memory", 2048
+    folder = export(tarn, model, "--name", "sensor", *options)
+    build = tarn.folder / "build"
+    call("cmake", "-S", folder, "-B", build, "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror")
+
+    def self_test(status):
+        call("cmake", "--build", build, "-j", str(os.cpu_count()))
+        return call(build / "self_test", status=status)
+
+    arena = arena_of(tarn, model, "--backend", "portable", *options)
+    assert (
+        self_test(0) == f"self-test passed on the portable back end, in an arena of {arena} bytes\n"
+    )
+
+    # A high byte of a float, then an int8, then an index.
+    source = folder / "sensor_self_test.cc"
+    right = source.read_text()
+    for output, byte in ((0, 2), (1, 0), (2, 0)):
+        wrong = re.sub(
+            rf"(kOutput{output}\[\] = {{\s*(0x.., ){{{byte}}})(0x..)", r"\1\3 ^ 0x40", right
+        )
+        source.write_text(wrong)
+        assert "differs" in self_test(1)
+
+
+@pytest.mark.skipif(
+    not (shutil.which("arm-none-eabi-gcc") and shutil.which("qemu-system-arm")),
+    reason="no Arm compiler or emulator",
+)
+def test_self_test_on_a_cortex_m4(tarn):
+    # It is exported with no target, so the compiler's flags alone must select the arena.
+    folder = export(tarn, DEMO, SEVEN, "--plan", "memory")
+    (folder / "start.cc").write_text(M4_START)
+    compiler = "arm-none-eabi-gcc", *M4
+    objects = compile_all(list(folder.rglob("*.cc")), *compiler, "-Os")
+    elf = folder / "self_test.elf"
+    call(
+        *compiler,
+        *objects,
+        "--specs=rdimon.specs",
+        "-Wl,--section-start=.vectors=0",
+        "-lm",
+        "-o",
+        elf,
+    )
+    printed = call(
+        "qemu-system-arm",
+        "-M",
+        "mps2-an386",
+        "-nographic",
+        "-semihosting",
+        "-kernel",
+        elf,
+        stdin=subprocess.DEVNULL,
+    )
+    arena = arena_of(tarn, DEMO, "--target", "cortex-m4", "--plan", "memory")
+    assert printed == f"self-test passed on the arm-dsp back end, in an arena of {arena} bytes\n"
+    assert re.search(rf"{arena:08x} b \S*arena", call("arm-none-eabi-nm", "-S", elf))
+
+
+def test_code_in_its_readme_compiles(tarn):
+    folder = export(tarn, DEMO)
+    include, code = re.search(
+        r"```cpp\n(.*?\n)(.*?)```", (folder / "README.md").read_text(), re.S
+    ).groups()
+    (folder / "use.cc").write_text(f"{include}void use(const void* input) {{\n{code}}}\n")
+    call("c++", "-fsyntax-only", folder / "use.cc")
+
+
+def test_only_what_the_model_uses_is_kept(tarn):
+    config = (export(tarn, tarn.write("m.tflite", mixed_model())) / "tarn_config.h").read_text()
+    assert set(re.findall(r"Builtin::k(\w+)", config)) == {
+        "Mul",
+        "AveragePool2d",
+        "Quantize",
+        "ArgMax",
+    }
+    assert re.findall(r"Type::k(\w+)", (export(tarn, DEMO) / "tarn_config.h").read_text()) == [
+        "Int8"
+    ]
+
+
+def test_model_is_an_aligned_array(tarn):
+    source = (export(tarn, DEMO) / "model_data.cc").read_text()
+    assert "alignas(16) const uint8_t kModel" in source
+    assert bytes.fromhex("".join(re.findall(r"0x(..),", source))) == DEMO.read_bytes()
+
+
+def test_given_input_is_the_self_tests(tarn):
+    source = (export(tarn, DEMO, SEVEN) / "model_self_test.cc").read_text()
+    known = bytes.fromhex("".join(re.findall(r"0x(..),", source)))
+    assert np.frombuffer(known[-10:], "int8").argmax() == 7
+
+
+@pytest.mark.parametrize("options", [(), ("--arena", 9000)], ids=str)
+def test_every_back_end_gets_its_own_arena(tarn, options):
+    header = (export(tarn, DEMO, *options) / "model.h").read_text()
+    for target, backend in (
+        ("cortex-m55", "helium"),
+        ("cortex-m4", "arm-dsp"),
+        ("rv32v", "rvv"),
+        ("xtensa", "word"),
+    ):
+        assert (
+            f"kArenaBytes = {arena_of(tarn, DEMO, '--target', target, *options)};  // {backend}\n"
+            in header
+        )
+
+
+def test_processor_that_the_export_cannot_serve_is_an_error(tarn):
+    arena = arena_of(tarn, DEMO, "--target", "cortex-m4", "--plan", "speed")
+    folder = export(tarn, DEMO, "--target", "cortex-m4", "--plan", "speed", "--arena", arena)
+    done = subprocess.run(["c++", "-E", folder / "model.cc"], capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "select the portable back end: export again" in done.stderr
+
+
+def test_too_small_an_arena_is_refused(tarn):
+    done = tarn("export", DEMO, "-o", "out", "--target", "cortex-m4", "--arena", 500)
+    assert (done.returncode, list(tarn.folder.iterdir())) == (1, [])
+    assert "arena" in done.stderr
+
+
+def test_exporting_again_replaces_only_its_own_files(tarn):
+    folder = export(tarn, DEMO)
+    (folder / "mine.cc").write_text("mine")
+    export(tarn, DEMO, "--name", "digits")
+    names = {path.name for path in folder.glob("*.cc")}
+    assert names == {
+        "mine.cc",
+        "self_test_main.cc",
+        "digits.cc",
+        "digits_data.cc",
+        "digits_self_test.cc",
+    }
+
+
+@pytest.mark.parametrize(("exported", "words"), [(True, "edited"), (False, "not written by tarn")])
+def test_a_users_file_is_never_replaced(tarn, exported, words):
+    folder = export(tarn, DEMO) if exported else tarn.folder
+    (folder / "README.md").write_text("mine")
+    before = set(folder.rglob("*"))
+    done = tarn("export", DEMO, "-o", folder, "--name", "digits")
+    assert done.returncode == 1
+    assert words in done.stderr
+    assert (set(folder.rglob("*")), (folder / "README.md").read_text()) == (before, "mine")
+
+
+def test_installed_command_uses_its_own_sources_and_the_users_cache(tarn, monkeypatch):
+    prefix = tarn.folder / "my prefix"
+    for part in ("src", "boards"):
+        shutil.copytree(DEMO_FOLDER.parents[1] / part, prefix / "share/tarn" / part)
+    (prefix / "share/tarn/LICENSE").write_text("the installed one")
+    (prefix / "share/tarn/boards/Makefile").write_text("runner:\n\t@pwd -P; echo $(OUT); false\n")
+    (prefix / "bin").mkdir()
+    (tarn.folder / "link").symlink_to(shutil.copy(tarn.binary, prefix / "bin"))
+    tarn.binary = tarn.folder / "link"
+    assert (export(tarn, DEMO) / "tarn/LICENSE").read_text() == "the installed one"
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tarn.folder / "my cache"))
+    message = tarn("run", DEMO, SEVEN, "--target", "rv32").stderr
+    assert re.search(r"/my cache/tarn/[\w.-]+\nfirmware/rv32\n", message), message
