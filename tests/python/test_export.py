@@ -127,6 +127,20 @@ def test_self_test_on_a_cortex_m4(tarn):
     assert re.search(rf"{arena:08x} b \S*arena", call("arm-none-eabi-nm", "-S", elf))
 
 
+def test_two_models_share_the_whole_library(tarn):
+    library = tarn.binary.parents[1] / "lib/libtarn.a"
+    if not library.exists():
+        pytest.skip(f"there is no {library}")
+    for name, model in (("digits", DEMO), ("sensor", tarn.write("m.tflite", mixed_model()))):
+        assert tarn("export", model, "-o", name, "--name", name).returncode == 0
+        shutil.rmtree(tarn.folder / name / "tarn")
+        (tarn.folder / name / "tarn_config.h").unlink()
+    (tarn.folder / "sensor/self_test_main.cc").unlink()
+    sources = tarn.folder.glob("*/*.cc")
+    call("c++", f"-I{DEMO_FOLDER.parents[1]}/src", *sources, library, "-o", tarn.folder / "both")
+    assert "passed" in call(tarn.folder / "both")
+
+
 def test_code_in_its_readme_compiles(tarn):
     folder = export(tarn, DEMO)
     include, code = re.search(
