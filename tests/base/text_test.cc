@@ -48,7 +48,7 @@ TEST(Text, DoesNotExpandAnArgument) { EXPECT_EQ(formatted("% %", "100%", 5), "10
 
 TEST(Text, KeepsOneLongNameFromFillingTheMessage) {
   const std::string text = formatted("% is wrong", std::string(1000, 'x').c_str());
-  EXPECT_EQ(text.substr(text.size() - 10), "x is wrong");
+  EXPECT_EQ(text.substr(text.size() - 13), "x... is wrong");
 }
 
 TEST(Text, EndsInDotsWhenItDoesNotFit) {

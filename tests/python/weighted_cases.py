@@ -270,6 +270,8 @@ def fully_connected(case, x=None):
 def batch_matmul(case, x=None):
     swap_left, swap_right = x is None and case.chance(0.3), case.chance(0.5)
     batches = [case.between(1, 3) for _ in range(case.between(0, 2 if case.plain else 4))]
+    if case.as_converted and case.weight_type == "int8":
+        batches = batches[:1]  # With two batch axes, LiteRT's hybrid results are wrong.
 
     def some_of(sizes):
         sizes = [1 if case.chance(0.25) else size for size in sizes]
