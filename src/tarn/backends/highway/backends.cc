@@ -55,9 +55,11 @@ const Backend* backend_at(size_t index) {
   const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
                       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw");
+  // NOLINTBEGIN(bugprone-branch-clone): a target that the build leaves out is null either way.
   const Getter usable[] = {avx512 ? HWY_CHOOSE_AVX3(this_backend) : nullptr,
                            avx2 ? HWY_CHOOSE_AVX2(this_backend) : nullptr,
                            sse4 ? HWY_CHOOSE_SSE4(this_backend) : nullptr};
+  // NOLINTEND(bugprone-branch-clone)
 #else
   const Getter usable[] = {&HWY_STATIC_DISPATCH(this_backend)};  // Every 64-bit Arm has NEON.
 #endif
