@@ -48,7 +48,8 @@ Array array_of(std::string_view text) {
     array.kind = text[2];
     std::from_chars(text.data() + 3, text.data() + text.size(), bytes);
   }
-  if (bytes != 2 && bytes != 4 && bytes != 8 && (bytes != 1 || array.kind == 'f')) {
+  if (kind == std::string_view::npos ||
+      (bytes != 2 && bytes != 4 && bytes != 8 && (bytes != 1 || array.kind == 'f'))) {
     refuse("the .npy file holds {}, which are not plain numbers of up to 64 bits",
            printable(text.substr(0, std::min<size_t>(text.find(','), 40))));
   }

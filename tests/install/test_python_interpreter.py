@@ -165,11 +165,8 @@ def test_process_pools(start):
         assert_same(outputs, interpreter.run(picture))
 
 
-@pytest.mark.parametrize("page", ["docs/python.md", "README.md"])
-def test_the_manuals_examples(page):
-    blocks = code_blocks(page, "python")
-    if page == "README.md" and not blocks:
-        pytest.skip("the README has no Python")
+def test_the_manuals_examples():
+    blocks = code_blocks("docs/python.md", "python") + code_blocks("README.md", "python")
     assert blocks
     run_python("\n".join(blocks), cwd=ROOT)
 
