@@ -79,20 +79,19 @@ std::string describe_rows(const Sheet& sheet, size_t first, size_t rows) {
 
 std::string advice_for(const Sheet& sheet, const Conversion& c) {
   const auto count = static_cast<size_t>(c.tensor.shape.count());
-  const size_t rows = sheet.rows();
-  if (sheet.may_be_one_column && rows >= count) {
+  if (sheet.may_be_one_column && sheet.rows() >= count) {
     return ": if those are decimal commas, give --decimal-mark comma";
   }
   if (sheet.values.size() == count && !c.options.offset) {
     return ": a row must hold the input's last axis, so transpose the table";
   }
-  if (rows == 0 || sheet.values.size() <= count) return "";
-  if (!suits_rows_of(sheet.columns, c.tensor) ||
-      (!c.options.offset && count % rows == 0 && sheet.columns > 1 && sheet.columns != count)) {
+  if (sheet.columns == 0 || sheet.values.size() <= count) return "";
+  if (!suits_rows_of(sheet.columns, c.tensor) || (!c.options.offset && count % sheet.rows() == 0 &&
+                                                  sheet.columns > 1 && sheet.columns != count)) {
     return ": choose among the columns with --columns";
   }
   return fmt::format(": choose the first row with --offset, from 0 to {}",
-                     rows - count / sheet.columns);
+                     sheet.rows() - count / sheet.columns);
 }
 
 // The first of the rows that fill the tensor.
