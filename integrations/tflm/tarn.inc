@@ -7,10 +7,13 @@ ifeq ($(wildcard $(TARN_SOURCES)/tarn/pooling.h),)
   $(error tarn.inc must be a symbolic link into a Tarn checkout, not a copy)
 endif
 
-TARN_LIBRARY_SRCS := $(sort $(shell find $(TARN_SOURCES) -name '*.cc'))
-MICROLITE_CC_KERNEL_SRCS += $(TARN_ADAPTERS)/fast_memory.cc $(TARN_LIBRARY_SRCS)
+# Not among TFLM's own sources, where it would swap any that shares a name with an optimised kernel.
+THIRD_PARTY_KERNEL_CC_SRCS += $(TARN_ADAPTERS)/fast_memory.cc \
+  $(sort $(shell find $(TARN_SOURCES) -name '*.cc'))
 INCLUDES += -I$(TARN_SOURCES) -I$(TARN_ADAPTERS)
 
-# Old copies compile as C++11. Only Tarn's files change their flags.
-$(KERNEL_OBJDIR)$(TARN_ADAPTERS)/%.o $(KERNEL_OBJDIR)$(TARN_SOURCES)/%.o \
-$(KERNEL_OBJDIR)$(OPTIMIZED_KERNEL_DIR_PREFIX)/tarn/%.o: CXXFLAGS += -std=c++17 -fno-math-errno
+# Old copies compile as C++11, and a few of Tarn's loops mean to use doubles. Only Tarn's files
+# change their flags.
+$(THIRD_PARTY_KERNEL_OBJDIR)$(TARN_ADAPTERS)/%.o $(THIRD_PARTY_KERNEL_OBJDIR)$(TARN_SOURCES)/%.o \
+$(KERNEL_OBJDIR)$(OPTIMIZED_KERNEL_DIR_PREFIX)/tarn/%.o: CXXFLAGS += \
+  -std=c++17 -fno-math-errno -Wno-double-promotion
