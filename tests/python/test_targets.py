@@ -37,7 +37,8 @@ def test_inspect_plans_with_the_targets_back_end(tarn, target, backend):
 @pytest.mark.usefixtures("_only_make")
 @pytest.mark.parametrize("target", [*BACKENDS, "aarch64"])
 def test_missing_tools_give_the_command_that_installs_them(tarn, target):
-    done = tarn("bench", DEMO, "--target", target)
+    # It may first wait for another test's build of the same firmware.
+    done = tarn("bench", DEMO, "--target", target, timeout=900)
     assert done.returncode == 1
     problem, command = done.stderr.split("sudo apt-get install ")
     assert "cannot find" in problem
