@@ -11,18 +11,13 @@ static_assert(sizeof(Call) <= kCallBytes);
 constexpr Status kTooLarge{Code::kUnsupported,
                            "the model is too large: its arena would pass the limit of 1 GiB"};
 
-// `alignment` is a power of two. A 64-bit division would cost a small core much flash.
-int64_t aligned(int64_t offset, int32_t alignment) {
-  return (offset + alignment - 1) & -int64_t{alignment};
-}
-
 // Hands out aligned offsets, one array after another.
 class Offsets {
  public:
   template <class T>
   int64_t take(int64_t count) {
     const int64_t offset = end_;
-    end_ += aligned(count * kBytes<T>, 8);
+    end_ += align_up(count * kBytes<T>, 8);
     return offset;
   }
   int64_t end() const { return end_; }
@@ -121,7 +116,7 @@ int64_t Loader::lay_out_kept_tables(int64_t offset) const {
   for (int32_t step = 0; step < program_->step_count; ++step) {
     const int32_t bytes = program_->layout(step).table_bytes;
     if (bytes == 0) continue;
-    offset = aligned(offset, backend_->alignment);
+    offset = align_up(offset, backend_->alignment);
     program_->steps()[step].tables = static_cast<int32_t>(offset);
     offset += bytes;
   }
@@ -163,11 +158,11 @@ Status Loader::attempt(Strategy strategy, const Inspector* inspector) {
 
   int64_t tables_end = program_->keeps_tables ? lay_out_kept_tables(records) : records;
   if (allowance_for(strategy).pack_weights && is_host()) {
-    tables_end = aligned(tables_end, 8);
+    tables_end = align_up(tables_end, 8);
     program_->calls_offset = static_cast<int32_t>(tables_end);
     tables_end += program_->step_count * kCallBytes;
   }
-  const int64_t buffers_offset = aligned(tables_end, alignment_);
+  const int64_t buffers_offset = align_up(tables_end, alignment_);
   const int64_t fixed = alignment_ - 1 + buffers_offset;
   Planner planner(graph());
   int32_t buffer_bytes = 0;

@@ -1,4 +1,5 @@
 // Operators that only change or report shapes. None of them does anything at run time.
+#include "tarn/kernels/binary.h"
 #include "tarn/ops/layout.h"
 
 namespace tarn::ops {
@@ -95,13 +96,9 @@ Status broadcast_args(Operation& op) {
   TARN_TRY(op.read_shape(op.inputs[0], "first shape", &longer));
   TARN_TRY(op.read_shape(op.inputs[1], "second shape", &shorter));
   if (longer.rank < shorter.rank) swap(longer, shorter);
-  Shape both = longer;
-  for (int32_t axis = 0; axis < shorter.rank; ++axis) {
-    int32_t& size = both.dims[longer.rank - shorter.rank + axis];
-    if (size == 1) size = shorter[axis];
-    if (shorter[axis] != 1 && shorter[axis] != size) {
-      return op.fail(Code::kInvalidModel, "the shapes % and % don't broadcast", longer, shorter);
-    }
+  Shape both;
+  if (!Broadcast::common_shape(longer, shorter, &both)) {
+    return op.fail(Code::kInvalidModel, "the shapes % and % don't broadcast", longer, shorter);
   }
   return emit_dims(op, both);
 }
