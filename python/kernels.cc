@@ -14,6 +14,20 @@ namespace {
 using Pair = std::pair<int32_t, int32_t>;
 using ScaleAndZero = std::pair<float, int32_t>;
 
+// Asks for the output's shape, makes the array, and has `compute` fill it.
+template <class KernelOptions, class Compute>
+nb::object new_result(const InputArray& input, Type output_type, const KernelOptions& options,
+                      Status (*output_shape_of)(const Shape&, const KernelOptions&, Shape*),
+                      Compute compute) {
+  const Type type = type_of(input);
+  const Shape shape = shape_of(input);
+  Shape output_shape;
+  require(output_shape_of(shape, options, &output_shape));
+  const NewArray output(output_type, output_shape);
+  require(without_gil([&] { return compute(type, shape, output); }));
+  return output.array;
+}
+
 nb::object pool_array(Pool kind, const InputArray& input, Pair window, Pair stride, Padding padding,
                       Activation activation, ScaleAndZero from, ScaleAndZero to) {
   PoolOptions options;
@@ -23,15 +37,11 @@ nb::object pool_array(Pool kind, const InputArray& input, Pair window, Pair stri
   options.activation = activation;
   options.input = {from.first, from.second};
   options.output = {to.first, to.second};
-
-  const Type type = type_of(input);
-  const Shape shape = shape_of(input);
-  Shape output_shape;
-  require(pool_output_shape(shape, options, &output_shape));
-  const NewArray output(type, output_shape);
-  require(without_gil(
-      [&] { return pool(kind, type, input.data(), shape, options, output.data, output.count); }));
-  return output.array;
+  return new_result(input, type_of(input), options, pool_output_shape,
+                    [&](Type type, const Shape& shape, const NewArray& output) {
+                      return pool(kind, type, input.data(), shape, options, output.data,
+                                  output.count);
+                    });
 }
 
 nb::object reduce_array(Reduction kind, const InputArray& input, const std::vector<int32_t>& axes,
@@ -41,30 +51,21 @@ nb::object reduce_array(Reduction kind, const InputArray& input, const std::vect
   options.keep_dims = keep_dims;
   options.input = {from.first, from.second};
   options.output = {to.first, to.second};
-
-  const Type type = type_of(input);
-  const Shape shape = shape_of(input);
-  Shape output_shape;
-  require(reduce_output_shape(shape, options, &output_shape));
-  const NewArray output(type, output_shape);
-  require(without_gil(
-      [&] { return reduce(kind, type, input.data(), shape, options, output.data, output.count); }));
-  return output.array;
+  return new_result(input, type_of(input), options, reduce_output_shape,
+                    [&](Type type, const Shape& shape, const NewArray& output) {
+                      return reduce(kind, type, input.data(), shape, options, output.data,
+                                    output.count);
+                    });
 }
 
 nb::object search_array(Extreme kind, const InputArray& input, int32_t axis) {
   ReduceOptions options;
   options.axes = {axis};
-  const Type type = type_of(input);
-  const Shape shape = shape_of(input);
-  Shape output_shape;
-  require(reduce_output_shape(shape, options, &output_shape));
-  const NewArray output(Type::kInt64, output_shape);
-  require(without_gil([&] {
-    return arg_extreme(kind, type, input.data(), shape, axis, Type::kInt64, output.data,
-                       output.count);
-  }));
-  return output.array;
+  return new_result(input, Type::kInt64, options, reduce_output_shape,
+                    [&](Type type, const Shape& shape, const NewArray& output) {
+                      return arg_extreme(kind, type, input.data(), shape, axis, Type::kInt64,
+                                         output.data, output.count);
+                    });
 }
 
 }  // namespace

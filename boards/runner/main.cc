@@ -88,7 +88,7 @@ class Runner {
     const uint8_t* data = inputs_;
     for (size_t i = 0; i < interpreter_.input_count(); ++i) {
       const size_t bytes = interpreter_.input(i).bytes;
-      if (i != 0 || !request_.row_fed) TARN_TRY(interpreter_.set_input(i, data, bytes));
+      if (i != 0 || !request_.row_fed) TARN_TRY(interpreter_.set_input<void>(i, data, bytes));
       data += bytes;
     }
     return {};

@@ -5,7 +5,7 @@
 #include "common/board.h"
 #include "common/measure.h"
 #include "tarn/base/basics.h"
-#include "tarn/inspect.h"
+#include "tarn/exec/inspect_plan.h"
 
 namespace tarn::board {
 

@@ -1,7 +1,6 @@
 #include "runner/survey.h"
 
 #include "runner/link.h"
-#include "tarn/inspect.h"
 
 namespace tarn::board {
 namespace {
@@ -27,15 +26,13 @@ void send_survey(Link host, const Request& request, const Options& options, Memo
   uint8_t* const model = static_cast<uint8_t*>(memory.data) + workspace_bytes;
   host.receive(model, request.model_bytes);
 
-  const Inspector inspector{send_record<Record::kInput>,
-                            send_record<Record::kOutput>,
-                            send_record<Record::kOperator>,
-                            send_record<Record::kStep>,
-                            &host,
-                            send_record<Record::kOperand>};
+  const PlanInspector inspector{{send_record<Record::kInput>, send_record<Record::kOutput>,
+                                 send_record<Record::kOperator>, &host},
+                                send_record<Record::kOperand>,
+                                send_record<Record::kStep>};
   Summary summary{{}, name_of(*options.backend)};
-  const Status status = inspect(model, request.model_bytes, {memory.data, workspace_bytes},
-                                request.arena_bytes, options, &summary.sizes, inspector);
+  const Status status = inspect_plan(model, request.model_bytes, {memory.data, workspace_bytes},
+                                     request.arena_bytes, options, &summary.sizes, inspector);
   if (!status.ok()) return send_record<Record::kRefusal>(&host, Refusal{status.message()});
   send_record<Record::kSummary>(&host, summary);
 }

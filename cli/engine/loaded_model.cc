@@ -49,7 +49,7 @@ void LoadedModel::set_inputs(const std::vector<Bytes>& inputs) {
     if (i == 0 && options_.row_fed) {
       fed_input_ = inputs[0].data();
     } else {
-      require(interpreter_.set_input(i, inputs[i].data(), inputs[i].size()), settings_);
+      require(interpreter_.set_input<void>(i, inputs[i].data(), inputs[i].size()), settings_);
     }
   }
 }

@@ -1,6 +1,6 @@
 #include "engine/survey.h"
 
-#include <algorithm>
+#include <fmt/ranges.h>
 
 #include "support/files.h"
 #include "support/text.h"
@@ -56,7 +56,13 @@ std::string describe_port(std::string_view role, size_t index, const TensorInfo&
 }
 
 Bytes read_model(const Settings& settings) {
-  return read_file(settings.model_path, "a .tflite model");
+  Bytes bytes = read_file(settings.model_path, "a .tflite model");
+  Model model;
+  if (model.open(bytes.data(), bytes.size()).ok() && model.graph_count() > 1) {
+    fmt::print(stderr, "note: {} has {} subgraphs, and as in TFLM only the first is run\n",
+               settings.model_path, model.graph_count());
+  }
+  return bytes;
 }
 
 std::string describe_kernel(const OperatorReport& op) {
@@ -74,12 +80,12 @@ std::vector<std::string> describe_fallbacks(const Survey& survey) {
 
 void require(Status status, const Settings& settings) {
   if (status.ok()) return;
-  std::string message = status.message();
-  if (message.find('\n') == std::string::npos) refuse("{}: {}", settings.model_path, message);
-  const auto count = std::count(message.begin(), message.end(), '\n') + 1;
-  for (size_t at = 0; (at = message.find('\n', at)) != std::string::npos;)
-    message.insert(++at, "  ");
-  refuse("{} has {} problems:\n  {}", settings.model_path, count, message);
+  // The names in it are the file's.
+  std::vector<std::string> lines;
+  for (const std::string_view line : split_lines(status.message()))
+    lines.push_back(printable(line));
+  if (lines.size() <= 1) refuse("{}: {}", settings.model_path, fmt::join(lines, ""));
+  refuse("{} has {} problems:\n  {}", settings.model_path, lines.size(), fmt::join(lines, "\n  "));
 }
 
 Survey survey_model(const Bytes& model, const Settings& settings) {
@@ -101,14 +107,13 @@ Survey survey_on_host(const Bytes& model, const Settings& settings, const Option
   for (Bytes workspace(kSlack);;) {
     Survey survey;
     survey.backend = name_of(*options.backend);
-    const Inspector inspector{collect<&Survey::inputs>,
-                              collect<&Survey::outputs>,
-                              add_to<OperatorReport>,
-                              collect<&Survey::steps>,
-                              &survey,
-                              add_to<OperandReport>};
-    const Status status = inspect(model.data(), model.size(), {workspace.data(), workspace.size()},
-                                  settings.budget(), options, &survey.sizes, inspector);
+    const PlanInspector inspector{
+        {collect<&Survey::inputs>, collect<&Survey::outputs>, add_to<OperatorReport>, &survey},
+        add_to<OperandReport>,
+        collect<&Survey::steps>};
+    const Status status =
+        inspect_plan(model.data(), model.size(), {workspace.data(), workspace.size()},
+                     settings.budget(), options, &survey.sizes, inspector);
     if (survey.sizes.workspace_bytes <= workspace.size()) {
       require(status, settings);
       return survey;

@@ -7,6 +7,7 @@
 #include "engine/loaded_model.h"
 #include "export/code.h"
 #include "inputs/inputs.h"
+#include "tarn/base/builtin.h"
 
 namespace tarn::cli {
 namespace {

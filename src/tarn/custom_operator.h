@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tarn/base/status.h"
+#include "tarn/base/tensor.h"
 
 namespace tarn {
 

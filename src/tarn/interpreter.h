@@ -37,7 +37,8 @@ struct OutputTensor : TensorInfo {
 };
 
 // Interpreters share no state. A Status's message is held by the interpreter, or after a failed
-// load by the arena, and lasts until the next call.
+// load by the arena, and lasts until the next call. From within one of its own callbacks, the
+// calls that return a Status are refused.
 class Interpreter {
  public:
   constexpr Interpreter() = default;
@@ -59,13 +60,27 @@ class Interpreter {
   InputTensor input(size_t index);
   OutputTensor output(size_t index) const;
 
+  // In the next three, a pointer to one of the element types must be to the tensor's own: uint8_t
+  // pixels are refused for an int8 input. Any other pointer is taken as bytes, as in
+  // set_input<void>(...).
+
   // Copies a whole input in. `bytes` must be its size.
-  Status set_input(size_t index, const void* data, size_t bytes);
+  template <class T>
+  Status set_input(size_t index, const T* data, size_t bytes) {
+    return set_input(index, {data, bytes, claimed_type(data)});
+  }
 
   // With Options::bind_inputs or bind_outputs: says where the tensor is, until it is bound again.
   // `bytes` must be its size. An output overlaps no other tensor, and neither overlaps the arena.
-  Status bind_input(size_t index, const void* data, size_t bytes);
-  Status bind_output(size_t index, void* data, size_t bytes);
+  template <class T>
+  Status bind_input(size_t index, const T* data, size_t bytes) {
+    return bind_input(index, {data, bytes, claimed_type(data)});
+  }
+  template <class T>
+  Status bind_output(size_t index, T* data, size_t bytes) {
+    void* const writable = data;
+    return bind_output(index, {writable, bytes, claimed_type(data)});
+  }
 
   // The arena that the loaded plan needs, at any alignment. After Code::kArenaTooSmall, the size to
   // try next: exact, unless the arena was too small even to plan in.
@@ -75,10 +90,32 @@ class Interpreter {
   uint64_t bytes_moved() const;
 
  private:
+  static constexpr int32_t kAnyType = -1;
+
+  struct Elements {
+    const void* data;
+    size_t bytes;
+    int32_t type;
+  };
+
+  template <class T, Type kType = TypeOf<T>::kValue>
+  static constexpr int32_t claimed_type(const T* /*data*/) {
+    return static_cast<int32_t>(kType);
+  }
+  static constexpr int32_t claimed_type(const void* /*data*/) { return kAnyType; }
+
+  Status set_input(size_t index, const Elements& given);
+  Status bind_input(size_t index, const Elements& given);
+  Status bind_output(size_t index, const Elements& given);
+  Status check_ready() const;
+  Status check_elements(int32_t port, const Elements& given);
+  Status bind(int32_t port, const Elements& given);
+
   Program* program_ = nullptr;
   void* arena_ = nullptr;
   size_t arena_bytes_ = 0;
-  char message_[128] = {};
+  bool busy_ = false;
+  char message_[127] = {};
 };
 
 }  // namespace tarn

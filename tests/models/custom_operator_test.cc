@@ -165,7 +165,7 @@ TEST(ExtraOutputs, AreAnyTensorsInEveryPlan) {
     ASSERT_TRUE(succeeded(device.load(file_of(graph), options)));
     for (size_t i = 0; i < graph.inputs.size(); ++i) {
       const Bytes input = encode(graph.tensors[graph.inputs[i]]);
-      ASSERT_TRUE(succeeded(device.interpreter.set_input(i, input.data(), input.size())));
+      ASSERT_TRUE(succeeded(device.interpreter.set_input<void>(i, input.data(), input.size())));
     }
     ASSERT_TRUE(succeeded(device.interpreter.invoke()));
     ASSERT_EQ(device.interpreter.output_count(), graph.outputs.size() + 2);

@@ -107,12 +107,12 @@ Status Deployment::hand_in(const Sample& sample) {
   for (size_t i = 0; i < sample.inputs.size(); ++i) {
     const GuardedBuffer& input = inputs_.emplace_back(encode(sample.inputs[i]), random_);
     if (i == 0 && settings_.row_fed) continue;
-    TARN_TRY(settings_.bind_inputs ? interpreter_.bind_input(i, input.data(), input.size())
-                                   : interpreter_.set_input(i, input.data(), input.size()));
+    TARN_TRY(settings_.bind_inputs ? interpreter_.bind_input<void>(i, input.data(), input.size())
+                                   : interpreter_.set_input<void>(i, input.data(), input.size()));
   }
   for (size_t i = 0; i < sample.outputs.size() && settings_.bind_outputs; ++i) {
     const GuardedBuffer& output = bound_outputs_.emplace_back(sample.outputs[i].bytes(), random_);
-    TARN_TRY(interpreter_.bind_output(i, output.data(), output.size()));
+    TARN_TRY(interpreter_.bind_output<void>(i, output.data(), output.size()));
   }
   return {};
 }

@@ -5,7 +5,7 @@
 #include "models/schedules.h"
 #include "support/random_tensors.h"
 #include "support/trace.h"
-#include "tarn/inspect.h"
+#include "tarn/exec/inspect_plan.h"
 
 namespace tarn::test {
 namespace {
@@ -42,7 +42,7 @@ TEST(ModelGraph, ManyRandomGraphsOnMixedSchedules) {
 TEST(ModelGraph, RandomGraphsReachEveryKindOfStep) {
   using Counts = std::map<std::string, int>;
   Counts counts;
-  Inspector inspector;
+  PlanInspector inspector;
   inspector.context = &counts;
   inspector.on_step = [](void* context, const StepReport& step) {
     Counts& seen = *static_cast<Counts*>(context);
@@ -61,8 +61,9 @@ TEST(ModelGraph, RandomGraphsReachEveryKindOfStep) {
     options.plan = i % 4 == 0 ? Plan::kSpeed : Plan::kMemory;
     if (i % 4 == 0) options.fast_memory[0] = {bank.data(), bank.size()};
     ModelReport report;
-    ASSERT_TRUE(succeeded(inspect(model.data(), model.size(), {workspace.data(), workspace.size()},
-                                  kMaxBytes, options, &report, inspector)));
+    ASSERT_TRUE(
+        succeeded(inspect_plan(model.data(), model.size(), {workspace.data(), workspace.size()},
+                               kMaxBytes, options, &report, inspector)));
   }
   for (const char* kind :
        {"ring", "accumulates", "overwrites its input", "lives in fast memory", "tiles"}) {

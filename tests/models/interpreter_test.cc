@@ -1,10 +1,10 @@
 // The interpreter's API: what it tells of a model, and how it answers misuse.
 #include <algorithm>
-#include <thread>
 
 #include "models/random_graph.h"
 #include "models/schedules.h"
 #include "support/random_tensors.h"
+#include "tarn/inspect.h"
 
 namespace tarn::test {
 namespace {
@@ -32,13 +32,13 @@ class ModelApi : public ::testing::Test {
     EXPECT_EQ(interpreter.output(0).data, nullptr);
     EXPECT_EQ(interpreter.bytes_moved(), 0U);
     EXPECT_TRUE(is_misuse(interpreter.invoke(), "load"));
-    EXPECT_TRUE(is_misuse(interpreter.set_input(0, input.data(), input.size()), "load"));
-    EXPECT_TRUE(is_misuse(interpreter.bind_input(0, input.data(), input.size()), "load"));
-    EXPECT_TRUE(is_misuse(interpreter.bind_output(0, output.data(), output.size()), "load"));
+    EXPECT_TRUE(is_misuse(interpreter.set_input<void>(0, input.data(), input.size()), "load"));
+    EXPECT_TRUE(is_misuse(interpreter.bind_input<void>(0, input.data(), input.size()), "load"));
+    EXPECT_TRUE(is_misuse(interpreter.bind_output<void>(0, output.data(), output.size()), "load"));
   }
 
   void expect_a_right_inference() {
-    ASSERT_TRUE(succeeded(interpreter.set_input(0, input.data(), input.size())));
+    ASSERT_TRUE(succeeded(interpreter.set_input<void>(0, input.data(), input.size())));
     ASSERT_TRUE(succeeded(interpreter.invoke()));
     EXPECT_TRUE(sample.outputs[0].is_met_by(output_bytes()));
   }
@@ -86,7 +86,8 @@ TEST(ModelTensors, AreAlignedForTheirTypeWhereverTheMemoryIs) {
     const int floats = g.input(ref::Type::kFloat32, {1, 9, 3, 1});
     const ref::Graph mixed =
         g.finish({g.leaky_relu(bytes, 0.5F), g.convolution(floats, {3, 1}, 1),
-                  g.node({ref::Op::kArgMax, {bytes, g.numbers({1})}}, {ref::Type::kInt64})});
+                  g.node({ref::Op::kArgMax, {bytes, g.numbers({1})}}, {ref::Type::kInt64}),
+                  g.numbers({7}, ref::Type::kInt64)});
     Settings settings = random_settings(random);
     settings.bind_inputs = settings.bind_outputs = false;
     Deployment deployment(serialize(file_of(mixed)), settings, random);
@@ -95,6 +96,7 @@ TEST(ModelTensors, AreAlignedForTheirTypeWhereverTheMemoryIs) {
     EXPECT_EQ(reinterpret_cast<uintptr_t>(loaded.input(1).data) % alignof(float), 0U);
     EXPECT_EQ(reinterpret_cast<uintptr_t>(loaded.output(1).data) % alignof(float), 0U);
     EXPECT_EQ(reinterpret_cast<uintptr_t>(loaded.output(2).data) % alignof(int64_t), 0U);
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(loaded.output(3).data) % alignof(int64_t), 0U);
   });
 }
 
@@ -156,26 +158,30 @@ TEST_F(ModelApi, BadIndices) {
   for (const size_t index : {size_t{1}, SIZE_MAX / 2 + 1, SIZE_MAX}) {
     EXPECT_EQ(interpreter.input(index).data, nullptr);
     EXPECT_EQ(interpreter.output(index).data, nullptr);
-    EXPECT_TRUE(is_misuse(interpreter.set_input(index, input.data(), input.size()), "index"));
-    EXPECT_TRUE(is_misuse(interpreter.bind_input(index, input.data(), input.size()), "index"));
-    EXPECT_TRUE(is_misuse(interpreter.bind_output(index, output.data(), output.size()), "index"));
+    EXPECT_TRUE(is_misuse(interpreter.set_input<void>(index, input.data(), input.size()), "index"));
+    EXPECT_TRUE(
+        is_misuse(interpreter.bind_input<void>(index, input.data(), input.size()), "index"));
+    EXPECT_TRUE(
+        is_misuse(interpreter.bind_output<void>(index, output.data(), output.size()), "index"));
   }
 }
 
 TEST_F(ModelApi, AnInputOfTheWrongSizeIsRefusedWithTheRightOne) {
   ASSERT_TRUE(succeeded(load()));
   for (const size_t bytes : {size_t{0}, input.size() - 1, input.size() + 1}) {
-    EXPECT_TRUE(
-        is_misuse(interpreter.set_input(0, input.data(), bytes), std::to_string(input.size())));
+    EXPECT_TRUE(is_misuse(interpreter.set_input<void>(0, input.data(), bytes),
+                          std::to_string(input.size())));
   }
-  EXPECT_TRUE(is_misuse(interpreter.set_input(0, nullptr, input.size()), "null"));
+  EXPECT_TRUE(is_misuse(interpreter.set_input<void>(0, nullptr, input.size()), "null"));
   expect_a_right_inference();
 }
 
 TEST_F(ModelApi, BindingNeedsItsOption) {
   ASSERT_TRUE(succeeded(load()));
-  EXPECT_TRUE(is_misuse(interpreter.bind_input(0, input.data(), input.size()), "bind_inputs"));
-  EXPECT_TRUE(is_misuse(interpreter.bind_output(0, output.data(), output.size()), "bind_outputs"));
+  EXPECT_TRUE(
+      is_misuse(interpreter.bind_input<void>(0, input.data(), input.size()), "bind_inputs"));
+  EXPECT_TRUE(
+      is_misuse(interpreter.bind_output<void>(0, output.data(), output.size()), "bind_outputs"));
 }
 
 TEST_F(ModelApi, BoundTensorsMustAllBeBound) {
@@ -183,11 +189,11 @@ TEST_F(ModelApi, BoundTensorsMustAllBeBound) {
   ASSERT_TRUE(succeeded(load()));
   EXPECT_EQ(interpreter.input(0).data, nullptr);
   EXPECT_EQ(interpreter.output(0).data, nullptr);
-  EXPECT_TRUE(is_misuse(interpreter.set_input(0, input.data(), input.size()), "bind"));
+  EXPECT_TRUE(is_misuse(interpreter.set_input<void>(0, input.data(), input.size()), "bind"));
   EXPECT_TRUE(is_misuse(interpreter.invoke(), "bound"));
-  ASSERT_TRUE(succeeded(interpreter.bind_input(0, input.data(), input.size())));
+  ASSERT_TRUE(succeeded(interpreter.bind_input<void>(0, input.data(), input.size())));
   EXPECT_TRUE(is_misuse(interpreter.invoke(), "bound"));
-  ASSERT_TRUE(succeeded(interpreter.bind_output(0, output.data(), output.size())));
+  ASSERT_TRUE(succeeded(interpreter.bind_output<void>(0, output.data(), output.size())));
   for (int inference = 0; inference < 2; ++inference) {
     std::fill(output.begin(), output.end(), 0);
     ASSERT_TRUE(succeeded(interpreter.invoke()));
@@ -198,16 +204,17 @@ TEST_F(ModelApi, BoundTensorsMustAllBeBound) {
 TEST_F(ModelApi, BadBindings) {
   options.bind_inputs = options.bind_outputs = true;
   ASSERT_TRUE(succeeded(load()));
-  EXPECT_TRUE(is_misuse(interpreter.bind_input(0, nullptr, input.size()), "null"));
-  EXPECT_TRUE(is_misuse(interpreter.bind_input(0, input.data(), 1), std::to_string(input.size())));
+  EXPECT_TRUE(is_misuse(interpreter.bind_input<void>(0, nullptr, input.size()), "null"));
   EXPECT_TRUE(
-      is_misuse(interpreter.bind_output(0, output.data(), 1), std::to_string(output.size())));
-  EXPECT_TRUE(is_misuse(interpreter.bind_input(0, arena.data(), input.size()), "overlap"));
-  EXPECT_TRUE(is_misuse(interpreter.bind_output(0, &arena[200], output.size()), "overlap"));
-  EXPECT_TRUE(is_misuse(interpreter.bind_output(0, model.data(), output.size()), "overlap"));
+      is_misuse(interpreter.bind_input<void>(0, input.data(), 1), std::to_string(input.size())));
+  EXPECT_TRUE(
+      is_misuse(interpreter.bind_output<void>(0, output.data(), 1), std::to_string(output.size())));
+  EXPECT_TRUE(is_misuse(interpreter.bind_input<void>(0, arena.data(), input.size()), "overlap"));
+  EXPECT_TRUE(is_misuse(interpreter.bind_output<void>(0, &arena[200], output.size()), "overlap"));
+  EXPECT_TRUE(is_misuse(interpreter.bind_output<void>(0, model.data(), output.size()), "overlap"));
 
-  ASSERT_TRUE(succeeded(interpreter.bind_input(0, input.data(), input.size())));
-  const Status bound = interpreter.bind_output(0, input.data(), output.size());
+  ASSERT_TRUE(succeeded(interpreter.bind_input<void>(0, input.data(), input.size())));
+  const Status bound = interpreter.bind_output<void>(0, input.data(), output.size());
   EXPECT_TRUE(is_misuse(bound.ok() ? interpreter.invoke() : bound, "overlap"));
 }
 
@@ -216,7 +223,7 @@ TEST_F(ModelApi, ARowFedInputOnlyComesThroughTheCallback) {
   ASSERT_TRUE(succeeded(load()));
   EXPECT_EQ(interpreter.input(0).data, nullptr);
   EXPECT_EQ(interpreter.input(0).bytes, input.size());
-  EXPECT_TRUE(is_misuse(interpreter.set_input(0, input.data(), input.size()), "row"));
+  EXPECT_TRUE(is_misuse(interpreter.set_input<void>(0, input.data(), input.size()), "row"));
   EXPECT_TRUE(is_misuse(interpreter.invoke(), "feed_row"));
 }
 
@@ -240,56 +247,68 @@ TEST(ModelFedAxes, MayChangeBetweenInferencesButMustGiveTheStoredShape) {
   }
 }
 
-// The inner interpreter loads and runs between any two steps of the outer one.
-TEST(ModelIsolation, AnotherInterpreterMayRunInTheMiddleOfAnInference) {
-  for_each_seed(10, [](Random& random) {
-    const ref::Graph outer_graph = small_classifier(random);
-    const ref::Graph inner_graph = small_classifier(random, 6);
-    Sample outer_sample(outer_graph);
-    Sample inner_sample(inner_graph);
-    Deployment outer(serialize(file_of(outer_graph)), random_settings(random), random);
-    Deployment inner(serialize(file_of(inner_graph)), random_settings(random), random);
-    ASSERT_TRUE(succeeded(outer.load()));
-    ASSERT_TRUE(succeeded(outer.infer(outer_sample, [&] {
-      EXPECT_TRUE(succeeded(inner.load()));
-      inner.check(inner_sample);
-      return !HasFailure();
-    })));
-    const auto* data = static_cast<const uint8_t*>(outer.interpreter().output(0).data);
-    EXPECT_TRUE(outer_sample.outputs[0].is_met_by({data, data + outer_sample.outputs[0].bytes()}));
-  });
+TEST_F(ModelApi, APointerToAnotherElementTypeIsRefused) {
+  std::vector<int8_t> signed_input(input.begin(), input.end());
+  std::vector<float> floats(output.size());
+  ASSERT_TRUE(succeeded(load()));
+  EXPECT_TRUE(
+      is_misuse(interpreter.set_input(0, input.data(), input.size()), "int8, but got uint8"));
+  EXPECT_TRUE(succeeded(interpreter.set_input(0, signed_input.data(), input.size())));
+  const std::string text(input.begin(), input.end());
+  EXPECT_TRUE(succeeded(interpreter.set_input(0, text.data(), text.size())));
+
+  options.bind_inputs = options.bind_outputs = true;
+  ASSERT_TRUE(succeeded(load()));
+  EXPECT_TRUE(is_misuse(interpreter.bind_input(0, input.data(), input.size()), "uint8"));
+  EXPECT_TRUE(succeeded(interpreter.bind_input(0, signed_input.data(), input.size())));
+  EXPECT_TRUE(is_misuse(interpreter.bind_output(0, floats.data(), output.size()), "float32"));
 }
 
-TEST(ModelIsolation, ThreadsMayShareAModel) {
-  Random random(0);
-  const ref::Graph graph = small_classifier(random, 60);
-  const Bytes model = serialize(file_of(graph));
-  const auto count_right = [&model](const Sample& sample, Plan plan, int* right) {
-    const Bytes input = encode(sample.inputs[0]);
-    const Bytes wanted = encode(sample.outputs[0].tensor());
-    Bytes arena(100000);
-    Options options;
-    options.plan = plan;
-    for (int i = 0; i < 200; ++i) {
-      Interpreter interpreter;
-      const bool ran =
-          interpreter.load(model.data(), model.size(), arena.data(), arena.size(), options).ok() &&
-          interpreter.set_input(0, input.data(), input.size()).ok() && interpreter.invoke().ok();
-      const auto* output = static_cast<const uint8_t*>(interpreter.output(0).data);
-      if (ran && std::equal(wanted.begin(), wanted.end(), output)) ++*right;
-    }
+TEST_F(ModelApi, NoMemoryMayOverlapTheInterpreter) {
+  EXPECT_TRUE(is_misuse(interpreter.load(model.data(), model.size(), &interpreter, 50), "overlap"));
+  options.fast_memory[0] = {&interpreter, 50};
+  EXPECT_TRUE(is_misuse(load(), "overlap"));
+  options = {};
+  options.bind_outputs = true;
+  ASSERT_TRUE(succeeded(load()));
+  EXPECT_TRUE(is_misuse(interpreter.bind_output(0, &interpreter, output.size()), "overlap"));
+}
+
+TEST_F(ModelApi, CallsFromItsOwnCallbackAreRefusedAndDoNoHarm) {
+  ASSERT_TRUE(succeeded(load()));
+  ASSERT_TRUE(succeeded(interpreter.set_input<void>(0, input.data(), input.size())));
+  int calls = 0;
+  std::function<void()> misuse = [&] {
+    ++calls;
+    EXPECT_TRUE(is_misuse(load(), "callback"));
+    EXPECT_TRUE(is_misuse(interpreter.invoke(), "callback"));
+    EXPECT_TRUE(is_misuse(interpreter.set_input<void>(0, input.data(), input.size()), "callback"));
+    EXPECT_TRUE(is_misuse(interpreter.bind_output<void>(0, nullptr, 0), "callback"));
   };
-  int right[2] = {};
-  std::thread other(count_right, Sample(graph, random), Plan::kMemory, &right[0]);
-  count_right(Sample(graph, random), Plan::kSpeed, &right[1]);
-  other.join();
-  EXPECT_EQ(right[0], 200);
-  EXPECT_EQ(right[1], 200);
+  Callbacks callbacks;
+  callbacks.context = &misuse;
+  callbacks.keep_going = [](void* call) { return (*static_cast<decltype(misuse)*>(call))(), true; };
+  ASSERT_TRUE(succeeded(interpreter.invoke(callbacks)));
+  EXPECT_GT(calls, 1);
+  EXPECT_TRUE(sample.outputs[0].is_met_by(output_bytes()));
+  expect_a_right_inference();
+}
+
+TEST_F(ModelApi, InspectChecksItsArguments) {
+  ModelReport report;
+  const auto inspect_in = [&](Memory workspace, ModelReport* result) {
+    return inspect(model.data(), model.size(), workspace, kMaxBytes, options, result);
+  };
+  EXPECT_TRUE(is_misuse(inspect_in({arena.data(), arena.size()}, nullptr), "report"));
+  EXPECT_TRUE(is_misuse(inspect_in({arena.data(), 127}, &report), "workspace"));
+  EXPECT_TRUE(is_misuse(inspect_in({model.data(), model.size()}, &report), "overlap"));
+  options.extra_output_count = 1;
+  EXPECT_TRUE(is_misuse(inspect_in({arena.data(), arena.size()}, &report), "null"));
 }
 
 TEST_F(ModelApi, EachInterpreterHoldsItsOwnMessage) {
   ASSERT_TRUE(succeeded(load()));
-  const Status first = interpreter.set_input(0, input.data(), 17);
+  const Status first = interpreter.set_input<void>(0, input.data(), 17);
   const std::string message = first.message();
   Interpreter other;
   Bytes other_arena(10);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tarn/backends/loops.h"
-#include "tarn/base/config.h"
+#include "tarn/base/trimming.h"
 
 namespace tarn {
 

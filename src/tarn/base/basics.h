@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "tarn/base/config.h"
+#include "tarn/base/trimming.h"
 
 #define TARN_INLINE inline __attribute__((always_inline))
 #define TARN_NOINLINE __attribute__((noinline))
@@ -113,6 +113,12 @@ TARN_INLINE T load(const uint8_t* array, int32_t index = 0) {
   T value;
   __builtin_memcpy(&value, array + index * kBytes<T>, sizeof(T));
   return value;
+}
+
+// The same from an array of int16, int32 or int64.
+inline int64_t load_integer(const uint8_t* array, int32_t index, int32_t element_bytes) {
+  if (element_bytes == 2) return load<int16_t>(array, index);
+  return element_bytes == 4 ? load<int32_t>(array, index) : load<int64_t>(array, index);
 }
 
 template <class T>

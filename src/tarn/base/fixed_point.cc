@@ -13,8 +13,10 @@ TARN_INLINE Unpacked unpack(float positive) {
   const auto bits = bit_cast<uint32_t>(positive);
   const auto biased_exponent = static_cast<int32_t>(bits >> 23);
   if (biased_exponent != 0) return {(bits & 0x7FFFFF) | 0x800000, biased_exponent - 150};
-  const int32_t leading_zeros = 23 - floor_log2(bits);
-  return {bits << leading_zeros, -149 - leading_zeros};
+  // A weight scale of 0 counts as the least float.
+  const uint32_t fraction = max(bits, uint32_t{1});
+  const int32_t leading_zeros = 23 - floor_log2(fraction);
+  return {fraction << leading_zeros, -149 - leading_zeros};
 }
 
 }  // namespace

@@ -69,10 +69,10 @@ struct Callbacks {
   // once, in order. A row of a [batch, height, width, channels] input is width * channels elements,
   // and a row of an input of lower rank is its last dimension.
   bool (*feed_row)(void* context, int32_t row, void* to, size_t bytes) = nullptr;
-  void* context = nullptr;
   // For profiling: the work from now until the next call is this operator's, or -1 for feeding
   // rows.
   void (*on_operator)(void* context, int32_t operator_index) = nullptr;
+  void* context = nullptr;
 };
 
 }  // namespace tarn

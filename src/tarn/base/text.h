@@ -1,7 +1,7 @@
 // Messages with numbers in them, without printf or a heap.
 #pragma once
 
-#include "tarn/base/config.h"
+#include "tarn/base/trimming.h"
 
 namespace tarn {
 

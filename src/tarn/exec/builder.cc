@@ -32,8 +32,10 @@ Status read_operands(const Operator& definition, Operation& op) {
     TARN_TRY(op.read_input(i, &op.inputs[i], keep_packed));
   }
   TARN_TRY(op.read_output());
+  if (definition.options_type == 0) return {};
   if (stored.options_type == definition.options_type) op.options = stored.options;
-  if (definition.needs_options && !op.options.present()) {
+  const bool foreign = stored.options_type != 0 && !stored.options.empty();
+  if (!op.options.present() && (definition.needs_options || foreign)) {
     return op.fail(Code::kInvalidModel,
                    "its options are missing, or are those of another operator");
   }
@@ -41,6 +43,11 @@ Status read_operands(const Operator& definition, Operation& op) {
 }
 
 }  // namespace
+
+bool Builder::must_stop() const {
+  return draft_.out_of_notes() || operand_count_ > kMostOperands ||
+         draft_.step_count() > kMostSteps;
+}
 
 Text& Builder::problem(Code code) {
   if (first_problem_ != Code::kOk) return log_.add("\n");
@@ -53,8 +60,9 @@ Text& Builder::problem(Code code) {
 }
 
 void Builder::set_port(int32_t port, int32_t tensor_index, const Tensor& tensor) {
-  program_.ports()[port] = {nullptr, tensor.shape, draft_.source_at_run_time(Operand(tensor)),
-                            tensor_index, tensor.bytes()};
+  program_.ports()[port] = {
+      nullptr,        tensor.shape, draft_.source_at_run_time(Operand(tensor)),
+      tensor.bytes(), tensor_index, tensor.type};
   if (inspector_ == nullptr) return;
   const auto notify = port < program_.input_count ? inspector_->on_input : inspector_->on_output;
   if (notify != nullptr) notify(inspector_->context, tensor.info());
@@ -63,7 +71,7 @@ void Builder::set_port(int32_t port, int32_t tensor_index, const Tensor& tensor)
 void Builder::add_input(int32_t index, Text& why) {
   const int32_t tensor_index = model_.inputs()[index];
   Tensor tensor;
-  const Code code = draft_.read_unwritten(tensor_index, &tensor, why);
+  const Code code = draft_.read_unwritten(tensor_index, false, &tensor, why);
   if (code != Code::kOk) {
     draft_.mark_failed(tensor_index);
     problem(code).add("input %: ", index).append(why);
@@ -142,6 +150,9 @@ void Builder::add_operator(int32_t index, Text& why) {
   draft_.operator_index = index;
   StoredOperator stored;
   const Code read = model_.read_operator(index, &stored, why);
+  // Operators can share one long list, so the file's size is no bound on these.
+  operand_count_ += stored.inputs.size + stored.outputs.size;
+  if (must_stop()) return;
   const Status status = read == Code::kOk ? prepare(stored, why) : Status{read, ""};
   if (status.ok() || draft_.out_of_notes()) return;
 
@@ -177,12 +188,13 @@ void Builder::add_output(int32_t index, Text& why) {
     return;
   }
   draft_.unpack(&tensor);
+  draft_.align(&tensor);
   set_port(program_.input_count + index, tensor_index, tensor);
 }
 
 Status Builder::build() {
   const auto for_each = [this](int32_t count, void (Builder::*add)(int32_t, Text&)) {
-    for (int32_t index = 0; index < count && !draft_.out_of_notes(); ++index) {
+    for (int32_t index = 0; index < count && !must_stop(); ++index) {
       char cause[200];
       Text why(cause, sizeof cause);
       draft_.follows_failure = false;
@@ -195,6 +207,8 @@ Status Builder::build() {
 
   // Problems that were read from beyond the file aren't real.
   TARN_TRY(model_.check_bounds());
+  if (operand_count_ > kMostOperands) return kTooManyOperands;
+  if (draft_.step_count() > kMostSteps) return kTooManySteps;
   if (model_.outputs().size == 0) problem(Code::kInvalidModel).add("the model has no output");
   return first_problem_ == Code::kOk ? Status{} : Status{first_problem_, log_.c_str()};
 }

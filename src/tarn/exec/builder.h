@@ -2,7 +2,7 @@
 // them.
 #pragma once
 
-#include "tarn/inspect.h"
+#include "tarn/exec/inspect_plan.h"
 #include "tarn/ops/operator.h"
 
 namespace tarn {
@@ -11,7 +11,7 @@ class Builder {
  public:
   // Problems go to `log`, one to a line. The inspector may be null.
   Builder(Draft& draft, Program& program, const Options& options, const Backend& backend,
-          Allowance allowance, const Inspector* inspector, Text& log)
+          Allowance allowance, const PlanInspector* inspector, Text& log)
       : draft_(draft),
         model_(draft.model()),
         program_(program),
@@ -22,13 +22,14 @@ class Builder {
         log_(log) {}
 
   // Carries on past an operator that fails, to report the others too. It stops early if the draft
-  // runs out of notes.
+  // runs out of notes, or the model passes a limit.
   Status build();
 
   // Whether the model is so slow without kept tables that even the smallest plan should have them.
   bool misses_tables() const { return missed_work_ > 0; }
 
  private:
+  bool must_stop() const;
   void add_input(int32_t index, Text& why);
   void add_operator(int32_t index, Text& why);
   void add_output(int32_t index, Text& why);
@@ -47,9 +48,10 @@ class Builder {
   const Options& options_;
   const Backend& backend_;
   Allowance allowance_;
-  const Inspector* inspector_;
+  const PlanInspector* inspector_;
   Text& log_;
   int64_t missed_work_ = 0;
+  int32_t operand_count_ = 0;
   Code first_problem_ = Code::kOk;
 };
 

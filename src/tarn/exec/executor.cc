@@ -47,8 +47,8 @@ Status run_layer(Program& program, int32_t step, const Callbacks& callbacks) {
     return run_work(program, step, call.operands, call.work, callbacks);
   }
   const Layout layout = program.layout(step);
-  if (program.is_fed(step)) return feed_rows(program, step, {0, layout.output.rows}, callbacks);
   if (layout.output.count() == 0) return {};
+  if (program.is_fed(step)) return feed_rows(program, step, {0, layout.output.rows}, callbacks);
   if (program.fast() != nullptr && program.tiling(step).tile.rows != 0) {
     return run_tiles(program, step, callbacks);
   }

@@ -1,5 +1,4 @@
-#include "tarn/inspect.h"
-
+#include "tarn/exec/inspect_plan.h"
 #include "tarn/exec/loader.h"
 #include "tarn/plan/tiles.h"
 
@@ -79,11 +78,14 @@ StepReport report_step(const Graph& graph, int32_t index) {
 
 }  // namespace
 
-Status inspect(const void* model, size_t model_bytes, Memory workspace, size_t budget,
-               const Options& options, ModelReport* report, const Inspector& inspector) {
+Status inspect_plan(const void* model, size_t model_bytes, Memory workspace, size_t budget,
+                    const Options& options, ModelReport* report, const PlanInspector& inspector) {
   if (report == nullptr || workspace.data == nullptr || workspace.bytes < kMessageBytes) {
     return {Code::kInvalidArgument,
             "inspect needs a report, and a workspace of at least 128 bytes"};
+  }
+  if (overlap(model, model_bytes, workspace.data, workspace.bytes)) {
+    return {Code::kInvalidArgument, "the workspace overlaps the model"};
   }
   auto* const message = static_cast<char*>(workspace.data);
   Text log(message, kMessageBytes);
@@ -101,6 +103,11 @@ Status inspect(const void* model, size_t model_bytes, Memory workspace, size_t b
     }
   }
   return {};
+}
+
+Status inspect(const void* model, size_t model_bytes, Memory workspace, size_t budget,
+               const Options& options, ModelReport* report, const Inspector& inspector) {
+  return inspect_plan(model, model_bytes, workspace, budget, options, report, {inspector});
 }
 
 }  // namespace tarn

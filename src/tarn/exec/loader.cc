@@ -8,9 +8,6 @@ namespace {
 constexpr int64_t kCallBytes = 192;
 static_assert(sizeof(Call) <= kCallBytes);
 
-constexpr Status kTooLarge{Code::kUnsupported,
-                           "the model is too large: its arena would pass the limit of 1 GiB"};
-
 // Hands out aligned offsets, one array after another.
 class Offsets {
  public:
@@ -37,13 +34,13 @@ Status Loader::check_options() const {
       (options_.extra_outputs == nullptr && options_.extra_output_count > 0)) {
     return wrong("a list in the options has a count, but its pointer is null");
   }
-  if (options_.extra_output_count > kMostSteps) return wrong("there are too many extra outputs");
+  if (options_.extra_output_count > kMostOutputs) return wrong("there are too many extra outputs");
   if (options_.row_fed && model_.inputs().size == 0) return wrong("the model has no input to feed");
   return {};
 }
 
 Status Loader::too_small_to_plan(int64_t enough) {
-  if (enough > kMaxBytes) return kTooLarge;
+  if (enough > kMaxBytes) return kTooLargeAnArena;
   report_.arena_bytes = report_.workspace_bytes = static_cast<size_t>(enough);
   log_.add("the arena of % bytes is too small even to plan in: try % bytes", memory_.bytes, enough);
   return {Code::kArenaTooSmall, log_.c_str()};
@@ -58,11 +55,6 @@ Status Loader::divide_memory() {
   header_.binds_inputs = options_.bind_inputs;
   header_.binds_outputs = options_.bind_outputs;
   const int32_t most_steps = step_room_;
-  if (most_steps > kMostSteps) {
-    return {Code::kUnsupported,
-            "the model is too large: the limit is 16,000 operators and inputs, and an operator "
-            "with many inputs or outputs counts once for each"};
-  }
 
   Offsets records;
   records.take<Program>(1);
@@ -123,7 +115,7 @@ int64_t Loader::lay_out_kept_tables(int64_t offset) const {
   return offset;
 }
 
-Status Loader::build(Strategy strategy, const Inspector* inspector, int64_t* records) {
+Status Loader::build(Strategy strategy, const PlanInspector* inspector, int64_t* records) {
   for (;;) {
     *program_ = header_;
     program_->keeps_tables = allowance_for(strategy).keeps_tables;
@@ -133,7 +125,7 @@ Status Loader::build(Strategy strategy, const Inspector* inspector, int64_t* rec
                     log_);
     TARN_TRY(builder.build());
     if (draft.out_of_notes()) {
-      if (note_room_ > kMaxBytes / 4) return kTooLarge;
+      if (note_room_ > kMaxBytes / 4) return kTooLargeAnArena;
       note_room_ = 2 * note_room_ + 4 * kMostFoldedBytes;
     } else if (draft.step_count() > step_room_) {
       step_room_ = draft.step_count();
@@ -148,7 +140,7 @@ Status Loader::build(Strategy strategy, const Inspector* inspector, int64_t* rec
   }
 }
 
-Status Loader::attempt(Strategy strategy, const Inspector* inspector) {
+Status Loader::attempt(Strategy strategy, const PlanInspector* inspector) {
   int64_t records = 0;
   TARN_TRY(build(strategy, inspector, &records));
   // Some room for parameters always counts, so that one byte less still gets as far as this.
@@ -202,12 +194,15 @@ Status Loader::choose_strategy(Strategy* strategy) {
 }
 
 Status Loader::load(const void* model, size_t model_bytes, size_t budget,
-                    const Inspector* inspector) {
+                    const PlanInspector* inspector) {
   TARN_TRY(model_.open(model, model_bytes));
   TARN_TRY(check_options());
   // Most operators are one step, and some shapes change.
   step_room_ = model_.inputs().size + model_.operator_count();
-  note_room_ = min(model_.operator_count(), kMostSteps) * kBytes<Shape> / 8 * 8;
+  if (step_room_ > kMostSteps) return kTooManySteps;
+  if (model_.outputs().size > kMostOutputs) return kTooManyOutputs;
+  if (model_.tensor_count() > kMostTensors) return kTooManyTensors;
+  note_room_ = model_.operator_count() * kBytes<Shape> / 8 * 8;
   budget_ = min<size_t>(budget, kMaxBytes);
   backend_ = options_.backend != nullptr ? options_.backend : &fastest_backend();
   for (const Memory& bank : options_.fast_memory) {
@@ -224,7 +219,7 @@ Status Loader::load(const void* model, size_t model_bytes, size_t budget,
 
   Strategy strategy{};
   TARN_TRY(choose_strategy(&strategy));
-  if (report_.arena_bytes > static_cast<size_t>(kMaxBytes)) return kTooLarge;
+  if (report_.arena_bytes > static_cast<size_t>(kMaxBytes)) return kTooLargeAnArena;
   if (report_.arena_bytes > budget_) {
     log_.add("the arena is too small: it has % bytes, and % needs %", budget,
              options_.plan == Plan::kSpeed ? "the speed plan" : "the smallest plan",

@@ -17,7 +17,7 @@ class Loader {
   // Leaves a planned program at the start of the memory, with its tables yet to be filled. The
   // plan needs at most `budget` bytes, which may be more than the memory has.
   Status load(const void* model, size_t model_bytes, size_t budget,
-              const Inspector* inspector = nullptr);
+              const PlanInspector* inspector = nullptr);
 
   Program& program() const { return *program_; }
   Graph graph() const {
@@ -41,9 +41,9 @@ class Loader {
   Allowance allowance_for(Strategy strategy) const;
   Status choose_strategy(Strategy* strategy);
   // `records` gets the offset at which the parameters end.
-  Status build(Strategy strategy, const Inspector* inspector, int64_t* records);
+  Status build(Strategy strategy, const PlanInspector* inspector, int64_t* records);
   // Builds and plans. The report then has the sizes.
-  Status attempt(Strategy strategy, const Inspector* inspector = nullptr);
+  Status attempt(Strategy strategy, const PlanInspector* inspector = nullptr);
   int64_t lay_out_kept_tables(int64_t offset) const;
   Status too_small_to_plan(int64_t enough);
 

@@ -1,14 +1,10 @@
 #include "tarn/kernels/binary.h"
 
+#include "tarn/kernels/axis.h"
 #include "tarn/kernels/blocks.h"
 
 namespace tarn {
 namespace {
-
-// Shapes line up at their last axis.
-int32_t dim_from_end(const Shape& shape, int32_t index) {
-  return index < shape.rank ? shape[shape.rank - 1 - index] : 1;
-}
 
 // One input's part of a block.
 struct Source {

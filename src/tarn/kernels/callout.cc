@@ -29,6 +29,6 @@ Status run(const void* params, const Operands& operands, const Work& /*work*/) {
 
 }  // namespace
 
-const Kernel kCalloutKernel{layout_of, whole_input<layout_of>, run, nullptr};
+const Kernel kCalloutKernel{layout_of, nullptr, run, nullptr};
 
 }  // namespace tarn

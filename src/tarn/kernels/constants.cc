@@ -44,6 +44,18 @@ Status run_literal(const void* params, const Operands& operands, const Work& /*w
   return {};
 }
 
+Layout constant_layout(const void* params) {
+  Layout layout = literal_layout(params);
+  layout.inputs[0] = layout.output;
+  layout.input_count = 1;
+  return layout;
+}
+
+Status run_constant(const void* /*params*/, const Operands& operands, const Work& /*work*/) {
+  memcpy(operands.output.data, operands.inputs[0].data, operands.output.row_stride);
+  return {};
+}
+
 }  // namespace
 
 void unpack_float16(const uint8_t* packed, Range range, uint8_t* to) {
@@ -59,7 +71,8 @@ void unpack_int4(const uint8_t* packed, Range range, uint8_t* to) {
   }
 }
 
-const Kernel kUnpackKernel{unpack_layout, whole_input<unpack_layout>, run_unpack, nullptr};
-const Kernel kLiteralKernel{literal_layout, whole_input<literal_layout>, run_literal, nullptr};
+const Kernel kUnpackKernel{unpack_layout, nullptr, run_unpack, nullptr};
+const Kernel kLiteralKernel{literal_layout, nullptr, run_literal, nullptr};
+const Kernel kConstantKernel{constant_layout, nullptr, run_constant, nullptr};
 
 }  // namespace tarn

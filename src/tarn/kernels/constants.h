@@ -1,4 +1,5 @@
-// Constants that aren't plain arrays in the model: packed weights, and values worked out at load.
+// Constants that can't be used where they lie: packed weights, values worked out at load, and the
+// model's outputs.
 #pragma once
 
 #include "tarn/base/basics.h"
@@ -34,5 +35,7 @@ struct LiteralParams {
 };
 
 extern const Kernel kLiteralKernel;
+
+extern const Kernel kConstantKernel;  // Copies its input. Its one parameter is an int32 count.
 
 }  // namespace tarn

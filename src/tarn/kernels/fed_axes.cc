@@ -70,13 +70,10 @@ Status search(const void* params, const Operands& operands, const Work& /*whole*
 
 Axes read_axes(const uint8_t* data, int32_t count, int32_t element_bytes) {
   Axes axes;
-  for (int32_t i = 0; i < count; ++i) {
-    axes.add(element_bytes == 4 ? load<int32_t>(data, i) : load<int64_t>(data, i));
-  }
+  for (int32_t i = 0; i < count; ++i) axes.add(load_integer(data, i, element_bytes));
   return axes;
 }
 
-// They are indivisible, so they are never asked for a footprint.
 constexpr Kernel kFedReduceKernel{reduce_layout, nullptr, reduce, nullptr};
 constexpr Kernel kFedSearchKernel{search_layout, nullptr, search, nullptr};
 

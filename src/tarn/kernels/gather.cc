@@ -9,7 +9,7 @@ constexpr Status kBadIndex{Code::kInvalidInput, "an index is out of range"};
 int32_t slice_of(const GatherParams& p, const uint8_t* indices, int32_t index_bytes, int32_t pick) {
   int32_t slice = 0;
   for (int32_t axis = 0; axis < p.indexed.rank; ++axis) {
-    const int64_t index = load_index(indices, pick * p.indexed.rank + axis, index_bytes);
+    const int64_t index = load_integer(indices, pick * p.indexed.rank + axis, index_bytes);
     if (index < 0 || index >= p.indexed[axis]) return -1;
     slice = slice * p.indexed[axis] + static_cast<int32_t>(index);
   }
@@ -66,7 +66,7 @@ Status run_start(const void* params, const Operands& operands, const Work& /*wor
   const View& begin = operands.inputs[0];
   int64_t position = 0;
   for (int32_t axis = 0; axis < p.input.rank; ++axis) {
-    const int64_t index = load_index(begin.data, axis, begin.element_bytes);
+    const int64_t index = load_integer(begin.data, axis, begin.element_bytes);
     if (index < 0 || index > p.input[axis] - p.output[axis]) return kBadIndex;
     position = position * p.input[axis] + index;
   }
@@ -83,7 +83,7 @@ Status check_indices(const GatherParams& params, const uint8_t* indices, int32_t
   return {};
 }
 
-const Kernel kGatherKernel{gather_layout, whole_input<gather_layout>, run_gather, nullptr};
-const Kernel kSliceStartKernel{start_layout, whole_input<start_layout>, run_start, nullptr};
+const Kernel kGatherKernel{gather_layout, nullptr, run_gather, nullptr};
+const Kernel kSliceStartKernel{start_layout, nullptr, run_start, nullptr};
 
 }  // namespace tarn

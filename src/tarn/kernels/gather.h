@@ -6,12 +6,6 @@
 
 namespace tarn {
 
-// From an array of int16, int32 or int64.
-inline int64_t load_index(const uint8_t* array, int32_t i, int32_t element_bytes) {
-  if (element_bytes == 2) return load<int16_t>(array, i);
-  return element_bytes == 4 ? load<int32_t>(array, i) : load<int64_t>(array, i);
-}
-
 // The table is [batches, outer, indexed..., slice], the indices are [batches, picks, indexed.rank],
 // and the output is [batches, outer, picks, slice].
 struct GatherParams {

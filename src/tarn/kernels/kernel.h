@@ -48,6 +48,7 @@ struct Layout {
 struct Kernel {
   Layout (*layout)(const void* params);
   // The part of an input that `work` reads. Its bounds never fall as those of `work` rise.
+  // Null for a kernel that is never divisible.
   Region (*footprint)(const void* params, int32_t input, const Work& work);
   // Fails only on values that arrive at run time.
   Status (*run)(const void* params, const Operands& operands, const Work& work);
@@ -63,11 +64,5 @@ struct Kernel {
         run(run_work),
         fill_tables(fill) {}
 };
-
-// The footprint of a kernel that isn't divisible.
-template <Layout (*kLayout)(const void*)>
-Region whole_input(const void* params, int32_t input, const Work& /*work*/) {
-  return kLayout(params).inputs[input].whole();
-}
 
 }  // namespace tarn

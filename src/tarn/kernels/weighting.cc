@@ -66,11 +66,6 @@ int32_t shortened(int32_t value) { return (min(value, int32_t{0x7FFF0000}) + 0x8
 
 }  // namespace
 
-int64_t load_bias(const uint8_t* biases, int32_t index, int32_t bytes) {
-  if (bytes == 8) return load<int64_t>(biases, index);
-  return bytes == 4 ? load<int32_t>(biases, index) : load<int16_t>(biases, index);
-}
-
 Multiplier Weighting::for_loops(Multiplier m) const {
   m = within_32_bits(m);
   if (kHasInt16 && rounds_once) m.value = shortened(m.value);
@@ -81,7 +76,7 @@ void Weighting::convert_biases(const uint8_t* from, uint8_t* to) const {
   if (kHasPacking && is_kept<float>(element)) return unpack_float16(from, {0, channel_count}, to);
   if (!kHasInt16) return;
   for (int32_t channel = 0; channel < channel_count; ++channel) {
-    const int64_t value = load_bias(from, channel, bias_bytes);
+    const int64_t value = load_integer(from, channel, bias_bytes);
     wide ? store(to, channel, value) : store(to, channel, static_cast<int32_t>(value));
   }
 }

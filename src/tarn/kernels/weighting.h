@@ -74,7 +74,4 @@ struct Weighting {
   void convert_biases(const uint8_t* from, uint8_t* to) const;
 };
 
-// An element of an array of int16, int32 or int64.
-int64_t load_bias(const uint8_t* biases, int32_t index, int32_t bytes);
-
 }  // namespace tarn

@@ -42,6 +42,7 @@ class Table {
   Table(File* file, uint32_t position);
 
   bool present() const { return file_ != nullptr; }
+  bool empty() const { return field_count_ <= 0; }
   bool has(int32_t field) const { return offset_of(field) != 0; }
 
   template <class T>

@@ -1,6 +1,8 @@
 #include "tarn/model/model.h"
 
+#include "tarn/kernels/axis.h"
 #include "tarn/kernels/limits.h"
+#include "tarn/model/wrong_files.h"
 
 namespace tarn {
 namespace {
@@ -16,7 +18,7 @@ struct TensorField {
   enum : int32_t { kShape, kType, kBuffer, kName, kQuantization, kVariable, kSparsity, kSignature };
 };
 struct QuantizationField {
-  enum : int32_t { kScale = 2, kZeroPoint = 3, kDimension = 6 };
+  enum : int32_t { kScale = 2, kZeroPoint = 3, kDetails = 5, kDimension = 6 };
 };
 struct BufferField {
   enum : int32_t { kData, kOffset, kSize };
@@ -33,27 +35,6 @@ constexpr uint32_t kIdentifier = 'T' | 'F' << 8 | 'L' << 16 | '3' << 24;
 constexpr Status kOutOfBounds{
     Code::kInvalidModel,
     "the model is cut short or damaged: it points to data past the end of the file"};
-
-bool starts_with(const uint8_t* data, size_t bytes, const char* prefix) {
-  const size_t length = strlen(prefix);
-  return bytes >= length && memcmp(data, prefix, length) == 0;
-}
-
-const char* describe_wrong_file(const uint8_t* data, size_t bytes) {
-  if (bytes == 0) return "expected a .tflite model, but the file is empty";
-  if (starts_with(data, bytes, "version https://git-lfs")) {
-    return "expected a .tflite model, but this is a Git LFS pointer: run 'git lfs pull'";
-  }
-  size_t blank = 0;
-  while (blank < bytes && (data[blank] == ' ' || data[blank] == '\n' || data[blank] == '\r'))
-    ++blank;
-  if (starts_with(data + blank, bytes - blank, "<") &&
-      memchr(data, 0, min<size_t>(bytes, 8)) == nullptr) {
-    return "expected a .tflite model, but this is a web page (HTML): download the raw file";
-  }
-  if (bytes < 8) return "expected a .tflite model, but the file is too short to be one";
-  return "expected a .tflite model, but the file lacks the identifier TFL3 at byte 4";
-}
 
 Code read_type(int32_t stored, StoredTensor* tensor, Text& why) {
   enum : int32_t { kFloat16 = 1, kInt4 = 17 };
@@ -120,6 +101,30 @@ Code check_kind(const Table& table, Text& why) {
   return Code::kUnsupported;
 }
 
+// Converters give the scale 0 to a tensor, or a channel of weights, that has nothing but zeros.
+// Whether a computed tensor is such a one is for the operator that writes it to say.
+TARN_NOINLINE bool scales_only_zeros(const StoredTensor& tensor, int32_t channel) {
+  const int32_t channels = tensor.scales.size;
+  if (tensor.quantization().zero_point != 0) return false;
+  if (tensor.data == nullptr) return channels == 1;
+  const int32_t bytes = stored_bytes(tensor.shape.count(), tensor.type, tensor.packing);
+  int32_t run = bytes;
+  if (channels > 1) {
+    const int32_t axis = tensor.quantized_dimension;
+    if (axis < 0 || axis >= tensor.shape.rank || tensor.shape[axis] != channels ||
+        tensor.packing != Packing::kNone) {
+      return false;
+    }
+    run = stride_of(tensor.shape, axis) * size_of(tensor.type);
+  }
+  for (int32_t start = 0; start < bytes; start += channels * run) {
+    for (int32_t i = 0; i < run; ++i) {
+      if (tensor.data[start + channel * run + i] != 0) return false;
+    }
+  }
+  return true;
+}
+
 Code read_quantization(const Table& tensor_table, StoredTensor* tensor, Text& why) {
   // Converters leave scales on biases and floats too. Nothing uses those.
   const bool computed_int32 = tensor->type == Type::kInt32 && tensor->data == nullptr;
@@ -133,8 +138,19 @@ Code read_quantization(const Table& tensor_table, StoredTensor* tensor, Text& wh
     if (tensor->scales.size != 1 || !is_valid_scale(tensor->scales[0])) tensor->scales = {};
     return Code::kOk;
   }
+  if (table.has(QuantizationField::kDetails)) {
+    why.add("is quantised in blocks or by a custom scheme, which is not supported");
+    return Code::kUnsupported;
+  }
+  const int32_t zero_points = tensor->zero_points.size;
+  if (zero_points > 1 && zero_points != tensor->scales.size) {
+    why.add("has % scales, but % zero points", tensor->scales.size, zero_points);
+    return Code::kInvalidModel;
+  }
   for (int32_t i = 0; i < tensor->scales.size; ++i) {
-    if (!is_valid_scale(tensor->scales[i])) {
+    const float scale = tensor->scales[i];
+    if (!is_valid_scale(scale) &&
+        (bit_cast<int32_t>(scale) != 0 || !scales_only_zeros(*tensor, i))) {
       why.add("has a quantisation scale that is zero, negative or not finite");
       return Code::kInvalidModel;
     }
@@ -151,6 +167,15 @@ Code read_quantization(const Table& tensor_table, StoredTensor* tensor, Text& wh
 }
 
 }  // namespace
+
+bool fits_limit(const Shape& shape, Type type) {
+  int32_t count = shape.count();
+  if (count == 0) {
+    count = 1;
+    for (int32_t axis = 0; axis < shape.rank; ++axis) count *= max(shape[axis], int32_t{1});
+  }
+  return count >= 0 && count <= kMaxBytes / size_of(type);
+}
 
 Status Model::open(const void* data, size_t bytes) {
   const auto* start = static_cast<const uint8_t*>(data);
@@ -171,6 +196,7 @@ Status Model::open(const void* data, size_t bytes) {
   if (version != 3) return {Code::kUnsupported, "the model's schema version is not 3"};
   if (graphs.size() == 0) return {Code::kInvalidModel, "the model has no subgraph"};
 
+  graph_count_ = graphs.size();
   const Table graph = graphs[0];
   tensors_ = {&file_, graph, GraphField::kTensors};
   operators_ = {&file_, graph, GraphField::kOperators};

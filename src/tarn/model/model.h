@@ -20,10 +20,17 @@ struct StoredTensor {
   Vector<int64_t> zero_points;
   int32_t quantized_dimension = 0;
 
+  // It holds only zeros.
+  bool has_zero_scale() const { return scales.size == 1 && load<int32_t>(scales.data) == 0; }
+
   // The first scale and zero point. Without any, stored values stand for themselves.
   Quantization quantization() const {
+    // In place of a scale of 0, the least normal float has the same effect, and can be divided by.
+    constexpr int32_t kLeastNormal = 1 << 23;
     if (scales.size == 0) return {};
-    return {scales[0], zero_points.size == 0 ? 0 : static_cast<int32_t>(zero_points[0])};
+    const auto scale = load<int32_t>(scales.data);
+    return {bit_cast<float>(scale == 0 ? kLeastNormal : scale),
+            zero_points.size == 0 ? 0 : static_cast<int32_t>(zero_points[0])};
   }
 
   TensorInfo info() const {
@@ -32,10 +39,8 @@ struct StoredTensor {
   }
 };
 
-inline bool fits_limit(const Shape& shape, Type type) {
-  const int32_t count = shape.count();
-  return count >= 0 && count <= kMaxBytes / size_of(type);
-}
+// An empty tensor still has strides, so it is held to the limit as if its zeros were ones.
+bool fits_limit(const Shape& shape, Type type);
 
 struct StoredOperator {
   int32_t code = 0;
@@ -66,6 +71,8 @@ class Model {
 
   const uint8_t* data() const { return file_.data; }
   int32_t bytes() const { return static_cast<int32_t>(file_.size); }
+  // Only the first is read.
+  int32_t graph_count() const { return graph_count_; }
   int32_t tensor_count() const { return tensors_.size(); }
   int32_t operator_count() const { return operators_.size(); }
   Vector<int32_t> inputs() const { return inputs_; }
@@ -81,6 +88,7 @@ class Model {
   File file_;
   Tables operator_codes_;
   Tables buffers_;
+  int32_t graph_count_ = 0;
   Tables tensors_;
   Tables operators_;
   Vector<int32_t> inputs_;

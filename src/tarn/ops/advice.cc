@@ -35,6 +35,8 @@ constexpr Advice kBuiltinAdvice[] = {
 constexpr Advice kCustomAdvice[] = {
     {"edgetpu", kForNpu},
     {"ethos-u", kForNpu},
+    {"Neutron", kForNpu},
+    {"DISPATCH_OP", kForNpu},
     {"Flex",
      "Flex operators are not supported, since they need TensorFlow: convert without "
      "SELECT_TF_OPS, and replace the layer that the converter then names"},

@@ -71,13 +71,17 @@ Code Draft::read(int32_t index, Tensor* tensor, Text& why) {
   return Code::kOk;
 }
 
-Code Draft::read_unwritten(int32_t index, Tensor* tensor, Text& why) {
+Code Draft::read_unwritten(int32_t index, bool may_be_zeros, Tensor* tensor, Text& why) {
   const Code code = model_.read_tensor(index, tensor, why);
   if (code != Code::kOk) return code;
   tensor->data = nullptr;
   if (tensor->packing != Packing::kNone) {
     why.add("tensor % '%' has a type that only weights may have", index, tensor->name);
     return Code::kUnsupported;
+  }
+  if (tensor->has_zero_scale() && !may_be_zeros) {
+    why.add("tensor % '%' has a quantisation scale of zero", index, tensor->name);
+    return Code::kInvalidModel;
   }
   if (space_.tensors[index].stage == Stage::kUnwritten) return Code::kOk;
   why.add(operator_index < 0 ? "tensor % '%' is listed as an input twice"
@@ -153,6 +157,14 @@ void Draft::unpack(Tensor* tensor) {
   NewStep step{&kUnpackKernel, &params, sizeof params, {Operand(*tensor)}};
   step.inputs[0].element_bytes = 1;
   add_step(step, tensor);
+}
+
+void Draft::align(Tensor* tensor) {
+  constexpr bool kHasWideTypes = has_type(Type::kFloat32) || has_type(Type::kInt16) ||
+                                 has_type(Type::kInt32) || has_type(Type::kInt64);
+  if (!kHasWideTypes || tensor->data == nullptr || size_of(tensor->type) == 1) return;
+  const int32_t count = tensor->shape.count();
+  add_step({&kConstantKernel, &count, sizeof count, {Operand(*tensor)}}, tensor);
 }
 
 uint8_t* Draft::make_folded(Tensor* result) {

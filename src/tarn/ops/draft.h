@@ -80,8 +80,8 @@ class Draft {
   // ---- Tensors. Reading fills in a newly made struct, or writes the cause to `why`. ----
 
   Code read(int32_t index, Tensor* tensor, Text& why);
-  // For a tensor that is about to get its values.
-  Code read_unwritten(int32_t index, Tensor* tensor, Text& why);
+  // For a tensor that is about to get its values. Only if they may all be zeros may its scale be 0.
+  Code read_unwritten(int32_t index, bool may_be_zeros, Tensor* tensor, Text& why);
   void define(int32_t index, const Tensor& tensor, bool shape_changed);
   void mark_failed(int32_t index);
   // kUnwritten for an index that is out of range.
@@ -98,6 +98,9 @@ class Draft {
   uint8_t* make_folded(Tensor* result);
   // Adds a step that gives a packed tensor's values in full.
   void unpack(Tensor* tensor);
+  // Adds a step that copies a constant out of the model, where it may lie at any address, unless
+  // its elements are bytes. Callers read outputs through typed pointers.
+  void align(Tensor* tensor);
   // Where a step or the caller can find these values at run time.
   Source source_at_run_time(const Operand& operand);
 

@@ -2,12 +2,6 @@
 
 namespace tarn::ops {
 
-int32_t count_between(const Shape& shape, int32_t first, int32_t end) {
-  int32_t count = 1;
-  for (int32_t axis = first; axis < end; ++axis) count *= shape[axis];
-  return count;
-}
-
 Status append_axis(Operation& op, Shape* shape, int64_t size) {
   if (shape->rank == kMaxRank) {
     return op.fail(Code::kUnsupported, "the output's rank would pass the limit of %", kMaxRank);

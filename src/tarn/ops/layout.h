@@ -1,18 +1,11 @@
 // Operators that move elements or work out shapes, and the steps that they are made of.
 #pragma once
 
+#include "tarn/kernels/axis.h"
 #include "tarn/kernels/strided_copy.h"
 #include "tarn/ops/operator.h"
 
 namespace tarn::ops {
-
-// The elements in the axes from `first` up to `end`.
-int32_t count_between(const Shape& shape, int32_t first, int32_t end);
-
-// The elements from one position along `axis` to the next.
-inline int32_t stride_of(const Shape& shape, int32_t axis) {
-  return count_between(shape, axis + 1, shape.rank);
-}
 
 // Adds an axis, or fails if that passes the limit on rank.
 Status append_axis(Operation& op, Shape* shape, int64_t size);

@@ -1,7 +1,5 @@
 #include "tarn/ops/operator.h"
 
-#include "tarn/kernels/gather.h"
-
 namespace tarn {
 
 Status Operation::set_output_shape(const Shape& shape) {
@@ -86,7 +84,7 @@ Status Operation::read_integers(const Tensor& tensor, const char* role, Integers
   }
   integers->size = tensor.shape.count();
   for (int32_t i = 0; i < integers->size; ++i) {
-    const int64_t value = load_index(tensor.values, i, size_of(tensor.type));
+    const int64_t value = load_integer(tensor.values, i, size_of(tensor.type));
     integers->values[i] = static_cast<int32_t>(clamp<int64_t>(value, INT32_MIN, INT32_MAX));
   }
   return {};
@@ -161,7 +159,9 @@ Status Operation::finish_step(Tensor* result) {
 }
 
 Status Operation::peek_output(int32_t index, Tensor* tensor) {
-  return {draft_.read_unwritten(stored.outputs[index], tensor, why_), ""};
+  const bool may_be_zeros = inputs[0].has_zero_scale() || inputs[1].has_zero_scale() ||
+                            stored.code == static_cast<int32_t>(Builtin::kZerosLike);
+  return {draft_.read_unwritten(stored.outputs[index], may_be_zeros, tensor, why_), ""};
 }
 
 Status Operation::finish_output() {

@@ -146,7 +146,7 @@ struct Operator {
   static constexpr uint8_t kSeveralOutputs = 2;
 
   Builtin code;
-  uint8_t options_type;  // The format's number for its options table.
+  uint8_t options_type;  // The format's number for its options table. 0 if it reads none.
   bool needs_options;    // If not, an absent table means the defaults.
   uint8_t fewest_inputs;
   uint8_t most_inputs;

@@ -189,7 +189,9 @@ Status split_v(Operation& op) {
   int32_t axis = 0;
   TARN_TRY(op.read_axis(op.inputs[2], input.shape.rank, &axis));
   TARN_TRY(op.require_known_integers(sizes, "sizes"));
-  const auto size_at = [&](int32_t i) { return load_index(sizes.values, i, size_of(sizes.type)); };
+  const auto size_at = [&](int32_t i) {
+    return load_integer(sizes.values, i, size_of(sizes.type));
+  };
 
   // One size may be -1, for whatever the others leave.
   int64_t rest = input.shape[axis];

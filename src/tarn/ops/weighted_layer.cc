@@ -82,7 +82,7 @@ void WeightedLayer::choose_int16_sums(int32_t terms, Weighting& w) const {
   if (bias_ == nullptr) return;
   const int32_t bytes = size_of(bias_->type);
   for (int32_t i = 0; i < w.channel_count && !w.wide; ++i) {
-    const int64_t bias = load_bias(bias_->data, i, bytes);
+    const int64_t bias = load_integer(bias_->data, i, bytes);
     w.wide = bias > room || bias < -room;
   }
   if (bytes != w.sum_bytes()) w.bias_bytes = static_cast<int8_t>(bytes);

@@ -1,5 +1,6 @@
 // FULLY_CONNECTED and BATCH_MATMUL.
 #include "tarn/kernels/batch_matmul.h"
+#include "tarn/kernels/binary.h"
 #include "tarn/ops/layout.h"
 #include "tarn/ops/weighted.h"
 #include "tarn/ops/weighted_layer.h"
@@ -30,9 +31,10 @@ Status transpose_matrices(Operation& op, Tensor* tensor) {
   return op.finish_step(tensor);
 }
 
-// Counted from the last, and 1 before the first.
-int32_t dim_from_end(const Shape& shape, int32_t index) {
-  return index < shape.rank ? shape[shape.rank - 1 - index] : 1;
+// The axes before the matrices.
+Shape batches_of(Shape shape) {
+  shape.rank -= 2;
+  return shape;
 }
 
 }  // namespace
@@ -79,17 +81,11 @@ Status batch_matmul(Operation& op) {
   }
 
   Shape shape;
-  shape.rank = max(left.rank, right.rank);
-  shape.dims[shape.rank - 1] = dim_from_end(right, right_swap);
-  shape.dims[shape.rank - 2] = dim_from_end(left, 1 - left_swap);
-  for (int32_t i = 2; i < shape.rank; ++i) {
-    const int32_t a = dim_from_end(left, i);
-    const int32_t b = dim_from_end(right, i);
-    if (a != b && a != 1 && b != 1) {
-      return op.fail(Code::kInvalidModel, "the batches of % and % don't broadcast", left, right);
-    }
-    shape.dims[shape.rank - 1 - i] = a == 1 ? b : a;
+  if (!Broadcast::common_shape(batches_of(left), batches_of(right), &shape)) {
+    return op.fail(Code::kInvalidModel, "the batches of % and % don't broadcast", left, right);
   }
+  shape.dims[shape.rank++] = dim_from_end(left, 1 - left_swap);
+  shape.dims[shape.rank++] = dim_from_end(right, right_swap);
   TARN_TRY(op.set_output_shape(shape));
   if (left_swap != 0) TARN_TRY(transpose_matrices(op, &op.inputs[0]));
 

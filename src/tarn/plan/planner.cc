@@ -8,8 +8,6 @@
 namespace tarn {
 namespace {
 
-constexpr int32_t kCautions[] = {1, 4, 16};
-
 // The smallest plan gives up two hundredths of memory for one of time, and a quarter in all.
 constexpr int64_t kTimePerMemory = 2;
 constexpr int32_t kMostDelay = kWholeTime / 8;
@@ -48,7 +46,6 @@ int32_t Planner::limit_for(const Attempt& attempt) {
 // Runs are chosen by estimates, so only placing them shows which choice is best, and whether any
 // is better than layers.
 int32_t Planner::plan_smallest() {
-  static constexpr Attempt kAttempts[] = {{1, 0}, {4, 0}, {16, 0}, {4, 2}};
   int32_t bytes = plan_layers();
   int64_t least_cost = bytes;
   const Attempt* best = nullptr;
@@ -71,14 +68,15 @@ int32_t Planner::plan_smallest() {
 }
 
 int32_t Planner::plan_within(int32_t budget) {
-  constexpr int32_t kAttempts = 3;
+  constexpr int32_t kMostLimits = 3;
   int32_t bytes = plan_layers();
   if (bytes <= budget) return bytes;
   survey_runs(graph_);
-  for (const int32_t caution : kCautions) {
+  for (const auto [caution, extra_eighths] : kAttempts) {
+    if (extra_eighths != 0) continue;  // The budget sets the limit here.
     const int32_t lowest = lowest_peak(graph_, caution);
     int32_t limit = budget;
-    for (int32_t attempt = 0; attempt < kAttempts && limit > lowest; ++attempt) {
+    for (int32_t tried = 0; tried < kMostLimits && limit > lowest; ++tried) {
       bytes = plan_runs(caution, limit);
       if (bytes <= budget) return bytes;
       limit -= max(bytes - budget, (limit - lowest) / 4);

@@ -30,6 +30,7 @@ class Planner {
     int32_t caution;
     int32_t extra_eighths;
   };
+  static constexpr Attempt kAttempts[] = {{1, 0}, {4, 0}, {16, 0}, {4, 2}};
 
   int32_t plan_runs(int32_t caution, int32_t limit);
   int32_t limit_for(const Attempt& attempt);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "tarn/base/basics.h"
-#include "tarn/base/config.h"
+#include "tarn/base/model_limits.h"
 #include "tarn/base/options.h"
 #include "tarn/kernels/kernel.h"
 
@@ -30,7 +30,7 @@ class Source {
 
 // The planner keeps a few numbers for every step, and small models feel each byte of them.
 using StepIndex = int16_t;
-constexpr int32_t kMostSteps = 16000;  // So that two buffers for each can be numbered too.
+static_assert(2 * kMostSteps <= INT16_MAX, "each step has two buffers");
 
 // kBank + i is fast bank i.
 enum class Space : uint8_t { kArena, kBound, kBank };
@@ -68,8 +68,9 @@ struct Port {
   Pointer<uint8_t> bound;
   Shape shape;
   Source source;
-  int32_t tensor = 0;
-  int32_t bytes = 0;
+  int32_t bytes;
+  int32_t tensor : 24;
+  Type type;
 };
 
 // An operand's room in fast memory: a ring of rows that tiles pass through.

@@ -144,14 +144,13 @@ class Squash16 {
     const Multiplier m = multiplier_of(clamp(scale, 0x1p-30F, 16.0F), 3, 1, 12);
     shift_ = max(15 - m.shift, int32_t{0});
     multiplier_ = m.value >> (31 - m.shift - shift_);
-    limit_ = (INT32_MAX - (1 << shift_ >> 1)) / multiplier_;
+    limit_ = (INT32_MAX - half()) / multiplier_;
   }
 
   int16_t operator()(int16_t stored) const {
     constexpr int32_t kPieceBits = kOp == UnaryOp::kTanh ? 8 : 9;
-    const int32_t x = (clamp<int32_t>(stored - zero_point_, -limit_, limit_) * multiplier_ +
-                       (1 << shift_ >> 1)) >>
-                      shift_;
+    const int32_t x =
+        (clamp<int32_t>(stored - zero_point_, -limit_, limit_) * multiplier_ + half()) >> shift_;
     const int32_t distance = max(x, -x);
     int32_t upper = kOp == UnaryOp::kTanh ? 0xFFFF << 8 : 0x7FFF << 10;
     if (distance >> kPieceBits < 255) {
@@ -169,6 +168,8 @@ class Squash16 {
   }
 
  private:
+  int32_t half() const { return static_cast<int32_t>(uint32_t{1} << shift_ >> 1); }
+
   int32_t zero_point_;
   int32_t shift_;
   int32_t multiplier_;

@@ -1,0 +1,30 @@
+// How large a model may be, beyond kMaxRank and kMaxBytes. docs/reliability.md lists them all.
+#pragma once
+
+#include "tarn/base/status.h"
+
+#define TARN_PAST_LIMIT(text) \
+  { Code::kUnsupported, "the model is too large: " text }
+
+namespace tarn {
+
+constexpr int32_t kMostSteps = 16000;
+constexpr Status kTooManySteps TARN_PAST_LIMIT(
+    "the limit is 16,000 operators and inputs, and an operator with many inputs or outputs counts "
+    "once for each");
+
+constexpr int32_t kMostOperands = 200000;
+constexpr Status kTooManyOperands
+    TARN_PAST_LIMIT("the limit is 200,000 inputs and outputs for all its operators together");
+
+constexpr int32_t kMostTensors = 100000;
+constexpr Status kTooManyTensors TARN_PAST_LIMIT("the limit is 100,000 tensors");
+
+constexpr int32_t kMostOutputs = 16000;
+constexpr Status kTooManyOutputs TARN_PAST_LIMIT("the limit is 16,000 outputs");
+
+constexpr Status kTooLargeAnArena TARN_PAST_LIMIT("its arena would pass the limit of 1 GiB");
+
+}  // namespace tarn
+
+#undef TARN_PAST_LIMIT
