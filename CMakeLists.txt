@@ -20,6 +20,8 @@ cmake_dependent_option(TARN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} tarn
 option(TARN_INSTALL "Have cmake --install install Tarn" ${PROJECT_IS_TOP_LEVEL})
 option(TARN_WERROR "Treat warnings as errors" OFF)
 set(TARN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(TARN_COVERAGE "Count the library's lines as they run, with Clang" OFF)
+option(TARN_FUZZ "Instrument the library and the parsers for libFuzzer" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -53,6 +55,10 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAG
   # among its own options comes later, and so wins.
   target_compile_options(tarn BEFORE PRIVATE -O2)
 endif()
+if(TARN_COVERAGE)
+  target_compile_options(tarn PRIVATE -fprofile-instr-generate -fcoverage-mapping)
+  target_link_options(tarn INTERFACE -fprofile-instr-generate)
+endif()
 
 if(TARN_HIGHWAY)
   find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h)
@@ -85,6 +91,10 @@ endif()
 
 if(TARN_INSTALL)
   include(cmake/install.cmake)
+endif()
+
+if(TARN_TESTS OR (TARN_SANITIZE AND PROJECT_IS_TOP_LEVEL))
+  add_subdirectory(tests/fuzz)
 endif()
 
 if(TARN_TESTS)

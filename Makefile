@@ -6,7 +6,7 @@ CMAKE_FLAGS ?=
 VENV := $(BUILD)/venv
 DEMO := examples/digit_reader
 
-.PHONY: all demo test test-boards test-installs board-counts operator-table bench lint format venv clean
+.PHONY: all demo test test-boards test-installs board-counts load-growth operator-table bench lint format venv clean
 
 all:
 	@tools/install-packages build
@@ -33,6 +33,12 @@ board-counts: all venv
 	@tools/install-packages boards
 	TARN=$(abspath $(BUILD))/bin/tarn PYTHONPATH=bench:tools:tests/python \
 	  $(VENV)/bin/python tests/boards/instruction_counts.py
+
+# Prints the table of loading's cost in docs/reliability.md.
+load-growth: all venv
+	@tools/install-packages boards
+	TARN=$(abspath $(BUILD))/bin/tarn PYTHONPATH=bench:tools:tests/python \
+	  $(VENV)/bin/python tests/boards/load_growth.py
 
 # Installs the committed tree outside the checkout, in each of the documented ways.
 test-installs: all venv

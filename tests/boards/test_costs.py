@@ -4,9 +4,10 @@ import re
 import shutil
 
 import instruction_counts
+import load_growth
 import pytest
 from board_cases import DEMO, report
-from firmware import EMULATED
+from firmware import EMULATED, Firmware
 
 import cases
 
@@ -74,3 +75,12 @@ def test_no_count_has_grown(tarn, target):
         if new > old * ALLOWED_GROWTH
     ]
     assert not grown, "\n".join([*grown, "If that is meant, run 'make board-counts'."])
+
+
+@pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
+@pytest.mark.parametrize("graph", load_growth.GRAPHS, ids=lambda graph: graph.__name__)
+def test_loading_grows_near_linearly(tarn, graph):
+    Firmware("cortex-m4").build("runner")
+    for plan, (hundred, thousand, ten_thousand) in load_growth.measure(tarn, graph).items():
+        assert thousand < 25 * hundred, plan
+        assert ten_thousand < 12 * thousand, plan

@@ -5,16 +5,7 @@ from PIL import Image
 pytest.register_assert_rewrite("installs")
 
 from installs import PICTURES  # noqa: E402
-from modelkit.wheels import MissingWheelError  # noqa: E402
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call():
-    try:
-        return (yield)
-    except MissingWheelError as error:
-        reason = str(error)
-    pytest.skip(reason)
+from modelkit.skipping import pytest_runtest_call  # noqa: E402, F401
 
 
 @pytest.fixture

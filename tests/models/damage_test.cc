@@ -1,9 +1,7 @@
 // Models damaged at random are refused with a message, or run within their memories.
-#include <cfloat>
-#include <cmath>
 #include <cstring>
 
-#include "kernels/reduce_case.h"
+#include "models/mutations.h"
 #include "models/random_graph.h"
 #include "models/schedules.h"
 #include "support/backends.h"
@@ -93,73 +91,6 @@ class Trial {
   int calls_left_ = 0;
 };
 
-int32_t awkward_number(Random& random) {
-  if (random.one_in(2)) return random.between(-1, 12);
-  return random.pick({-2, 127, 128, 255, 256, 32767, 65535, 65536, 1 << 24, (1 << 30) - 1, 1 << 30,
-                      INT32_MAX - 3, INT32_MAX, INT32_MIN});
-}
-
-float awkward_float(Random& random) {
-  return random.pick<float>({0, -1, FLT_TRUE_MIN, FLT_MIN, 1e-20F, 1e-9F, 1e-4F, 1e4F, 1e9F, 1e20F,
-                             FLT_MAX, INFINITY, NAN});
-}
-
-template <class T>
-T& any_of(std::vector<T>& items, Random& random) {
-  if (items.empty()) items.emplace_back();
-  return items[random.between64(0, items.size() - 1)];
-}
-
-// Keeps the file well formed, so that the damage gets past the reader.
-void damage_a_field(ModelFile& file, Random& random) {
-  FileTensor& tensor = any_of(file.tensors, random);
-  FileOperator& op = any_of(file.operators, random);
-  const int any_tensor = random.between(-1, static_cast<int>(file.tensors.size()));
-  switch (random.between(0, 12)) {
-    case 0:
-      any_of(tensor.shape, random) = awkward_number(random);
-      break;
-    case 1:
-      any_of(file.tensors[0].shape, random) = awkward_number(random);
-      break;
-    case 2:
-      tensor.shape.resize(random.between(0, 9), 1);
-      break;
-    case 3:
-      tensor.type = file_type_of(random.pick_from(kNumberTypes));
-      break;
-    case 4:
-      any_of(tensor.scales, random) = awkward_float(random);
-      break;
-    case 5:
-      tensor.buffer = random.between64(0, file.buffers.size());
-      break;
-    case 6:
-      any_of(random.one_in(4) ? op.outputs : op.inputs, random) = any_tensor;
-      break;
-    case 7:
-      any_of(random.one_in(2) ? file.outputs : file.inputs, random) = any_tensor;
-      break;
-    case 8:
-      op.code_index = random.between64(0, file.codes.size());
-      break;
-    case 9: {
-      Bytes& buffer = any_of(file.buffers, random);
-      const int32_t number = awkward_number(random);
-      if (buffer.size() < sizeof number) break;
-      std::memcpy(&buffer[random.between64(0, buffer.size() / 4 - 1) * 4], &number, sizeof number);
-      break;
-    }
-    default: {
-      FileOption& option = any_of(op.options, random);
-      if (auto* word = std::get_if<int32_t>(&option)) *word = awkward_number(random);
-      if (auto* byte = std::get_if<int8_t>(&option))
-        *byte = static_cast<int8_t>(random.between(0, 4));
-      if (auto* real = std::get_if<float>(&option)) *real = awkward_float(random);
-    }
-  }
-}
-
 void damage_bytes(Bytes& model, Random& random) {
   const size_t at = random.between64(0, model.size() - 1);
   if (random.one_in(3)) {
@@ -199,8 +130,7 @@ TEST(ModelDamage, ChangedBytes) {
 
 TEST(ModelDamage, ChangedFields) {
   check_damage(40, [](ModelFile file, const Bytes& /*model*/, Random& random) {
-    for (int changes = random.spread_between(1, 3); changes > 0; --changes)
-      damage_a_field(file, random);
+    mutate(file, random);
     return serialize(file);
   });
 }

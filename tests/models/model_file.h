@@ -1,6 +1,7 @@
 // A .tflite file as plain fields, which a test may set to anything before writing it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -21,7 +22,8 @@ struct FileTensor {
   int32_t quantized_dimension = 0;
 };
 
-using FileOption = std::variant<int8_t, int32_t, float>;
+// A monostate is left out of its table.
+using FileOption = std::variant<std::monostate, int8_t, int32_t, float, std::vector<int32_t>>;
 
 struct FileOperator {
   uint32_t code_index = 0;
@@ -56,5 +58,8 @@ ModelFile file_of(const ref::Graph& graph);
 void leave_shapes_open(ModelFile& file);
 
 Bytes serialize(const ModelFile& file);
+
+// As much as can be read of any bytes. Empty if they have no subgraph.
+std::optional<ModelFile> parse(const uint8_t* data, size_t size);
 
 }  // namespace tarn::test

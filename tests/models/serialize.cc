@@ -62,6 +62,13 @@ class Writer {
     return vector(offsets);
   }
 
+  template <class Number>
+  Field field_of(Number value) {
+    return value;
+  }
+  static Field field_of(std::monostate /*absent*/) { return kOmitted; }
+  Field field_of(const std::vector<int32_t>& values) { return vector(values); }
+
   Offset text(const std::string& value) {
     return value.empty() ? kOmitted : builder_.CreateString(value).Union();
   }
@@ -90,7 +97,8 @@ class Writer {
     std::vector<Field> fields;
     fields.reserve(op.options.size());
     for (const FileOption& option : op.options) {
-      fields.push_back(std::visit([](auto value) { return Field(value); }, option));
+      fields.push_back(
+          std::visit([this](const auto& value) { return this->field_of(value); }, option));
     }
     const bool has_zero_word = std::count(op.options.begin(), op.options.end(), FileOption(0)) > 0;
     const Offset options = op.options_type == 0 ? kOmitted : table(fields, has_zero_word);

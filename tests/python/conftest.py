@@ -5,7 +5,7 @@ import pytest
 
 pytest.register_assert_rewrite("comparison", "tarn_command")
 
-from modelkit.wheels import MissingWheelError  # noqa: E402
+from modelkit.skipping import pytest_runtest_call  # noqa: E402, F401
 from tarn_command import Tarn  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -15,15 +15,6 @@ SEEDS = int(os.environ.get("TARN_SEEDS", "12"))  # Random cases of each kind.
 def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         metafunc.parametrize("seed", range(SEEDS))
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call():
-    try:
-        return (yield)
-    except MissingWheelError as error:
-        reason = str(error)
-    pytest.skip(reason)
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,7 @@ class Tarn:
         self.binary = binary
         self.folder = folder
 
-    def __call__(self, *arguments, timeout=60):
+    def __call__(self, *arguments, timeout=60, **process_options):
         command = [self.binary, *map(str, arguments)]
         done = subprocess.run(
             command,
@@ -27,6 +27,7 @@ class Tarn:
             errors="replace",
             timeout=timeout,
             cwd=self.folder,
+            **process_options,
         )
         # A sanitizer exits with 1, which must not pass for a refusal.
         assert "Sanitizer" not in done.stderr, done.stderr

@@ -103,10 +103,9 @@ class TestRefusedModels:
         for message in self.messages(tarn, "models"):
             assert "models" in message
 
-    @pytest.mark.parametrize("content", [b"", b"x", b"Plain text.\n" * 20], ids=len)
-    def test_other_file_is_told_from_a_model(self, tarn, content):
-        for message in self.messages(tarn, tarn.write("m", content)):
-            assert "tflite" in message.lower()
+    def test_other_file_is_told_from_a_model(self, tarn):
+        for message in self.messages(tarn, tarn.write("m", b"Plain text.\n" * 20)):
+            assert "expected a .tflite model" in message
 
     @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
     def test_truncated_model(self, tarn, share):

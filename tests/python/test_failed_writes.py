@@ -25,13 +25,8 @@ def contents(folder):
 
 def run_with_little_room(tarn, *arguments):
     """No file can grow past 500 bytes, as on a disk that fills up."""
-    return subprocess.run(
-        [tarn.binary, *arguments],
-        cwd=tarn.folder,
-        capture_output=True,
-        text=True,
-        timeout=60,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
+    return tarn(
+        *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
     )
 
 

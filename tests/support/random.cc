@@ -1,21 +1,17 @@
 #include "support/random.h"
 
-#include <gtest/gtest.h>
-
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
-#include <string>
-
-#include "support/trace.h"
 
 namespace tarn::test {
 namespace {
 
-int64_t number_in_environment(const char* name, int64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr && *text != '\0' ? std::stoll(text) : otherwise;
+// The top 64 bits of a * b. A 32-bit build has no wider type.
+uint64_t high_half(uint64_t a, uint64_t b) {
+  const uint64_t first = (a >> 32) * (b & UINT32_MAX) + ((a & UINT32_MAX) * (b & UINT32_MAX) >> 32);
+  const uint64_t second = (a & UINT32_MAX) * (b >> 32) + (first & UINT32_MAX);
+  return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
 }
 
 }  // namespace
@@ -30,8 +26,9 @@ uint64_t Random::bits() {
 }
 
 int64_t Random::between64(int64_t low, int64_t high) {
-  const auto choices = static_cast<unsigned __int128>(__int128{high} - low + 1);
-  return static_cast<int64_t>(low + static_cast<__int128>(bits() * choices >> 64));
+  const uint64_t choices = static_cast<uint64_t>(high) - low + 1;  // 0 for all of int64.
+  return static_cast<int64_t>(low +
+                              (choices == 0 && low < high ? bits() : high_half(bits(), choices)));
 }
 
 int Random::spread_between(int low, int high) {
@@ -53,18 +50,6 @@ void Random::fill(uint8_t* data, size_t bytes) {
     std::memcpy(data + done, &word, sizeof word);
   }
   for (; done < bytes; ++done) data[done] = static_cast<uint8_t>(bits());
-}
-
-void for_each_seed(int count, const std::function<void(Random&)>& check) {
-  const int64_t only = number_in_environment("TARN_TEST_SEED", -1);
-  const int64_t scale = std::max<int64_t>(number_in_environment("TARN_TEST_SCALE", 1), 1);
-  const int64_t end = only >= 0 ? only + 1 : count * scale;
-  for (int64_t seed = std::max<int64_t>(only, 0); seed < end; ++seed) {
-    const Trace trace("TARN_TEST_SEED=" + std::to_string(seed));
-    Random random(seed);
-    check(random);
-    if (::testing::Test::HasFailure()) return;
-  }
 }
 
 }  // namespace tarn::test

@@ -1,0 +1,82 @@
+// Reads a file back into a ModelFile, leaving out whatever that has no field for.
+#include "models/model_file.h"
+#include "tarn/model/flatbuffer.h"
+
+namespace tarn::test {
+namespace {
+
+// Tables can share their vectors, so a small file could otherwise unfold into gigabytes.
+constexpr int32_t kMostTables = 200;
+constexpr int32_t kMostElements = 1 << 14;
+
+template <class T>
+std::vector<T> list_of(const Table& table, int32_t field) {
+  const Vector<T> stored = table.vector<T>(field);
+  std::vector<T> list(std::min(stored.size, kMostElements));
+  for (size_t i = 0; i < list.size(); ++i) list[i] = stored[static_cast<int32_t>(i)];
+  return list;
+}
+
+template <class Item>
+std::vector<Item> each(const Tables& tables, Item (*read)(const Table&)) {
+  std::vector<Item> items(std::min(tables.size(), kMostTables));
+  for (size_t i = 0; i < items.size(); ++i) items[i] = read(tables[static_cast<int32_t>(i)]);
+  return items;
+}
+
+Bytes buffer_of(const Table& table) { return list_of<uint8_t>(table, 0); }
+
+FileOperatorCode code_of(const Table& table) {
+  return {std::max<int32_t>(table.scalar<int8_t>(0), table.scalar<int32_t>(3)), table.string(1)};
+}
+
+FileTensor tensor_of(const Table& table) {
+  const Table quantization = table.table(4);
+  return {"",
+          table.scalar<int8_t>(1),
+          list_of<int32_t>(table, 0),
+          list_of<int32_t>(table, 7),
+          table.scalar<uint32_t>(2),
+          list_of<float>(quantization, 2),
+          list_of<int64_t>(quantization, 3),
+          quantization.scalar<int32_t>(6)};
+}
+
+// Every number is taken as a word, whatever its type. A reader of a byte sees the word's first.
+FileOperator operator_of(const Table& table) {
+  constexpr int32_t kMostOptions = 7;
+  constexpr uint8_t kReshapeOptions = 17;
+  constexpr uint8_t kSqueezeOptions = 30;
+  FileOperator op{table.scalar<uint32_t>(0), list_of<int32_t>(table, 1), list_of<int32_t>(table, 2),
+                  table.scalar<uint8_t>(3), std::vector<FileOption>(kMostOptions)};
+  const Table options = table.table(4);
+  if (op.options_type == kReshapeOptions || op.options_type == kSqueezeOptions) {
+    op.options = {list_of<int32_t>(options, 0)};
+    return op;
+  }
+  for (int32_t field = 0; field < kMostOptions; ++field) {
+    if (options.has(field)) op.options[field] = options.scalar<int32_t>(field);
+  }
+  return op;
+}
+
+}  // namespace
+
+std::optional<ModelFile> parse(const uint8_t* data, size_t size) {
+  if (size < 8) return {};
+  File bytes{data, static_cast<uint32_t>(size)};
+  const Table root(&bytes, 0);
+  const Tables graphs(&bytes, root, 2);
+  if (graphs.size() == 0) return {};
+  const Table graph = graphs[0];
+  ModelFile file;
+  file.codes = each({&bytes, root, 1}, code_of);
+  file.buffers = each({&bytes, root, 4}, buffer_of);
+  file.tensors = each({&bytes, graph, 0}, tensor_of);
+  file.inputs = list_of<int32_t>(graph, 1);
+  file.outputs = list_of<int32_t>(graph, 2);
+  file.operators = each({&bytes, graph, 3}, operator_of);
+  return file;
+}
+
+}  // namespace tarn::test

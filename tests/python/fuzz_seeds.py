@@ -1,0 +1,54 @@
+"""Writes the fuzzers' starting files, which are the tests' own, into FOLDER/{model,npy,csv,wav}."""
+
+import io
+import sys
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from operator_cases import GENERATORS
+from small_models import DEMO_FOLDER
+from test_number_inputs import REALS, SPELLINGS
+from test_sound_inputs import FORMS, SAMPLES, pcm_file
+
+MOST_BYTES = 8192  # Larger models only run fewer mutations a second.
+MODELS_PER_KIND = 2
+
+
+def models():
+    yield from (path.read_bytes() for path in DEMO_FOLDER.glob("*.tflite"))
+    for key, generator in GENERATORS.items():
+        rng = np.random.default_rng(zlib.crc32(repr(key).encode()))
+        files = [generator(rng).model() for _ in range(3 * MODELS_PER_KIND)]
+        yield from [file for file in files if len(file) <= MOST_BYTES][:MODELS_PER_KIND]
+
+
+def arrays():
+    for index, dtype in enumerate(("<f2", ">f4", "<f8", "i1", "u1", ">i2", "<i4", "<u8", "?")):
+        for order in "CF":
+            file = io.BytesIO()
+            array = np.abs(REALS).astype(dtype, order=order)
+            np.lib.format.write_array(file, array, (1 + index % 3, 0))
+            yield file.getvalue()
+
+
+def tables():
+    for text in SPELLINGS.values():
+        yield text.encode() if isinstance(text, str) else text
+
+
+def sounds():
+    yield from FORMS.values()
+    yield pcm_file(SAMPLES.reshape(3, 2), rate=44100)
+
+
+def write_seeds(folder):
+    for name, files in {"model": models, "npy": arrays, "csv": tables, "wav": sounds}.items():
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for index, file in enumerate(files()):
+            (folder / name / f"seed{index}").write_bytes(file)
+
+
+if __name__ == "__main__":
+    write_seeds(Path(sys.argv[1]))
