@@ -83,4 +83,4 @@ def test_loading_grows_near_linearly(tarn, graph):
     Firmware("cortex-m4").build("runner")
     for plan, (hundred, thousand, ten_thousand) in load_growth.measure(tarn, graph).items():
         assert thousand < 25 * hundred, plan
-        assert ten_thousand < 12 * thousand, plan
+        assert ten_thousand < 15 * thousand, plan

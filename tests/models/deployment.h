@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "models/graph_file.h"
 #include "models/mock_dma.h"
-#include "models/model_file.h"
 #include "support/expectation.h"
 #include "tarn/interpreter.h"
 

@@ -6,8 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "reference/graph.h"
-#include "support/bridge.h"
+#include "support/guarded_buffer.h"
 
 namespace tarn::test {
 
@@ -48,14 +47,6 @@ struct ModelFile {
   std::vector<int32_t> outputs;
   std::vector<Bytes> buffers;
 };
-
-int8_t file_type_of(ref::Type type);
-
-// Tensors and operators keep their indices, and each operator has a code of its own.
-ModelFile file_of(const ref::Graph& graph);
-
-// Marks the stored shapes of all operators' outputs as placeholders, and makes them wrong.
-void leave_shapes_open(ModelFile& file);
 
 Bytes serialize(const ModelFile& file);
 

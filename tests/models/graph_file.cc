@@ -1,4 +1,4 @@
-#include "models/model_file.h"
+#include "models/graph_file.h"
 
 #include <algorithm>
 
