@@ -11,11 +11,11 @@ using tarn::test::ModelFile;
 using tarn::test::Random;
 
 // A refused model stays refused after most changes, and grows. Left to itself, libFuzzer soon has
-// little else, so in place of most of those this gives a model that it has seen load.
+// little else, so in place of most of those this gives a small model that it has seen load.
 class Parents {
  public:
   std::optional<ModelFile> choose(const uint8_t* data, size_t size, Random& random) {
-    if (size < kMostBytes && loads(data, size)) {
+    if (is_sound_and_small(data, size)) {
       if (sound_.size() < kMostKept) sound_.emplace_back();
       (sound_.back().empty() ? sound_.back() : any(random)).assign(data, data + size);
     } else if (!sound_.empty() && !random.one_in(20)) {
@@ -29,13 +29,15 @@ class Parents {
   static constexpr size_t kMostBytes = 4096;
   static constexpr size_t kMostKept = 5000;
 
-  bool loads(const uint8_t* data, size_t size) {
+  bool is_sound_and_small(const uint8_t* data, size_t size) {
     tarn::Options options;
     options.plan = tarn::Plan::kSpeed;
     tarn::ModelReport report;
-    return tarn::inspect(data, size, {workspace_.data(), workspace_.size()}, tarn::kMaxBytes,
+    return size < kMostBytes &&
+           tarn::inspect(data, size, {workspace_.data(), workspace_.size()}, tarn::kMaxBytes,
                          options, &report)
-        .ok();
+               .ok() &&
+           report.buffer_bytes < kMostBytes;
   }
 
   Bytes& any(Random& random) { return sound_[random.between64(0, sound_.size() - 1)]; }

@@ -14,8 +14,10 @@ Status refuse_types(Operation& op, const Tensor& a, const Tensor& b) {
 }
 
 Status common_shape(Operation& op, const Shape& a, const Shape& b, Shape* common) {
-  if (Broadcast::common_shape(a, b, common)) return {};
-  return op.fail(Code::kInvalidModel, "the shapes % and % don't broadcast", a, b);
+  if (!Broadcast::common_shape(a, b, common)) {
+    return op.fail(Code::kInvalidModel, "the shapes % and % don't broadcast", a, b);
+  }
+  return op.require_fit(*common, op.output.type);
 }
 
 // For two inputs of one type.

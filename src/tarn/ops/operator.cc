@@ -2,10 +2,13 @@
 
 namespace tarn {
 
+Status Operation::require_fit(const Shape& shape, Type type) {
+  if (fits_limit(shape, type)) return {};
+  return fail(Code::kUnsupported, "the result % is too large: the limit is 1 GiB", shape);
+}
+
 Status Operation::set_output_shape(const Shape& shape) {
-  if (!fits_limit(shape, output.type)) {
-    return fail(Code::kUnsupported, "the output % is too large: the limit is 1 GiB", shape);
-  }
+  TARN_TRY(require_fit(shape, output.type));
   shape_changed_ = shape_changed_ || output.shape != shape;
   if (shape_changed_ && !output.shape_is_placeholder) {
     return fail(Code::kInvalidModel, "the output's shape is stored as %, but the inputs give %",
@@ -140,10 +143,7 @@ bool Operation::can_fold(const Tensor& result) const {
 }
 
 Status Operation::finish_step(Tensor* result) {
-  if (result != &output && !fits_limit(result->shape, result->type)) {
-    return fail(Code::kUnsupported, "a partial result % is too large: the limit is 1 GiB",
-                result->shape);
-  }
+  if (result != &output) TARN_TRY(require_fit(result->shape, result->type));
   if (step_.kernel == nullptr) {
     const Operand& same = step_.inputs[0];
     const bool constant = !same.source.is_step() && !same.is_folded;

@@ -63,6 +63,9 @@ class Operation {
     return {code, ""};
   }
 
+  // For the output or a partial result, before anything is worked out from its shape.
+  Status require_fit(const Shape& shape, Type type);
+
   // Checks the inferred shape against the stored one, and adopts it.
   Status set_output_shape(const Shape& shape);
 
