@@ -151,6 +151,21 @@ TEST(CustomOperator, ItsFailuresNameIt) {
                           "operator 0 (CUSTOM 'Totals'): it takes 100% int8"));
 }
 
+TEST(CustomOperator, IsHeldToTheLimits) {
+  Device device;
+  EXPECT_TRUE(
+      failed_with(device.load(totals_model(2, 9), with(kTotals)), Code::kUnsupported, "9 outputs"));
+  CustomOperator greedy = kTotals;
+  greedy.prepare = [](void*, CustomSetup& setup) {
+    return setup.scratch_bytes = SIZE_MAX, Status{};
+  };
+  EXPECT_TRUE(
+      failed_with(device.load(totals_model(2, 1), with(greedy)), Code::kUnsupported, "scratch"));
+  greedy.prepare = [](void*, CustomSetup& setup) { return setup.outputs->shape = {-1}, Status{}; };
+  EXPECT_TRUE(
+      failed_with(device.load(totals_model(2, 1), with(greedy)), Code::kUnsupported, "shapes"));
+}
+
 TEST(ExtraOutputs, AreAnyTensorsInEveryPlan) {
   for_each_seed(40, [](Random& random) {
     ref::Graph graph = random_graph(random);

@@ -135,6 +135,19 @@ TEST(ModelGraph, ResultsAndInputsThatNothingReads) {
   });
 }
 
+// More are alive at once than the placer keeps in its list.
+TEST(ModelGraph, AWideFanOut) {
+  Random random(0);
+  GraphBuilder g(random);
+  const int x = g.input(ref::Type::kInt8, {1, 4, 3, 2});
+  std::vector<int> outputs(700);
+  for (int& output : outputs) {
+    output = g.depthwise(x, {2, 2, 1, 1, true}, random.between(1, 3));
+    if (random.one_in(3)) output = g.pool(ref::Op::kAveragePool, output, {2, 2});
+  }
+  check_graph(g.finish(outputs), random);
+}
+
 TEST(ModelGraph, ALongChain) {
   Random random(0);
   GraphBuilder g(random);

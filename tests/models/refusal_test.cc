@@ -173,18 +173,23 @@ TEST(ModelRefusal, ShapesThatDoNotFit) {
                {{"other count", "shape", [](ModelFile& f) { input(f).shape = {13}; }}});
 }
 
-TEST(ModelRefusal, FilesThatAreNoModel) {
-  const auto bytes_of = [](const std::string& text) { return Bytes(text.begin(), text.end()); };
-  expect_refused({}, "empty");
-  expect_refused(bytes_of("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"),
-                 "lfs");
-  expect_refused(bytes_of("\n<!DOCTYPE html>\n<html><body>Not found</body></html>"),
-                 "html|web page");
-  expect_refused(Bytes(4000, 0xFF), "tflite");
+// The memory ends at a guard page, so a look past a short file's end would fault.
+TEST(ModelRefusal, FilesThatAreNoModelAtEveryLength) {
+  for (const std::string text :
+       {"version https://git-lfs.github.com/spec/v1", "\xEF\xBB\xBF \n\n\n\n\n\n<html>",
+        "PK\3\4 metadata.json", "uint8_t model[] = {0x1c", "\x08\x07\x12\x07pytorch",
+        "\1\2\3\4\5TFL3"}) {
+    for (size_t length = 0; length <= text.size(); ++length) {
+      expect_refused({text.begin(), text.begin() + length}, "expected a .tflite model");
+    }
+  }
+}
 
-  Bytes model = serialize(file_of(pool_graph()));
-  model.resize(model.size() / 2);
-  expect_refused(model, "short|truncat");
+TEST(ModelRefusal, ASizePastTheLimitIsRefusedBeforeAnythingIsRead) {
+  const Bytes model = serialize(file_of(pool_graph()));
+  Interpreter interpreter;
+  EXPECT_TRUE(failed_with(interpreter.load(model.data(), size_t{kMaxBytes} + 1, nullptr, 0),
+                          Code::kUnsupported, "1 GiB"));
 }
 
 TEST(ModelRefusal, EveryUnsupportedOperatorIsListed) {

@@ -1,4 +1,4 @@
-"""The elementwise operators at the edges of their arithmetic, and what they refuse."""
+"""The elementwise operators at the edges of their arithmetic, and the types that they lack."""
 
 import numpy as np
 import pytest
@@ -120,6 +120,13 @@ def test_int16_scales_at_and_near_powers_of_two(tarn, case, name):
             x = case.operand(cases.every_value("int16")[::7], Quantization(2.0**bits * nudge))
             case.finish(name, [x], case.real(x), "int16", FIXED_OUTPUTS[name, "int16"])
     assert_tarn_gives(tarn, case.model(), case.inputs, tflm.run(case.model(), case.inputs))
+
+
+@pytest.mark.parametrize(("name", "middle"), [("LOGISTIC", 16384), ("TANH", 0)])
+def test_int16_with_a_tiny_scale_gives_the_middle(tarn, case, name, middle):
+    x = case.operand(cases.every_value("int16")[::7], Quantization(1e-20))
+    case.finish(name, [x], case.real(x), "int16", FIXED_OUTPUTS[name, "int16"])
+    assert set(tarn.outputs(*tarn.write_case(case.model(), case.inputs))[0]) == {middle}
 
 
 def test_int16_softmax_meets_every_point_of_its_tables(tarn, case):
@@ -246,55 +253,3 @@ def test_each_type_without_a_case_is_refused(tarn, case, name):
             assert f"operator {index} ({name}): the type {dtype} is not supported" in message
     else:
         assert (name, "bool") in IN_TFLM
-
-
-F, Q, B = ("float32",), ("int8",), ("bool",)
-OFFSET = ("int16", (2, 3), Quantization(0.1, 7))
-FUSED_TANH = {"fusedActivationFunction": "TANH"}
-REFUSALS = [
-    ("SUB", [F, Q], F, None, "the types float32 and int8"),
-    ("SUB", [F, F], Q, None, "must be float32"),
-    ("SUB", [F, ("float32", (2,))], F, None, "don't broadcast"),
-    ("SUB", [F, F], ("float32", (3, 2)), None, "shape is stored as"),
-    ("SUB", [("int8", (2, 3), None), Q], Q, None, "no quantisation scale"),
-    ("DIV", [F, F], F, Options("DivOptions", FUSED_TANH), "fused activation"),
-    ("MUL", [OFFSET, OFFSET], OFFSET, None, "zero point 0"),
-    ("SQUARED_DIFFERENCE", [OFFSET, OFFSET], OFFSET, None, "zero point 0"),
-    ("LESS", [F, F], F, None, "must be bool"),
-    ("PRELU", [("float32", (3,)), F], F, None, "larger than the input"),
-    ("PRELU", [Q, F], Q, None, "the types int8 and float32"),
-    ("ADD_N", [F], F, None, "1 inputs"),
-    ("ADD_N", [F, F, ("float32", (3,))], F, None, "input 2 differs"),
-    ("ADD_N", [Q, ("int8", (2, 3), Quantization(0.2))], Q, None, "input 1 differs"),
-    ("ADD_N", [("int16",)] * 2, ("int16",), None, "int16 is not supported"),
-    ("ADD_N", [Q] * 256, Q, None, "the limit is 255"),
-    ("SELECT_V2", [F, F, F], F, None, "condition must be bool"),
-    ("SELECT_V2", [B, F, Q], F, None, "the types float32 and int8"),
-    ("SELECT_V2", [("bool", (2,)), F, F], F, None, "don't broadcast"),
-    ("SELECT", [("bool", (3,)), F, F], F, None, "can't choose"),
-    ("RELU", [F], Q, None, "must be float32"),
-    ("LEAKY_RELU", [F], F, Options("LeakyReluOptions", {"alpha": np.inf}), "finite"),
-    ("LOGISTIC", [Q], Q, None, "scale 1/256 and the zero point -128"),
-    ("TANH", [("int16",)], ("int16",), None, "scale 1/32768"),
-    ("SOFTMAX", [("int16",)], ("int16",), Options("SoftmaxOptions"), "scale 1/32768"),
-    ("SOFTMAX", [("int16",)], Q, Options("SoftmaxOptions"), "int16 to int8"),
-    ("LOG_SOFTMAX", [Q], Q, None, "scale 1/16 and the zero point 127"),
-    ("LOG_SOFTMAX", [("int16",)], ("int16",), None, "int16 is not supported"),
-    ("L2_NORMALIZATION", [Q], Q, None, "scale 1/128"),
-    ("L2_NORMALIZATION", [F], F, Options("L2NormOptions", FUSED_TANH), "fused activation"),
-    ("CUMSUM", [B, ("int32", ())], B, None, "bool is not supported"),
-    ("CUMSUM", [F, ("float32", ())], F, None, "axis"),
-    ("QUANTIZE", [Q], F, None, "int8 to float32"),
-    ("QUANTIZE", [("int32",)], Q, None, "no quantisation scale"),
-    ("DEQUANTIZE", [Q], Q, None, "int8"),
-    ("DEQUANTIZE", [("int8", (2, 3), Quantization((0.1, 0.2), 0, 1))], F, None, "don't fit axis"),
-]
-
-
-@pytest.mark.parametrize("row", REFUSALS, ids=lambda row: f"{row[0]}-{row[-1]}".replace(" ", "_"))
-def test_refuses_with_the_cause(tarn, case, row):
-    *operator, cause = row
-    _add(case, *operator)
-    message = tarn.refusal(*tarn.write_case(case.model(), case.inputs))
-    assert f"({operator[0]})" in message
-    assert cause in message

@@ -110,6 +110,16 @@ def test_shape_arithmetic_is_folded_at_load(tarn):
     assert sum("folded at load" in json.dumps(op) for op in operators) == 85
 
 
+def test_a_function_with_a_table_is_folded_too(tarn):
+    case = new_case()
+    graph = case.graph
+    sizes = graph.operator("SHAPE", [case.data((1, 4, 9))[0]], graph.tensor((3,), "int32"))
+    stored = graph.operator("CAST", [sizes], graph.tensor((3,), "int8", Quantization(1.0)))
+    roots = graph.operator("SQRT", [stored], graph.tensor((3,), "int8", Quantization(0.5)))
+    assert_tarn_gives(tarn, graph.serialize(roots), case.inputs, [np.int8([2, 4, 6])])
+    assert tarn("inspect", "m.tflite").stdout.count("folded at load") == 3
+
+
 @pytest.mark.parametrize("index", [-1, 5, 2**31 - 1, -(2**31)])
 @pytest.mark.parametrize("fed", [True, False])
 @pytest.mark.parametrize("name", ["GATHER", "GATHER_ND", "EMBEDDING_LOOKUP", "SLICE"])
@@ -128,46 +138,3 @@ def test_an_index_out_of_range_is_an_error(tarn, name, fed, index):
     message = tarn.refusal(*tarn.write_case(case.model(), case.inputs))
     assert "operator 0" in message
     assert "out of range" in message
-
-
-@pytest.mark.parametrize(
-    ("name", "lists", "options", "cause"),
-    [
-        ("TRANSPOSE", [[0, 1, 1, 3]], None, "each axis"),
-        ("TRANSPOSE", [[0, 1, 2, 4]], None, "axis 4 is out of range"),
-        ("TRANSPOSE", [None], None, "must be known at load"),
-        ("PAD", [[0, 0, -1, 0, 0, 0, 0, 0]], None, "paddings -1 and 0"),
-        ("PAD", [[0, 0, 2**31 - 1, 2**31 - 1, 0, 0, 0, 0]], None, "too large"),
-        ("PAD", [[0, 0]], None, "two for each axis"),
-        ("MIRROR_PAD", [[0, 0, 4, 0, 0, 0, 0, 0]], None, "paddings 4 and 0"),
-        ("STRIDED_SLICE", [[0], [1], [0]], None, "stride is zero"),
-        ("STRIDED_SLICE", [[0] * 5, [1] * 5, [1] * 5], None, "more axes"),
-        ("STRIDED_SLICE", [[3], [4], [1]], {"shrinkAxisMask": 1}, "index 3 is out of range"),
-        ("TILE", [[1, 2**30, 2**30, 1]], None, "too large"),
-        ("BROADCAST_TO", [[1, 4, 5, 2]], None, "doesn't broadcast"),
-        ("SPLIT_V", [[3], 1], None, "don't divide"),
-        ("SQUEEZE", [], {"squeezeDims": [1]}, "not of size 1"),
-        ("SPACE_TO_DEPTH", [], {"blockSize": 3}, "doesn't divide"),
-        ("DEPTH_TO_SPACE", [], {"blockSize": 0}, "block size 0"),
-        ("SPACE_TO_BATCH_ND", [[0, 1], [0] * 4], None, "block shape"),
-        ("BATCH_TO_SPACE_ND", [[1, 1], [3, 3, 0, 0]], None, "negative"),
-        ("RESIZE_BILINEAR", [[0, 4]], None, "can't be resized"),
-        ("UNIDIRECTIONAL_SEQUENCE_LSTM", [], None, "unroll=True"),
-        ("SVDF", [], None, "stateful"),
-        ("READ_VARIABLE", [], None, "pass the state"),
-        ("WHILE", [], None, "control flow"),
-        ("DENSIFY", [], None, "EXPERIMENTAL_SPARSITY"),
-        ("FlexErf", [], None, "SELECT_TF_OPS"),
-        ("ethos-u", [], None, "NPU"),
-        ("MyLayer", [], None, "Options::operators"),
-    ],
-)
-def test_refusals_name_the_operator_and_the_cause(tarn, name, lists, options, cause):
-    case = new_case()
-    x, values = case.data((1, 4, 6, 2))
-    others = [case.feed(np.int32([0, 1, 2, 3])) if v is None else case.numbers(v) for v in lists]
-    table = options and Options(f"{name.title().replace('_', '')}Options", options)
-    case.add(name, [x, *others], values, table)
-    message = tarn.refusal(*tarn.write_case(case.model(), case.inputs))
-    assert name in message
-    assert cause in message

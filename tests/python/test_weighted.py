@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from comparison import assert_same, assert_tarn_gives
-from modelkit import litert, tflm
-from modelkit.graph import Options
+from modelkit import layers, litert, tflm
+from modelkit.graph import Graph, Options
 from modelkit.tensors import Quantization
 from weighted_cases import BUILDERS, GENERATORS, TYPES, WeightedCase, chain, generate
 
@@ -106,6 +106,16 @@ def test_packed_weights_are_never_held_whole(tarn, label, options):
     tarn.write_case(case.model(), case.inputs)
     report = json.loads(tarn("inspect", "m.tflite", "--json", *options).stdout)
     assert report["arena_bytes"] < 512 * 512 // 8
+
+
+def test_int16_results_with_a_huge_multiplier_saturate(tarn):
+    graph = Graph()
+    x = graph.input((5, 1), "int16", Quantization(1.0))
+    weights = graph.constant(np.int8([[1]]), Quantization(1.0))
+    y = layers.fully_connected(graph, x, (weights,), Quantization(2.0**-17))
+    inputs = [np.int16([[-32768], [-1], [0], [1], [32767]])]
+    expected = np.int16([[-32768], [-32768], [0], [32767], [32767]])
+    assert_tarn_gives(tarn, graph.serialize(y), inputs, [expected])
 
 
 def test_both_matrices_may_be_one_tensor(tarn):

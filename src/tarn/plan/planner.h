@@ -22,8 +22,6 @@ class Planner {
   // Writes the latest plan into the program, with its buffers from `arena_offset` on.
   void commit(int32_t arena_offset);
 
-  const Graph& graph() const { return graph_; }
-
  private:
   // One way to choose runs: see runs.h. The limit on memory may be above the lowest.
   struct Attempt {
