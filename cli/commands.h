@@ -21,6 +21,11 @@ struct InspectOptions {
   bool measure_flash = false;
 };
 
+struct BenchOptions {
+  std::vector<std::string> inputs;  // None: random ones.
+  InputOptions conversion;
+};
+
 struct ExportOptions {
   std::string folder;
   std::string name = "model";
@@ -30,7 +35,7 @@ struct ExportOptions {
 
 void run_command(const Settings& settings, const RunOptions& options);
 void inspect_command(const Settings& settings, const InspectOptions& options);
-void bench_command(const Settings& settings);
+void bench_command(const Settings& settings, const BenchOptions& options);
 void export_command(const Settings& settings, const ExportOptions& options);
 
 }  // namespace tarn::cli

@@ -215,6 +215,11 @@ void add_inspect_options(CLI::App& command, InspectOptions& o, Settings& s) {
   command.add_flag("--small", s.small_code, "Measure what export --small gives")->needs(flash);
 }
 
+void add_bench_options(CLI::App& command, BenchOptions& o) {
+  command.add_option("inputs", o.inputs, "A file for each input; default: random")->type_name("");
+  add_conversion_options(command, o.conversion);
+}
+
 void add_export_options(CLI::App& command, ExportOptions& o, Settings& s) {
   command.add_option("inputs", o.inputs, "A file for each input of the self-test; default: random")
       ->type_name("");
@@ -237,6 +242,7 @@ int parse_and_run(int argc, char** argv) {
   Settings settings;
   RunOptions run_options;
   InspectOptions inspect_options;
+  BenchOptions bench_options;
   ExportOptions export_options;
   CLI::App& inspect = add_command(app, "inspect", "Show a model's operators, kernels and memory",
                                   kInspectExamples, settings);
@@ -250,6 +256,7 @@ int parse_and_run(int argc, char** argv) {
     command->add_flag("--json", settings.json, "Print JSON");
   add_inspect_options(inspect, inspect_options, settings);
   add_run_options(run, run_options);
+  add_bench_options(bench, bench_options);
   add_export_options(exporter, export_options, settings);
   for (CLI::App* command : {&run, &bench}) add_board_options(*command, settings);
 
@@ -277,7 +284,7 @@ int parse_and_run(int argc, char** argv) {
   }
   if (run.parsed()) run_command(settings, run_options);
   if (inspect.parsed()) inspect_command(settings, inspect_options);
-  if (bench.parsed()) bench_command(settings);
+  if (bench.parsed()) bench_command(settings, bench_options);
   if (exporter.parsed()) export_command(settings, export_options);
   return 0;
 }

@@ -16,7 +16,6 @@
 #include "tarn/kernels/normalize.h"
 #include "tarn/kernels/pool.h"
 #include "tarn/kernels/resize.h"
-#include "tarn/kernels/softmax.h"
 #include "tarn/kernels/strided_copy.h"
 #include "tarn/kernels/transposed_convolution.h"
 #include "tarn/kernels/unary.h"
@@ -55,7 +54,6 @@ TARN_RECORD(NormalizeParams);
 TARN_RECORD(PoolParams);
 TARN_RECORD(ReduceParams);
 TARN_RECORD(SearchParams);
-TARN_RECORD(SoftmaxParams);
 TARN_RECORD(TabulatedParams);
 TARN_RECORD(UnaryParams);
 TARN_RECORD(CalloutParams);

@@ -50,7 +50,7 @@ struct RecordHeader {
 };
 
 struct Summary {
-  ModelReport sizes;
+  PlanReport sizes;
   const char* backend;
 };
 

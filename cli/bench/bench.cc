@@ -22,11 +22,21 @@ struct Measurement {
   Profile profile;
 };
 
+// An inference may overwrite its inputs. What it takes to set them again is measured apart.
 double nanoseconds_each(LoadedModel& model, const std::vector<Bytes>& inputs, int repeats) {
-  model.set_inputs(inputs);
   const Clock::time_point start = Clock::now();
-  for (int i = 0; i < repeats; ++i) model.invoke();
-  return std::chrono::duration<double, std::nano>(Clock::now() - start).count() / repeats;
+  for (int i = 1; i < repeats; ++i) model.set_inputs(inputs);
+  const Clock::duration setting = Clock::now() - start;
+
+  model.set_inputs(inputs);
+  const Clock::time_point first = Clock::now();
+  model.invoke();
+  for (int i = 1; i < repeats; ++i) {
+    model.set_inputs(inputs);
+    model.invoke();
+  }
+  const Clock::duration spent = Clock::now() - first - (repeats > 1 ? setting : Clock::duration{});
+  return std::max(std::chrono::duration<double, std::nano>(spent).count() / repeats, 1.0);
 }
 
 Measurement measure(LoadedModel& model, const std::vector<Bytes>& inputs,
@@ -37,7 +47,7 @@ Measurement measure(LoadedModel& model, const std::vector<Bytes>& inputs,
 
   nanoseconds_each(model, inputs, 1);
   const double warm = nanoseconds_each(model, inputs, 1);
-  const int repeats = 1 + static_cast<int>(kShortestSampleNanoseconds / std::max(warm, 1.0));
+  const int repeats = 1 + static_cast<int>(kShortestSampleNanoseconds / warm);
   std::vector<double> samples;
   const Clock::time_point end = Clock::now() + kDuration;
   while (samples.size() < kFewestSamples || Clock::now() < end) {
@@ -101,15 +111,21 @@ void report(const Measurement& measurement, const Survey& survey, const Settings
 }
 
 template <class Model>
-void bench(const Settings& settings) {
+void bench(const Settings& settings, const BenchOptions& options) {
   Model model(settings);
-  report(measure(model, random_inputs(model.survey().inputs), settings), model.survey(), settings);
+  const Survey& survey = model.survey();
+  const Measurement measurement =
+      options.inputs.empty()
+          ? on_generated_input(
+                [&] { return measure(model, random_inputs(survey.inputs), settings); })
+          : measure(model, read_inputs(options.inputs, survey, options.conversion), settings);
+  report(measurement, survey, settings);
 }
 
 }  // namespace
 
-void bench_command(const Settings& settings) {
-  (settings.on_host() ? bench<LoadedModel> : bench<BoardModel>)(settings);
+void bench_command(const Settings& settings, const BenchOptions& options) {
+  (settings.on_host() ? bench<LoadedModel> : bench<BoardModel>)(settings, options);
 }
 
 }  // namespace tarn::cli

@@ -34,9 +34,11 @@ BoardResult BoardModel::exchange(const std::vector<Bytes>& inputs, uint32_t prof
   if (result.reply.message_bytes != 0) {
     const Bytes message = reader.take(result.reply.message_bytes);
     const bool plans_differ = result.reply.arena_bytes > survey_.sizes.arena_bytes;
-    refuse("{} on {}: {}{}", settings_.model_path, settings_.target,
-           std::string(message.begin(), message.end()),
-           plans_differ ? "\nif the sources have changed, rebuild this command too" : "");
+    const std::string text =
+        fmt::format("{} on {}: {}{}", settings_.model_path, settings_.target, span_of(message),
+                    plans_differ ? "\nif the sources have changed, rebuild this command too" : "");
+    if (result.reply.invoke.instructions != 0) throw FailedInference(text);
+    throw Refusal(text);
   }
   for (const TensorInfo& output : survey_.outputs) {
     result.outputs.push_back(reader.take(output.bytes));

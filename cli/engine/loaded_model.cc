@@ -63,7 +63,9 @@ void LoadedModel::invoke(void (*on_operator)(void*, int32_t)) {
       std::memcpy(to, static_cast<LoadedModel*>(self)->fed_input_ + row * bytes, bytes);
     return true;
   };
-  require(interpreter_.invoke(callbacks), settings_);
+  const Status status = interpreter_.invoke(callbacks);
+  if (!status.ok())
+    throw FailedInference(fmt::format("{}: {}", settings_.model_path, status.message()));
 }
 
 Inference LoadedModel::run(const std::vector<Bytes>& inputs) {

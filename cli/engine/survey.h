@@ -17,7 +17,7 @@ struct SurveyedOperator : OperatorReport {
 struct Survey {
   const char* backend = "";
   size_t model_bytes = 0;
-  ModelReport sizes;
+  PlanReport sizes;
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
   // The tensor indices of those two.

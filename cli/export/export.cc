@@ -21,9 +21,11 @@ void check_name(const std::string& name) {
       "do double dynamic_cast else enum explicit export extern false float"
       " for friend goto if index inline int interpreter limits linux long loop main math mutable "
       "namespace new noexcept not not_eq nullptr operator or or_eq private"
-      " protected public puts register reinterpret_cast requires return setup short signed sizeof "
+      " protected public puts register reinterpret_cast requires return self_test_main setup short "
+      "signed sizeof "
       "static static_assert static_cast std stddef stdint stdio stdlib string struct switch"
-      " tarn tarn_config template this thread_local throw true try typedef typeid typename typeof "
+      " tarn tarn_config template this thread_local throw time true try typedef typeid typename "
+      "typeof "
       "union unix unsigned using virtual void"
       " volatile wchar_t while xor xor_eq ";
   if (name.empty() || name[0] < 'a' || name[0] > 'z' ||

@@ -58,21 +58,16 @@ Trial random_trial(LoadedModel& model) {
   return best;
 }
 
-// How far back ends may differ, as a share of the largest output. Floats may be summed in any
-// order, and an operator with int8 weights then rounds them, which can turn that into a whole step.
+// How far back ends may differ, as a share of the largest output: floats may be summed in any
+// order.
 double share_allowed(const Survey& survey) {
-  double share = 0;
   for (const SurveyedOperator& op : survey.operators) {
     if (op.code == static_cast<int32_t>(Builtin::kQuantize) || *op.backend == '\0') continue;
-    bool reads_floats = false;
-    bool has_quantized_weights = false;
     for (const OperandReport& input : op.inputs) {
-      reads_floats |= !input.is_constant && input.tensor.type == Type::kFloat32;
-      has_quantized_weights |= input.is_constant && is_quantized(input.tensor.type);
+      if (!input.is_constant && input.tensor.type == Type::kFloat32) return 0.0002;
     }
-    if (reads_floats) share = std::max(share, has_quantized_weights ? 0.02 : 0.0002);
   }
-  return share;
+  return 0;
 }
 
 // In the output's stored units.
@@ -96,7 +91,7 @@ Fields make_self_test(const Settings& settings, const ExportOptions& options) {
   const Survey& survey = model.survey();
   const Trial trial =
       options.inputs.empty()
-          ? random_trial(model)
+          ? on_generated_input([&] { return random_trial(model); })
           : run_trial(model, read_inputs(options.inputs, survey, options.conversion));
   Fields fields{{"TEST_DATA", ""}, {"TEST_INPUTS", ""}, {"TEST_OUTPUTS", ""}};
   const auto add_array = [&](const char* role, size_t index, const Bytes& bytes) {

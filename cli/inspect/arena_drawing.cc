@@ -25,7 +25,7 @@ size_t round_step(size_t range, size_t most_steps) {
 }  // namespace
 
 std::string draw_arena(const Inspection& inspection) {
-  const ModelReport& sizes = inspection.survey.sizes;
+  const PlanReport& sizes = inspection.survey.sizes;
   const std::vector<SurveyedOperator> operators =
       with_fed_rows(inspection.survey, inspection.settings);
   const size_t lasting = sizes.record_bytes + sizes.table_bytes;

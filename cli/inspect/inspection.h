@@ -39,7 +39,7 @@ std::string describe_schedule(const StepReport& step);
 std::string describe_peak(const Inspection& inspection);
 std::string describe_flash(const Inspection& inspection);
 Table operator_table(const Inspection& inspection);
-Table arena_table(const ModelReport& sizes);
+Table arena_table(const PlanReport& sizes);
 Table target_table(const Inspection& inspection);
 
 void print_text(const Inspection& inspection);

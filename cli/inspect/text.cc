@@ -115,7 +115,7 @@ Table operator_table(const Inspection& inspection) {
   return table;
 }
 
-Table arena_table(const ModelReport& sizes) {
+Table arena_table(const PlanReport& sizes) {
   Table table{{{"bytes", true}, {"what for"}}};
   const auto add = [&](size_t bytes, const char* what) {
     if (bytes != 0) table.rows.push_back({std::to_string(bytes), what});

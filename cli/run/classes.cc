@@ -61,11 +61,15 @@ std::vector<Score> largest(const std::vector<double>& values, size_t most) {
 
 std::vector<Score> top_classes(const TensorInfo& tensor, const Bytes& data, size_t most) {
   const std::vector<double> values = real_values(tensor, data);
+  if (std::any_of(values.begin(), values.end(), [](double x) { return std::isnan(x); })) {
+    throw FailedInference("the output has NaN among its scores, so it names no class");
+  }
   if (values.size() != 1) return largest(values, most);
   const double value = values[0];
   if (!holds_reals(tensor)) {
-    if (value < 0 || value > INT32_MAX)
-      refuse("the output is {}, which is no class's index", value);
+    if (value < 0 || value > INT32_MAX) {
+      throw FailedInference(fmt::format("the output is {}, which is no class's index", value));
+    }
     return {{static_cast<size_t>(value), NAN}};
   }
   if (!(value >= 0 && value <= 1)) {

@@ -179,16 +179,23 @@ void run_folder(const Selection& selection, const Labels& labels, const RunOptio
   size_t refused = 0;
   Progress progress(samples.list.size());
   for (const Sample& sample : samples.list) {
+    const auto pass_over = [&](const std::string& cause) {
+      progress.wipe();
+      if (++refused <= kMostListed) print_error(cause);
+    };
     Input input;
     try {
       input = read_input(sample.path, 0, survey, options.conversion);
     } catch (const Refusal& refusal) {
-      progress.wipe();
-      if (++refused <= kMostListed) print_error(refusal.what());
+      pass_over(refusal.what());
       continue;
     }
     log.add(sample, input.done, progress);
-    results.add(sample, selection.engine->run({input.data}).outputs[result.output]);
+    try {
+      results.add(sample, selection.engine->run({input.data}).outputs[result.output]);
+    } catch (const FailedInference& failure) {
+      pass_over(fmt::format("'{}': {}", printable(sample.path), failure.what()));
+    }
     progress.show(&sample - samples.list.data() + 1);
   }
   progress.wipe();

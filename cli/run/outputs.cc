@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "formats/npy.h"
 #include "inputs/values.h"
@@ -22,14 +23,23 @@ void print_ranking(const char* title, const std::vector<Score>& scores, const La
   }
 }
 
+// A double can't hold every int64.
+std::string format_integer(const TensorInfo& tensor, const Bytes& data, double value,
+                           size_t index) {
+  auto whole = static_cast<int64_t>(tensor.type == Type::kInt64 ? 0 : value);
+  if (tensor.type == Type::kInt64) std::memcpy(&whole, &data[index * sizeof whole], sizeof whole);
+  return std::to_string(whole);
+}
+
 // A row for each run of the last axis.
-std::string format_csv(const TensorInfo& tensor, const std::vector<double>& values) {
+std::string format_csv(const TensorInfo& tensor, const Bytes& data) {
+  const std::vector<double> values = real_values(tensor, data);
   const std::vector<int64_t> dims = without_ones(dims_of(tensor.shape));
   std::string text;
   for (size_t i = 0; i < values.size(); ++i) {
     // With a point, so that reading it back leaves no doubt that it is a real number.
     text += holds_reals(tensor) ? fmt::format("{:#}", static_cast<float>(values[i]))
-                                : fmt::format("{:.0f}", values[i]);
+                                : format_integer(tensor, data, values[i], i);
     text += dims.empty() || (i + 1) % dims.back() == 0 ? '\n' : ',';
   }
   return text;
@@ -42,7 +52,8 @@ void print_values(const TensorInfo& tensor, const Bytes& data, const Labels& lab
   const std::vector<double> values = real_values(tensor, data);
   std::string line;
   for (size_t i = 0; i < std::min(kShown, values.size()); ++i) {
-    line += fmt::format(" {:.{}g}", values[i], holds_reals(tensor) ? 4 : 16);
+    line += " " + (holds_reals(tensor) ? fmt::format("{:.4g}", values[i])
+                                       : format_integer(tensor, data, values[i], i));
   }
   fmt::print("  values:{}{}\n", line, values.size() > kShown ? " ..." : "");
   if (labels_suit(labels, tensor)) {
@@ -55,7 +66,10 @@ void print_values(const TensorInfo& tensor, const Bytes& data, const Labels& lab
 Bytes format_output(const std::string& path, const TensorInfo& tensor, const Bytes& data) {
   const std::string extension = extension_of(path);
   if (extension == ".bin" || extension == ".raw") return data;
-  if (extension == ".csv") return bytes_of(format_csv(tensor, real_values(tensor, data)));
+  if (extension == ".csv") return bytes_of(format_csv(tensor, data));
+  if (!extension.empty() && extension != ".npy") {
+    fmt::print(stderr, "note: '{}' gets the .npy format: the others are .csv and .bin\n", path);
+  }
   return format_npy(tensor, data);
 }
 

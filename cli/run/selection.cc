@@ -15,10 +15,7 @@ int32_t find_tensor(const std::string& wanted, const Survey& survey) {
   for (size_t i = 0; i < survey.inputs.size(); ++i)
     names[survey.input_indices[i]] = survey.inputs[i].name;
   for (const SurveyedOperator& op : survey.operators) {
-    for (const auto* operands : {&op.inputs, &op.outputs}) {
-      for (const OperandReport& operand : *operands)
-        names[operand.tensor_index] = operand.tensor.name;
-    }
+    for (const OperandReport& output : op.outputs) names[output.tensor_index] = output.tensor.name;
   }
   const std::optional<size_t> index = parse_index(wanted);
   if (index && names.count(*index) != 0) return *index;
@@ -27,7 +24,10 @@ int32_t find_tensor(const std::string& wanted, const Survey& survey) {
     if (name == wanted) found.push_back(tensor);
   }
   if (found.empty())
-    refuse("the model uses no tensor '{}': tarn inspect gives each one's index", wanted);
+    refuse(
+        "the model has no tensor '{}' among its inputs and results: tarn inspect gives each one's "
+        "index",
+        wanted);
   if (found.size() > 1) {
     refuse("several tensors are named '{}': choose from {}", wanted, fmt::join(found, ", "));
   }

@@ -32,6 +32,11 @@ struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The model loads, but has no result for the values that it was given.
+struct FailedInference : Refusal {
+  using Refusal::Refusal;
+};
+
 // The command line is wrong: exit 2.
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -19,10 +19,7 @@ struct OperatorReport {
 };
 
 struct ModelReport {
-  size_t arena_bytes = 0;       // The three below, and room to align and to plan.
-  size_t record_bytes = 0;      // Steps and their parameters.
-  size_t table_bytes = 0;       // Per-channel tables and repacked weights, where they are kept.
-  size_t buffer_bytes = 0;      // Tensors, scratch, and tables that aren't kept.
+  size_t arena_bytes = 0;
   size_t activation_bytes = 0;  // The tensors' part of the arena, at its most.
   // If the workspace was too small: a size that will do.
   size_t workspace_bytes = 0;

@@ -60,9 +60,8 @@ class Interpreter {
   InputTensor input(size_t index);
   OutputTensor output(size_t index) const;
 
-  // In the next three, a pointer to one of the element types must be to the tensor's own: uint8_t
-  // pixels are refused for an int8 input. Any other pointer is taken as bytes, as in
-  // set_input<void>(...).
+  // In the next three, `data` points to the tensor's element type, or to arrays of it: uint8_t
+  // pixels are refused for an int8 input. Only void* and char* are taken as plain bytes.
 
   // Copies a whole input in. `bytes` must be its size.
   template <class T>
@@ -79,7 +78,7 @@ class Interpreter {
   template <class T>
   Status bind_output(size_t index, T* data, size_t bytes) {
     void* const writable = data;
-    return bind_output(index, {writable, bytes, claimed_type(data)});
+    return bind_output(index, {writable, bytes, claimed_type(static_cast<const T*>(data))});
   }
 
   // The arena that the loaded plan needs, at any alignment. After Code::kArenaTooSmall, the size to
@@ -98,11 +97,17 @@ class Interpreter {
     int32_t type;
   };
 
-  template <class T, Type kType = TypeOf<T>::kValue>
+  // If this doesn't compile, T is no element type: write set_input<void>(...) to give plain bytes.
+  template <class T>
   static constexpr int32_t claimed_type(const T* /*data*/) {
-    return static_cast<int32_t>(kType);
+    return static_cast<int32_t>(TypeOf<T>::kValue);
+  }
+  template <class T, size_t kCount>
+  static constexpr int32_t claimed_type(const T (* /*rows*/)[kCount]) {
+    return claimed_type(static_cast<const T*>(nullptr));
   }
   static constexpr int32_t claimed_type(const void* /*data*/) { return kAnyType; }
+  static constexpr int32_t claimed_type(const char* /*data*/) { return kAnyType; }
 
   Status set_input(size_t index, const Elements& given);
   Status bind_input(size_t index, const Elements& given);

@@ -26,6 +26,7 @@ class Axes {
 
   // Bit i is set if axis i of a tensor of this rank is reduced. -1 if an axis is out of range.
   constexpr int32_t mask(int32_t rank) const {
+    if (rank < 0 || rank > kMaxRank) return -1;
     const uint32_t all = (uint32_t{1} << rank) - 1;
     const uint32_t from_end = named_ >> (kMaxRank - rank) & all;
     const uint32_t from_start = named_ >> kMaxRank & all;

@@ -4,6 +4,8 @@ import numpy as np
 
 import elementwise_cases as cases
 from elementwise_cases import BUILDERS, SPECIAL_FLOATS, ElementwiseCase
+from modelkit.graph import Graph, Options
+from modelkit.tensors import Quantization
 
 
 def outputs_on_host_and_board(tarn, board, case):
@@ -37,3 +39,19 @@ def test_quantised_functions_give_the_hosts_bytes(tarn, board):
             cases.unary(case, name, dtype, exhaustive=dtype == "int8")
     for name, wanted, got in outputs_on_host_and_board(tarn, board, case):
         np.testing.assert_array_equal(got, wanted, err_msg=name)
+
+
+def test_uint8_is_resized_to_the_hosts_bytes(tarn, board):
+    graph = Graph()
+    values = np.random.default_rng(0).integers(0, 256, (1, 7, 9, 16), np.uint8)
+    inputs = [
+        graph.input(values.shape, "uint8", Quantization(1)),
+        graph.constant(np.int32([21, 30])),
+    ]
+    result = graph.tensor((1, 21, 30, 16), "uint8", Quantization(1))
+    options = Options("ResizeBilinearOptions", {"halfPixelCenters": True})
+    model = graph.serialize(graph.operator("RESIZE_BILINEAR", inputs, result, options))
+    files = tarn.write_case(model, [values])
+    np.testing.assert_array_equal(
+        tarn.outputs(*files, "--target", board.target), tarn.outputs(*files)
+    )

@@ -24,8 +24,7 @@ def try_files(board, folder, files):
 
 @pytest.fixture(scope="module")
 def broken():
-    # The probe's arena is too small to find out that these steps pass the limit.
-    faults = {**FAULTS, **{k: v for k, v in PAST_LIMITS.items() if k not in ("steps", "operands")}}
+    faults = FAULTS | PAST_LIMITS
     return {name: (cause, file_of(change)) for name, (cause, change) in faults.items()}
 
 

@@ -37,7 +37,7 @@ class Parents {
            tarn::inspect(data, size, {workspace_.data(), workspace_.size()}, tarn::kMaxBytes,
                          options, &report)
                .ok() &&
-           report.buffer_bytes < kMostBytes;
+           report.activation_bytes < kMostBytes;
   }
 
   Bytes& any(Random& random) { return sound_[random.between64(0, sound_.size() - 1)]; }

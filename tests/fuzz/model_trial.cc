@@ -124,7 +124,7 @@ class Trial {
     const Options options = options_for(way);
     for (size_t room = 20'000;;) {
       OddBuffer workspace(room, 0xEE);
-      ModelReport report;
+      PlanReport report;
       const Status status = inspect_plan(model_, bytes_, workspace.memory(), kMaxBytes, options,
                                          &report, is_surveyed_ ? PlanInspector{} : inspector);
       if (status.ok()) {

@@ -254,6 +254,10 @@ TEST_F(ModelApi, APointerToAnotherElementTypeIsRefused) {
   EXPECT_TRUE(
       is_misuse(interpreter.set_input(0, input.data(), input.size()), "int8, but got uint8"));
   EXPECT_TRUE(succeeded(interpreter.set_input(0, signed_input.data(), input.size())));
+  const uint8_t picture[12][8][3] = {};
+  EXPECT_TRUE(is_misuse(interpreter.set_input(0, picture, sizeof picture), "uint8"));
+  const int8_t signed_picture[12][8][3] = {};
+  EXPECT_TRUE(succeeded(interpreter.set_input(0, signed_picture, sizeof signed_picture)));
   const std::string text(input.begin(), input.end());
   EXPECT_TRUE(succeeded(interpreter.set_input(0, text.data(), text.size())));
 
@@ -271,7 +275,7 @@ TEST_F(ModelApi, NoMemoryMayOverlapTheInterpreter) {
   options = {};
   options.bind_outputs = true;
   ASSERT_TRUE(succeeded(load()));
-  EXPECT_TRUE(is_misuse(interpreter.bind_output(0, &interpreter, output.size()), "overlap"));
+  EXPECT_TRUE(is_misuse(interpreter.bind_output<void>(0, &interpreter, output.size()), "overlap"));
 }
 
 TEST_F(ModelApi, CallsFromItsOwnCallbackAreRefusedAndDoNoHarm) {

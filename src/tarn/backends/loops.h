@@ -1,5 +1,5 @@
-// The inner loops that a back end can offer, and exactly what each must do. Those with two inputs
-// are in binary_loops.h, and weighted sums in weighted_loops.h.
+// The inner loops that a back end can offer, and exactly what each must do. The others are in
+// binary_loops.h, unary_loops.h and weighted_loops.h.
 //
 // A loop knows nothing of padding, tiles or rings: kernels cut their work into even blocks first.
 // All steps are in bytes, all pointers may have any alignment, and a loop touches no byte outside

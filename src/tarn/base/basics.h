@@ -137,7 +137,8 @@ TARN_INLINE To bit_cast(From from) {
 inline bool overlap(const void* a, size_t a_bytes, const void* b, size_t b_bytes) {
   const auto a_begin = reinterpret_cast<uintptr_t>(a);
   const auto b_begin = reinterpret_cast<uintptr_t>(b);
-  return a_bytes != 0 && b_bytes != 0 && a_begin < b_begin + b_bytes && b_begin < a_begin + a_bytes;
+  return a_bytes != 0 && b_bytes != 0 &&
+         (a_begin < b_begin ? b_begin - a_begin < a_bytes : a_begin - b_begin < b_bytes);
 }
 
 // The first address from `data` on that is a multiple of `alignment`, a power of two.

@@ -32,7 +32,7 @@
 #define TARN_PACKED_WEIGHTS 1
 #endif
 
-// 1: less code and more instructions, for the same results.
+// 1: less code and more instructions, for the same integer results.
 #ifndef TARN_SMALL_CODE
 #define TARN_SMALL_CODE 0
 #endif

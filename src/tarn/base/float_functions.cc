@@ -1,10 +1,5 @@
-// A fused multiply-add rounds once where other machines round twice.
-#ifdef __clang__
-#pragma STDC FP_CONTRACT OFF
-#else
-#pragma GCC optimize("fp-contract=off")
-#endif
-
+#include "tarn/base/no_fusing.h"
+//
 #include "tarn/base/float_functions.h"
 
 namespace tarn::real {

@@ -10,7 +10,7 @@ struct CustomOperator;
 
 enum class Plan : uint8_t {
   kFastestThatFits,  // The arena's size is the budget.
-  kSpeed,            // Whole layers. On a host, weights are repacked into the arena.
+  kSpeed,            // The least time. On a host, weights are repacked into the arena.
   kMemory,           // The smallest arena: rows stream through small rings.
 };
 

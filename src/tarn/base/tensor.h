@@ -31,7 +31,7 @@ constexpr bool is_quantized(Type type) {
 }
 
 // clang-format off
-template <class T> struct TypeOf {};
+template <class T> struct TypeOf;
 template <class T> struct TypeOf<const T> : TypeOf<T> {};
 template <> struct TypeOf<float>   { static constexpr Type kValue = Type::kFloat32; };
 template <> struct TypeOf<int8_t>  { static constexpr Type kValue = Type::kInt8; };

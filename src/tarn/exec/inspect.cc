@@ -79,10 +79,9 @@ StepReport report_step(const Graph& graph, int32_t index) {
 }  // namespace
 
 Status inspect_plan(const void* model, size_t model_bytes, Memory workspace, size_t budget,
-                    const Options& options, ModelReport* report, const PlanInspector& inspector) {
-  if (report == nullptr || workspace.data == nullptr || workspace.bytes < kMessageBytes) {
-    return {Code::kInvalidArgument,
-            "inspect needs a report, and a workspace of at least 128 bytes"};
+                    const Options& options, PlanReport* report, const PlanInspector& inspector) {
+  if (workspace.data == nullptr || workspace.bytes < kMessageBytes) {
+    return {Code::kInvalidArgument, "inspect needs a workspace of at least 128 bytes"};
   }
   if (overlap(model, model_bytes, workspace.data, workspace.bytes)) {
     return {Code::kInvalidArgument, "the workspace overlaps the model"};
@@ -107,7 +106,12 @@ Status inspect_plan(const void* model, size_t model_bytes, Memory workspace, siz
 
 Status inspect(const void* model, size_t model_bytes, Memory workspace, size_t budget,
                const Options& options, ModelReport* report, const Inspector& inspector) {
-  return inspect_plan(model, model_bytes, workspace, budget, options, report, {inspector});
+  if (report == nullptr) return {Code::kInvalidArgument, "the pointer for the report is null"};
+  PlanReport details;
+  const Status status =
+      inspect_plan(model, model_bytes, workspace, budget, options, &details, {inspector});
+  *report = static_cast<const ModelReport&>(details);
+  return status;
 }
 
 }  // namespace tarn

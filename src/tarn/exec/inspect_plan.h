@@ -38,12 +38,19 @@ struct StepReport {
   uint64_t bytes_moved = 0;
 };
 
+// The arena is these three, and room to align and to plan.
+struct PlanReport : ModelReport {
+  size_t record_bytes = 0;  // Steps and their parameters.
+  size_t table_bytes = 0;   // Per-channel tables and repacked weights, where they are kept.
+  size_t buffer_bytes = 0;  // Tensors, scratch, and tables that aren't kept.
+};
+
 struct PlanInspector : Inspector {
   void (*on_operand)(void* context, const OperandReport& report) = nullptr;
   void (*on_step)(void* context, const StepReport& report) = nullptr;
 };
 
 Status inspect_plan(const void* model, size_t model_bytes, Memory workspace, size_t budget,
-                    const Options& options, ModelReport* report, const PlanInspector& inspector);
+                    const Options& options, PlanReport* report, const PlanInspector& inspector);
 
 }  // namespace tarn

@@ -27,7 +27,7 @@ class Loader {
             alignment_};
   }
   // Its activation_bytes is left out. After kArenaTooSmall it has the size to try.
-  const ModelReport& report() const { return report_; }
+  const PlanReport& report() const { return report_; }
 
  private:
   // From the fastest to the smallest.
@@ -67,7 +67,7 @@ class Loader {
   DraftSpace space_{};
   Node* nodes_ = nullptr;
   Buffer* buffers_ = nullptr;
-  ModelReport report_;
+  PlanReport report_;
 };
 
 }  // namespace tarn

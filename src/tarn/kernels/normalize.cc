@@ -1,5 +1,7 @@
 #include "tarn/kernels/normalize.h"
 
+#include <math.h>
+
 #include "tarn/base/fixed_functions.h"
 #include "tarn/base/float_functions.h"
 #include "tarn/base/interpolation.h"
@@ -7,6 +9,7 @@
 namespace tarn {
 namespace {
 
+// Fraction bits. The order of the roundings decides the output's bytes: see docs/numerics.md.
 constexpr int32_t kExponentBits = 26;
 constexpr int32_t kSumBits = 19;
 
@@ -26,6 +29,53 @@ TARN_INLINE void write(uint8_t* out, Range wanted, OutputAt output_at) {
 }
 
 int32_t top_bit(uint64_t x) { return 63 - __builtin_clzll(x); }
+
+// e^x for each int8 channel's distance below the largest, and their sum.
+class Exponentials {
+ public:
+  TARN_INLINE Exponentials(const NormalizeParams& p, const uint8_t* in)
+      : in_(in),
+        to_exponent_(p.to_exponent),
+        farthest_((31 << kExponentBits) >> max(to_exponent_.shift, int32_t{0})),
+        largest_(largest_of<int8_t>(in, p.extent.channels)) {
+    for (int32_t c = 0; c < p.extent.channels; ++c) {
+      sum_ += rounding_shift_right(power(c), 31 - kSumBits);
+    }
+  }
+
+  // Its exponent might not fit Q26, and its probability is 0.
+  bool is_too_far(int32_t c) const { return difference(c) < -farthest_; }
+  int32_t exponent(int32_t c) const { return rescale(difference(c), to_exponent_); }
+  int32_t power(int32_t c) const {
+    return is_too_far(c) ? 0 : fixed::exp_of_negative<kExponentBits>(exponent(c));
+  }
+  uint64_t sum() const { return sum_; }
+
+ private:
+  int32_t difference(int32_t c) const { return load<int8_t>(in_, c) - largest_; }
+
+  const uint8_t* in_;
+  Multiplier to_exponent_;
+  int32_t farthest_;
+  int32_t largest_;
+  uint64_t sum_ = 0;
+};
+
+void softmax_from_int8(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted,
+                       int32_t out_bits) {
+  const Exponentials e(p, in);
+  const int32_t top = top_bit(e.sum());
+  const int32_t inverse = fixed::reciprocal(static_cast<uint32_t>(e.sum() << (63 - top) >> 32));
+  const int32_t shift = top - kSumBits + 31 - out_bits;
+  const int32_t half = 1 << (out_bits - 1);
+  for (int32_t c = wanted.begin; c < wanted.end; ++c) {
+    const int32_t steps =
+        shift > 31 ? 0 : rounding_shift_right(multiply_high(inverse, e.power(c)), shift);
+    const int32_t stored = min(steps - half, half - 1);
+    out_bits == 8 ? store(out, c - wanted.begin, static_cast<int8_t>(stored))
+                  : store(out, c - wanted.begin, static_cast<int16_t>(stored));
+  }
+}
 
 const NormalizeParams& params_of(const void* params) {
   return *static_cast<const NormalizeParams*>(params);
@@ -87,33 +137,43 @@ void log_softmax_float(const NormalizeParams& p, const uint8_t* in, uint8_t* out
   write<float>(out, wanted, [&](int32_t c) { return load<float>(in, c) - largest - log_of_sum; });
 }
 
-Multiplier log_softmax_multiplier(float input_scale) {
-  const Multiplier m = multiplier_of(input_scale, 1, 1, kExponentBits);
+void log_softmax_int8(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
+  const Exponentials e(p, in);
+  const int32_t excess = max(top_bit(e.sum()) - 30, int32_t{0});
+  const int32_t log_of_sum = fixed::log(static_cast<int32_t>(e.sum() >> excess), kSumBits - excess);
+  write<int8_t>(out, wanted, [&](int32_t c) -> int32_t {
+    if (e.is_too_far(c)) return INT8_MIN;
+    const int32_t q26 = max<int32_t>(e.exponent(c), -(1 << 30));
+    const int32_t sixteenths = rounding_shift_right(q26 - min<int32_t>(log_of_sum, 1 << 30), 22);
+    return clamp<int32_t>(sixteenths + INT8_MAX, INT8_MIN, INT8_MAX);
+  });
+}
+
+void softmax_float(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
+  const auto largest = largest_of<float>(in, p.extent.channels);
+  float sum = 0;
+  for (int32_t c = 0; c < p.extent.channels; ++c) {
+    const float value = expf((load<float>(in, c) - largest) * p.beta);
+    if (c >= wanted.begin && c < wanted.end) store(out, c - wanted.begin, value);
+    sum += value;
+  }
+  for (int32_t i = 0; i < wanted.size(); ++i) store(out, i, load<float>(out, i) / sum);
+}
+
+Multiplier softmax_int8_multiplier(float input_scale, float beta) {
+  if (beta == 0) return {};
+  const Multiplier m = multiplier_of(beta, input_scale, 1, kExponentBits);
   if (m.shift > 31) return {INT32_MAX, 31};
   return m.shift < -31 ? Multiplier{} : m;
 }
 
-void log_softmax_int8(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
-  const Multiplier m = p.to_exponent;
-  // A value further below the largest than this might not fit Q26, and has probability 0.
-  const int32_t farthest = (31 << kExponentBits) >> max(m.shift, int32_t{0});
-  const auto largest = largest_of<int8_t>(in, p.extent.channels);
-  uint64_t sum = 0;
-  for (int32_t c = 0; c < p.extent.channels; ++c) {
-    const int32_t difference = load<int8_t>(in, c) - largest;
-    if (difference < -farthest) continue;
-    const int32_t power = fixed::exp_of_negative<kExponentBits>(rescale(difference, m));
-    sum += rounding_shift_right(power, 31 - kSumBits);
-  }
-  const int32_t excess = max(top_bit(sum) - 30, int32_t{0});
-  const int32_t log_of_sum = fixed::log(static_cast<int32_t>(sum >> excess), kSumBits - excess);
-  write<int8_t>(out, wanted, [&](int32_t c) -> int32_t {
-    const int32_t difference = load<int8_t>(in, c) - largest;
-    if (difference < -farthest) return INT8_MIN;
-    const int32_t q26 = max<int32_t>(rescale(difference, m), -(1 << 30));
-    const int32_t sixteenths = rounding_shift_right(q26 - min<int32_t>(log_of_sum, 1 << 30), 22);
-    return clamp<int32_t>(sixteenths + INT8_MAX, INT8_MIN, INT8_MAX);
-  });
+void softmax_int8(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
+  softmax_from_int8(p, in, out, wanted, 8);
+}
+
+void softmax_int8_to_int16(const NormalizeParams& p, const uint8_t* in, uint8_t* out,
+                           Range wanted) {
+  softmax_from_int8(p, in, out, wanted, 16);
 }
 
 // To the steps of kExpTable. Their size is no float, so this takes doubles.

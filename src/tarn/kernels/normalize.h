@@ -1,5 +1,5 @@
-// Operators that scale each pixel by a total over its channels: LOG_SOFTMAX, L2_NORMALIZATION and
-// int16 SOFTMAX.
+// Operators that scale each pixel by a total over its channels: SOFTMAX, LOG_SOFTMAX and
+// L2_NORMALIZATION.
 #pragma once
 
 #include "tarn/base/fixed_point.h"
@@ -13,7 +13,10 @@ struct NormalizeParams {
 
   Pointer<Pixel> pixel;
   Extent extent;
-  int32_t zero_point = 0;  // The input's.
+  union {
+    int32_t zero_point = 0;  // The input's.
+    float beta;              // Of a float softmax.
+  };
   Multiplier to_exponent;  // For a difference of stored values.
 };
 
@@ -22,9 +25,12 @@ NormalizeParams::Pixel l2_normalize_float;
 NormalizeParams::Pixel l2_normalize_int8;
 NormalizeParams::Pixel log_softmax_float;
 NormalizeParams::Pixel log_softmax_int8;
+NormalizeParams::Pixel softmax_float;
+NormalizeParams::Pixel softmax_int8;
+NormalizeParams::Pixel softmax_int8_to_int16;
 NormalizeParams::Pixel softmax_int16;
 
-Multiplier log_softmax_multiplier(float input_scale);
+Multiplier softmax_int8_multiplier(float input_scale, float beta);
 Multiplier softmax_int16_multiplier(float input_scale, float beta);
 
 extern const Kernel kNormalizeKernel;

@@ -1,3 +1,5 @@
+#include "tarn/base/no_fusing.h"
+//
 #include "tarn/kernels/resize.h"
 
 #include "tarn/base/fixed_point.h"
@@ -58,7 +60,6 @@ class LinearSampler {
   int64_t start_ = 0;
 };
 
-// No product here is followed by a sum, so a fused multiply-add can't change the result.
 class NearestSampler {
  public:
   NearestSampler(const ResizeParams& p, ResizeAxis axis)

@@ -3,7 +3,6 @@
 #include "tarn/kernels/cumulative.h"
 #include "tarn/kernels/limits.h"
 #include "tarn/kernels/normalize.h"
-#include "tarn/kernels/softmax.h"
 #include "tarn/ops/unary.h"
 
 namespace tarn::ops {
@@ -22,7 +21,7 @@ Status report_generic_code(Operation& op) {
 
 Status normalize(Operation& op, NormalizeParams::Pixel* pixel, Multiplier to_exponent = {}) {
   op.emit<NormalizeParams>(kNormalizeKernel) = {
-      pixel, extent_of(op.output.shape), op.inputs[0].quantization().zero_point, to_exponent};
+      pixel, extent_of(op.output.shape), {op.inputs[0].quantization().zero_point}, to_exponent};
   return report_generic_code(op);
 }
 
@@ -46,11 +45,15 @@ Status softmax(Operation& op) {
     TARN_TRY(require_output_quantization(op, 32768, 0));
     return normalize(op, softmax_int16, softmax_int16_multiplier(ends.input.scale, beta));
   }
-  if (from_int8) {
+  if (!has_type(Type::kFloat32) || from_int8) {
     const Limits range = limits_of(to);
     TARN_TRY(require_output_quantization(op, range.high - range.low + 1, range.low));
+    return normalize(op, to == Type::kInt8 ? softmax_int8 : softmax_int8_to_int16,
+                     softmax_int8_multiplier(ends.input.scale, beta));
   }
-  op.emit<SoftmaxParams>(kSoftmaxKernel) = {extent_of(op.output.shape), beta, ends.input.scale};
+  auto& p = op.emit<NormalizeParams>(kNormalizeKernel) = {
+      softmax_float, extent_of(op.output.shape), {}, {}};
+  p.beta = beta;
   return report_generic_code(op);
 }
 
@@ -60,7 +63,7 @@ Status log_softmax(Operation& op) {
   if (keeps_type(op, Type::kFloat32)) return normalize(op, log_softmax_float);
   if (!keeps_type(op, Type::kInt8)) return refuse_conversion(op);
   TARN_TRY(require_output_quantization(op, 16, INT8_MAX));
-  return normalize(op, log_softmax_int8, log_softmax_multiplier(ends.input.scale));
+  return normalize(op, log_softmax_int8, softmax_int8_multiplier(ends.input.scale, 1));
 }
 
 Status l2_normalization(Operation& op) {

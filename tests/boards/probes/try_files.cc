@@ -9,7 +9,7 @@
 namespace tarn::board {
 namespace {
 
-constexpr size_t kMostArenaBytes = 1 << 19;
+constexpr size_t kMostArenaBytes = 6 << 20;
 constexpr size_t kFenceBytes = 64;
 constexpr uint8_t kFence = 0xB7;
 

@@ -98,7 +98,7 @@ void combine(const Binary& b, const BinaryParams& p) {
   if (kOp == BinaryOp::kPrelu) suits = suits && p.first.value != 0 && p.first.shift < 14;
   // Only ADD and MUL often have a fused activation. The others are not worth a second loop.
   constexpr bool kClamps = kOp == BinaryOp::kAdd || kOp == BinaryOp::kMultiply;
-  const bool narrow = p.limits.low != lowest<T>() || p.limits.high != highest<T>();
+  const bool narrow = !is_whole_range<T>(p.limits);
   if (!suits || (narrow && !kClamps)) {
     return portable::offer_binary({kOp, kLaneOf<T>}).loops->combine(b, p);
   }

@@ -25,8 +25,7 @@ struct PackedUnit {
     }
   }
   TARN_INLINE State identity() const {
-    constexpr T kOne = portable::Folding<kOp, T, T>::identity();
-    return sizeof(T) == 1 ? static_cast<uint8_t>(kOne) * 0x01010101U : in_both_halves(kOne);
+    return in_all_lanes<T>(portable::Folding<kOp, T, T>::identity());
   }
   TARN_INLINE State first(const uint8_t* in) const { return load<uint32_t>(in); }
   TARN_INLINE void take(State& state, const uint8_t* in) const {

@@ -26,18 +26,6 @@ TARN_INSTRUCTION(high_halves, "pkhtb %0, %2, %1, asr #16")
 TARN_INSTRUCTION(add_saturating, "qadd %0, %1, %2")
 #undef TARN_INSTRUCTION
 
-TARN_INLINE uint32_t even_int8(uint32_t a) {
-  uint32_t result;
-  __asm__("sxtb16 %0, %1" : "=r"(result) : "r"(a));
-  return result;
-}
-
-TARN_INLINE uint32_t odd_int8(uint32_t a) {
-  uint32_t result;
-  __asm__("sxtb16 %0, %1, ror #8" : "=r"(result) : "r"(a));
-  return result;
-}
-
 // Each gives sum plus something of a and b.
 #define TARN_INSTRUCTION(name, text)                                           \
   TARN_INLINE int32_t name(int32_t sum, uint32_t a, uint32_t b) {              \
@@ -46,9 +34,6 @@ TARN_INLINE uint32_t odd_int8(uint32_t a) {
     return result;                                                             \
   }
 TARN_INSTRUCTION(add_both_products, "smlad")
-TARN_INSTRUCTION(add_low_product, "smlabb")
-TARN_INSTRUCTION(add_high_product, "smlatt")
-TARN_INSTRUCTION(add_high_by_low, "smlatb")
 TARN_INSTRUCTION(add_byte_distances, "usada8")
 TARN_INSTRUCTION(add_top_word, "smmla")
 TARN_INSTRUCTION(add_rounded_top_word, "smmlar")
@@ -105,7 +90,7 @@ struct Shrink {
   // 0.
   TARN_INLINE int32_t twice(int32_t x) const {
     const int32_t high = add_rounded_top_word(x, x, doubled);
-    return shifted(high + (high >> 31));
+    return shifted(wrapping_add(high, high >> 31));
   }
 
   // The same for rescale_once.
@@ -122,6 +107,21 @@ struct Shrink {
   }
 };
 
+template <class T>
+constexpr bool is_whole_range(Limits limits) {
+  return limits.low == lowest<T>() && limits.high == highest<T>();
+}
+
+// (twice + addend) / 2, rounded down and held to the range of T.
+template <class T>
+TARN_INLINE int32_t saturated_half(int32_t twice, int32_t addend) {
+  int32_t result;
+  __asm__("ssat %0, %2, %1, asr #1"
+          : "=r"(result)
+          : "r"(add_saturating(twice, addend)), "I"(8 * sizeof(T)));
+  return result;
+}
+
 // Ends what Shrink began, adds the zero point and clamps. kNarrow: to less than all of T.
 template <class T, bool kNarrow>
 struct ToElement {
@@ -132,29 +132,9 @@ struct ToElement {
       : addend(2 * zero_point + 1), limits(range) {}
 
   TARN_INLINE T operator()(int32_t twice) const {
-    int32_t result;
-    __asm__("ssat %0, %2, %1, asr #1"
-            : "=r"(result)
-            : "r"(add_saturating(twice, addend)), "i"(8 * sizeof(T)));
+    const int32_t result = saturated_half<T>(twice, addend);
     return static_cast<T>(kNarrow ? clamp(result, limits.low, limits.high) : result);
   }
 };
-
-template <bool kNarrow>
-using ToInt8 = ToElement<int8_t, kNarrow>;
-
-constexpr bool is_narrow(Limits limits) {
-  return limits.low != INT8_MIN || limits.high != INT8_MAX;
-}
-
-// What Shrink::twice gives, for any multiplier.
-TARN_NOINLINE inline int32_t twice_rescaled(int32_t x, Multiplier m) {
-  return 2 * clamp<int32_t>(rescale(x, m), -512, 512);
-}
-
-TARN_INLINE int32_t twice_rescaled(int32_t x, const Channels& channels, int32_t channel) {
-  const Multiplier m = channels.multiplier(channel);
-  return __builtin_expect(shrinks(m), 1) ? Shrink(m).twice(x) : twice_rescaled(x, m);
-}
 
 }  // namespace tarn::arm_dsp

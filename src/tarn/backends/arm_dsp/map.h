@@ -26,11 +26,6 @@ TARN_INLINE void map_compactly(const Block& block, Apply apply) {
   });
 }
 
-template <class T>
-constexpr bool is_whole_range(Limits limits) {
-  return limits.low == lowest<T>() && limits.high == highest<T>();
-}
-
 template <class From, class To>
 void divide(const Block& block, const MapParams& p) {
   const Limits limits = p.limits;
@@ -47,16 +42,6 @@ void divide(const Block& block, const MapParams& p) {
   });
 }
 
-// (twice + addend) / 2, rounded down and held to the range of T.
-template <class T>
-TARN_INLINE T saturated_half(int32_t twice, int32_t addend) {
-  int32_t result;
-  __asm__("ssat %0, %2, %1, asr #1"
-          : "=r"(result)
-          : "r"(add_saturating(twice, addend)), "I"(8 * sizeof(T)));
-  return static_cast<T>(result);
-}
-
 template <class From, class To>
 void requantize(const Block& block, const MapParams& p) {
   const auto offset = static_cast<int32_t>(p.offset);
@@ -69,7 +54,7 @@ void requantize(const Block& block, const MapParams& p) {
     return map_with<From, To>(block, [=](int32_t stored) {
       const int32_t x = stored - offset;
       const int32_t high = add_rounded_top_word(x & make_up, x, shrink.doubled);
-      return saturated_half<To>((high + (high >> 31)) >> shrink.bits, addend);
+      return static_cast<To>(saturated_half<To>((high + (high >> 31)) >> shrink.bits, addend));
     });
   }
   const int32_t zero_point = p.zero_point;

@@ -30,11 +30,7 @@ void Sums<T>::write_usual(uint8_t* out, int32_t step) const {
     const auto finish = [&](int32_t products) __attribute__((always_inline)) {
       const int32_t sum = wrapping_add(products, bias);
       const int32_t twice = kOnce ? shrink.twice_unrounded(sum) : shrink.twice(sum);
-      int32_t result;
-      __asm__("ssat %0, %2, %1, asr #1"
-              : "=r"(result)
-              : "r"(add_saturating(twice, addend)), "I"(8 * sizeof(T)));
-      return static_cast<T>(result);
+      return static_cast<T>(saturated_half<T>(twice, addend));
     };
     if (kPixels == 2) store(out + step, 0, finish(sums[sizeof(SumRow) / 4]));
     store(out, 0, finish(*sums++));

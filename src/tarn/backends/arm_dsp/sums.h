@@ -23,7 +23,7 @@ class Sums {
         raw_(raw),
         usual_(channels.shrinks && !raw && !(kSame<T, int16_t> && channels.wide) &&
                !(kSmallCode && channels.bias == nullptr)),
-        narrow_(channels.limits.low != lowest<T>() || channels.limits.high != highest<T>()) {}
+        narrow_(!is_whole_range<T>(channels.limits)) {}
 
   TARN_INLINE_FOR_SPEED void choose_channels(int32_t first, int32_t count) {
     const int32_t index = channels_.per_channel ? first : 0;
