@@ -149,6 +149,7 @@ FAULTS = {
     "half a model": ("cut short", lambda e: sound_model()[:600]),
     "lfs pointer": ("Git LFS", lambda e: b"version https://git-lfs.github.com/spec/v1\nsize 9\n"),
     "web page": ("web page", lambda e: b"\xef\xbb\xbf\r\n\t<!DOCTYPE html>\n<html></html>"),
+    "web page in flash": ("web page", lambda e: b"<html></html>".ljust(4096, b"\xff")),
     "server's reply": ("text", lambda e: b'{"error": "not found"}'),
     "zip": ("zip archive", lambda e: _zip("model.tflite")),
     "gzip": ("gzip", lambda e: gzip.compress(sound_model())),

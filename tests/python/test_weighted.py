@@ -118,6 +118,22 @@ def test_int16_results_with_a_huge_multiplier_saturate(tarn):
     assert_tarn_gives(tarn, graph.serialize(y), inputs, [expected])
 
 
+def test_int16_depthwise_with_a_multiplier_above_1(tarn):
+    rng = rng_for("above 1")
+    graph = Graph()
+    x = graph.input((1, 3, 3, 19), "int16", Quantization(1.0))
+    weights = graph.constant(rng.integers(-9, 10, (1, 2, 2, 19), np.int8), Quantization(1.0))
+    bias = graph.constant(rng.integers(-99, 99, 19, np.int64))
+    window = layers.Window((2, 2))
+    model = graph.serialize(
+        layers.convolution(
+            graph, "DEPTHWISE_CONV_2D", x, (weights, bias), window, Quantization(0.3)
+        )
+    )
+    inputs = [rng.integers(-900, 900, x.shape, np.int16)]
+    assert_tarn_gives(tarn, model, inputs, tflm.run(model, inputs))
+
+
 def test_both_matrices_may_be_one_tensor(tarn):
     case = WeightedCase(rng_for("gram"), "int8")
     x = case.data((2, 5, 2))

@@ -29,10 +29,11 @@ class FileStart {
     return offset == bytes_;
   }
 
-  bool is_text() const {
+  bool is_text(size_t first_bytes = SIZE_MAX) const {
+    const size_t end = min(bytes_, first_bytes);
     size_t offset = 0;
-    while (offset < bytes_ && data_[offset] >= '\t' && data_[offset] != 0xFF) ++offset;
-    return offset == bytes_;
+    while (offset < end && data_[offset] >= '\t' && data_[offset] != 0xFF) ++offset;
+    return offset == end;
   }
 
   // After any byte-order mark and blanks.
@@ -64,11 +65,6 @@ const char* describe_zip(const FileStart& file) {
 }
 
 const char* describe_text(const FileStart& file) {
-  if (file.text_starts_with("version https://git-lfs")) {
-    return TARN_BUT "this is a Git LFS pointer: run 'git lfs pull'";
-  }
-  if (file.text_starts_with("<"))
-    return TARN_BUT "this is a web page (HTML): download the raw file";
   if (file.has("0x") && (file.has("[") || file.has("0x54, 0x46"))) {
     return TARN_BUT "this is a C array as source text: use the file that it was made from";
   }
@@ -80,6 +76,13 @@ const char* describe_text(const FileStart& file) {
 const char* describe_wrong_file(const uint8_t* data, size_t bytes) {
   if (bytes == 0) return TARN_BUT "the file is empty";
   const FileStart file(data, bytes);
+  // On a device, these may be followed by whatever the memory held.
+  if (file.has_at(0, "version https://git-lfs")) {
+    return TARN_BUT "this is a Git LFS pointer: run 'git lfs pull'";
+  }
+  if (file.text_starts_with("<") && file.is_text(8)) {
+    return TARN_BUT "this is a web page (HTML): download the raw file";
+  }
   if (bytes < 8) return TARN_BUT "the file is cut short: it has fewer than 8 bytes";
   if (file.has_at(0, "PK\3\4")) return describe_zip(file);
   if (file.has_at(0, "\x89HDF")) return kKeras;
