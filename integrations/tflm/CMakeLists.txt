@@ -23,7 +23,7 @@ find_package(GTest REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cc ${tests}/tflm/*.cc)
 add_executable(tarn_tflm_tests ${sources}
   ${tests}/models/mock_dma.cc ${tests}/support/guarded_buffer.cc ${tests}/support/random.cc
-  ${tests}/support/trace.cc)
+  ${tests}/support/seeds.cc ${tests}/support/trace.cc)
 target_include_directories(tarn_tflm_tests PRIVATE ${tests} ${PROJECT_SOURCE_DIR}/integrations)
 
 # TFLM's Makefile keeps third-party headers in the first place, and exported trees in the second.
