@@ -61,7 +61,6 @@ size_t hand_over(const ModelFile& file, uint8_t* to, size_t room) {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
 size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
@@ -92,4 +91,3 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size, const 
   return hand_over(*front, to, room);
 }
 }
-// NOLINTEND(readability-identifier-naming)
