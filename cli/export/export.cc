@@ -15,19 +15,16 @@ namespace {
 // The name becomes a namespace and files' names, beside Tarn's own and the C library's.
 void check_name(const std::string& name) {
   constexpr std::string_view kTaken =
-      " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t "
-      "char16_t char32_t class compl concept const const_cast"
-      " consteval constexpr constinit continue co_await co_return co_yield decltype default delete "
-      "do double dynamic_cast else enum explicit export extern false float"
-      " for friend goto if index inline int interpreter limits linux long loop main math mutable "
-      "namespace new noexcept not not_eq nullptr operator or or_eq private"
-      " protected public puts register reinterpret_cast requires return self_test_main setup short "
-      "signed sizeof "
-      "static static_assert static_cast std stddef stdint stdio stdlib string struct switch"
-      " tarn tarn_config template this thread_local throw time true try typedef typeid typename "
-      "typeof "
-      "union unix unsigned using virtual void"
-      " volatile wchar_t while xor xor_eq ";
+      " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char"
+      " char8_t char16_t char32_t class compl concept const const_cast consteval constexpr"
+      " constinit continue co_await co_return co_yield decltype default delete do double"
+      " dynamic_cast else enum explicit export extern false float for friend goto if index inline"
+      " int interpreter limits linux long loop main math mutable namespace new noexcept not"
+      " not_eq nullptr operator or or_eq private protected public puts register reinterpret_cast"
+      " requires return self_test_main setup short signed sizeof static static_assert static_cast"
+      " std stddef stdint stdio stdlib string struct switch tarn tarn_config template this"
+      " thread_local throw time true try typedef typeid typename typeof union unix unsigned using"
+      " virtual void volatile wchar_t while xor xor_eq ";
   if (name.empty() || name[0] < 'a' || name[0] > 'z' ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
     throw UsageError(

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "formats/npy.h"
 #include "inputs/values.h"
 #include "support/files.h"
 #include "support/terminal.h"
+#include "tarn/base/basics.h"
 
 namespace tarn::cli {
 namespace {
@@ -23,12 +23,11 @@ void print_ranking(const char* title, const std::vector<Score>& scores, const La
   }
 }
 
-// A double can't hold every int64.
-std::string format_integer(const TensorInfo& tensor, const Bytes& data, double value,
-                           size_t index) {
-  auto whole = static_cast<int64_t>(tensor.type == Type::kInt64 ? 0 : value);
-  if (tensor.type == Type::kInt64) std::memcpy(&whole, &data[index * sizeof whole], sizeof whole);
-  return std::to_string(whole);
+// From the stored bytes, since a double can't hold every int64.
+std::string format_integer(const TensorInfo& tensor, const Bytes& data, size_t index) {
+  if (tensor.type == Type::kBool) return std::to_string(data[index]);
+  return std::to_string(
+      load_integer(data.data(), static_cast<int32_t>(index), size_of(tensor.type)));
 }
 
 // A row for each run of the last axis.
@@ -39,7 +38,7 @@ std::string format_csv(const TensorInfo& tensor, const Bytes& data) {
   for (size_t i = 0; i < values.size(); ++i) {
     // With a point, so that reading it back leaves no doubt that it is a real number.
     text += holds_reals(tensor) ? fmt::format("{:#}", static_cast<float>(values[i]))
-                                : format_integer(tensor, data, values[i], i);
+                                : format_integer(tensor, data, i);
     text += dims.empty() || (i + 1) % dims.back() == 0 ? '\n' : ',';
   }
   return text;
@@ -53,7 +52,7 @@ void print_values(const TensorInfo& tensor, const Bytes& data, const Labels& lab
   std::string line;
   for (size_t i = 0; i < std::min(kShown, values.size()); ++i) {
     line += " " + (holds_reals(tensor) ? fmt::format("{:.4g}", values[i])
-                                       : format_integer(tensor, data, values[i], i));
+                                       : format_integer(tensor, data, i));
   }
   fmt::print("  values:{}{}\n", line, values.size() > kShown ? " ..." : "");
   if (labels_suit(labels, tensor)) {

@@ -22,6 +22,7 @@ class Firmware:
         """A variant is built with its own settings of make's variables, in a folder of its own."""
         self.target = target
         self.settings = settings
+        self.most_stack_bytes = 8192 if target == "aarch64" else 4096
         self.folder = BINARY.parent / "firmware" / (f"{target}-{variant}" if variant else target)
 
     def build(self, goal, *settings):

@@ -12,8 +12,6 @@ from firmware import EMULATED, Firmware
 import cases
 
 ALLOWED_GROWTH = 1.02
-MOST_STACK_BYTES = 4096
-MOST_64_BIT_STACK_BYTES = 8192
 
 POOLS_AND_REDUCTIONS = (
     cases.pool("MAX_POOL_2D", "int8", (40, 44, 8), size=2, stride=2),
@@ -46,9 +44,8 @@ def test_the_profile_accounts_for_the_inference(tarn, board, options):
     total = sum(op["instructions"] for op in result["profile"])
     assert total == pytest.approx(result["instructions"], rel=0.02)
 
-    most = MOST_64_BIT_STACK_BYTES if board.target == "aarch64" else MOST_STACK_BYTES
-    assert 100 < result["stack_bytes"] <= most
-    assert 100 < result["load_stack_bytes"] <= most
+    assert 100 < result["stack_bytes"] <= board.most_stack_bytes
+    assert 100 < result["load_stack_bytes"] <= board.most_stack_bytes
 
 
 @pytest.mark.parametrize("case", POOLS_AND_REDUCTIONS, ids=lambda case: case.name)

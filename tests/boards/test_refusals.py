@@ -9,7 +9,6 @@ from firmware import ROOT
 from broken_models import FAULTS, ODDITIES, PAST_LIMITS, file_of, sound_model
 
 INVALID_MODEL, UNSUPPORTED, ARENA_TOO_SMALL = 2, 3, 4
-MOST_STACK_BYTES = {"aarch64": 8192}
 
 
 def try_files(board, folder, files):
@@ -18,7 +17,7 @@ def try_files(board, folder, files):
     lines = board.output_of(board.probe("try_files"), folder).splitlines()
     results = [line.split(" ", 2) for line in lines]
     assert len(results) == len(files)
-    assert max(int(stack) for _, stack, _ in results) <= MOST_STACK_BYTES.get(board.target, 4096)
+    assert max(int(stack) for _, stack, _ in results) <= board.most_stack_bytes
     return [(int(code), rest) for code, _, rest in results]
 
 

@@ -226,7 +226,7 @@ def test_an_axis_out_of_range_is_an_error(tarn, case, axis, constant):
     assert_fails_in_every_plan(tarn, case, "out of range")
 
 
-def _add(case, name, inputs, output, options=None):
+def _add(case, name, inputs, output):
     """Each tensor is a type, then perhaps a shape, then perhaps a quantisation."""
 
     def parts(dtype, shape=(2, 3), quantization=TENTH):
@@ -234,7 +234,7 @@ def _add(case, name, inputs, output, options=None):
 
     operands = [case.operand(*parts(*tensor)) for tensor in inputs]
     values, quantization = parts(*output)
-    case.finish(name, operands, values, output[0], quantization, options)
+    case.finish(name, operands, values, output[0], quantization)
 
 
 @pytest.mark.parametrize(
