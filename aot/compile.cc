@@ -65,6 +65,7 @@ Compilation compile(const Request& request) {
                                                    constant_room, backend.alignment);
     Collector& collector = *result.collector;
     collector.small_code = request.small_code;
+    collector.skips_passes = request.skips_passes;
     result.image.constant_alignment = backend.alignment;
     result.image.needs.cache_line_bytes = options.cache_line_bytes;
     Observer observer{request.make_inspector ? request.make_inspector() : PlanInspector{}, result,

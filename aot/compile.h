@@ -18,6 +18,7 @@ struct Request {
   bool small_code = false;  // For a runtime that is built with TARN_SMALL_CODE.
   // Compiling starts again if it runs out of room, and calls this each time. It may be empty.
   std::function<PlanInspector()> make_inspector = {};
+  bool skips_passes = false;  // For tests.
 };
 
 struct Compilation {

@@ -60,6 +60,10 @@ void copy_kernels(const Instance& instance, int32_t entry_count, const Collector
   for (const Step& step : instance.program->steps()) {
     starts.insert({step.kernel, std::min<int32_t>(step.table_filler, entry_count)});
   }
+  // Passes leave the entries of the steps that they removed.
+  for (int32_t i = 0; i < entry_count; ++i) {
+    if (number_of(instance.dispatch[i]).number >= 0) starts.insert(i);
+  }
   std::map<DispatchId, DispatchId> new_ids;
   for (Step& step : steps) {
     const auto [id, is_new] = new_ids.emplace(step.kernel, image->dispatch.size());
@@ -79,10 +83,14 @@ Bytes pack_program(const Program& program, size_t program_bytes, const std::vect
   header.steps_offset = append(bytes, program.steps());
   header.stages_offset = append(bytes, program.stages());
   header.tilings_offset = program.has_fast_memory() ? append(bytes, program.tilings()) : 0;
+  header.variables_offset = append(bytes, program.variables());
   store(bytes.data(), 0, header);
   if (steps.empty()) return bytes;
 
-  const int32_t begin = (steps[0].params - steps[0].input_count * kBytes<Source>)&~7;
+  int32_t begin = INT32_MAX;
+  for (const Step& step : steps) {
+    begin = std::min(begin, (step.params - step.input_count * kBytes<Source>)&~7);
+  }
   const int32_t shift = append(bytes, program.at(begin), program_bytes - begin, 8) - begin;
   for (size_t i = 0; i < steps.size(); ++i) {
     Step step = steps[i];
@@ -117,7 +125,8 @@ bool make_image(Instance& instance, const PlanReport& report, const Collector& c
 
   MemoryNeeds& needs = image->needs;
   needs.constant_bytes = static_cast<int32_t>(image->constants.size());
-  needs.persistent_bytes = static_cast<int32_t>(report.record_bytes + report.table_bytes);
+  needs.persistent_bytes =
+      static_cast<int32_t>(report.record_bytes + report.table_bytes + report.state_bytes);
   needs.arena_bytes = static_cast<int32_t>(report.arena_bytes) - needs.persistent_bytes;
   needs.arena_alignment = report.alignment;
   if (const FastMemory* const fast = instance.fast_memory()) {

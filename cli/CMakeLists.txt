@@ -11,8 +11,8 @@ endif()
 
 # The parsers take bytes and touch no file, so the fuzzers can link them.
 file(GLOB format_sources CONFIGURE_DEPENDS formats/*.cc)
-set(shared_sources inputs/from_numbers.cc inputs/from_sound.cc inputs/values.cc support/common.cc
-  support/text.cc)
+set(shared_sources inputs/from_numbers.cc inputs/from_sound.cc inputs/steps.cc inputs/values.cc
+  support/common.cc support/text.cc)
 add_library(tarn_cli_formats STATIC ${format_sources} ${shared_sources})
 target_include_directories(tarn_cli_formats PUBLIC .)
 target_include_directories(tarn_cli_formats SYSTEM PUBLIC ${STB_INCLUDE_DIR})

@@ -6,6 +6,11 @@
 
 namespace tarn::cli {
 
+struct DetectionOptions {
+  double threshold = 0.9;
+  size_t smoothing = 5;  // The steps that a score is averaged over.
+};
+
 struct RunOptions {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
@@ -14,6 +19,10 @@ struct RunOptions {
   size_t top = 5;
   std::vector<std::string> tensors;  // Indices or names, to give instead of the outputs.
   std::optional<std::string> dump_folder;
+  bool sequence = false;
+  std::string front_end_path;
+  std::optional<size_t> feature_hop;
+  DetectionOptions detection;
 };
 
 struct InspectOptions {
@@ -32,6 +41,7 @@ struct ExportOptions {
   std::string name = "model";
   std::vector<std::string> inputs;  // For the self-test. None: random ones.
   InputOptions conversion;
+  bool sequence = false;
 };
 
 void run_command(const Settings& settings, const RunOptions& options);

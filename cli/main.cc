@@ -32,7 +32,9 @@ constexpr const char* kRunExamples = R"(Examples:
   tarn run model.tflite digit.png --labels labels.txt
   tarn run model.tflite input.npy -o output.npy --target cortex-m4
   tarn run model.tflite pictures/ -o results.csv
-  tarn run model.tflite digit.png --dump tensors/)";
+  tarn run model.tflite digit.png --dump tensors/
+  tarn run streaming.tflite steps.npy --sequence -o scores.csv
+  tarn run wake_word.tflite speech.wav --front-end features.tflite --hop 160)";
 
 constexpr const char* kInspectExamples = R"(Examples:
   tarn inspect model.tflite
@@ -108,6 +110,11 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* description,
   command.add_option("model", s.model_path, "A .tflite file")->required()->type_name("");
   command.add_option("--backend", s.backend, "portable, or a vector set; default: the fastest")
       ->type_name("NAME");
+  command.add_option("--signature", s.signature, "The one to use; default: the first subgraph")
+      ->type_name("NAME");
+  add_count(command, "--max-iterations", "N", 0, UINT32_MAX,
+            "Of an inference's loops; default: 1000000; 0: no limit",
+            [&s](uint32_t count) { s.max_iterations = count; });
   const auto choose_target = [&s](const std::string& given) {
     const NamedTarget named = resolve_target(given, target_names());
     s.target = named.target;
@@ -195,6 +202,41 @@ void add_conversion_options(CLI::App& command, InputOptions& o) {
       ->group(kNumbers);
 }
 
+constexpr const char* kSequences = "Sequences";
+
+void add_sequence_options(CLI::App& command, bool& sequence, InputOptions& o) {
+  command.add_flag("--sequence", sequence, "One inference for each step; state carries on")
+      ->group(kSequences);
+  add_count(command, "--hop", "N", 1, INT32_MAX,
+            "Samples or rows from step to step; default: a whole input",
+            [&o](size_t count) { o.hop = count; })
+      ->group(kSequences);
+}
+
+void add_wake_word_options(CLI::App& command, RunOptions& o) {
+  command.add_option("--front-end", o.front_end_path, "A model that makes this one's features")
+      ->type_name("MODEL")
+      ->group(kSequences);
+  add_count(command, "--feature-hop", "N", 1, INT32_MAX,
+            "Its frames from step to step; default: a whole input, or 1 without state",
+            [&o](size_t count) { o.feature_hop = count; })
+      ->group(kSequences);
+  const auto read_threshold = [&o](double threshold) {
+    if (!(threshold > 0 && threshold <= 1)) {
+      throw UsageError("--threshold takes a score above 0 and up to 1");
+    }
+    o.detection.threshold = threshold;
+  };
+  command
+      .add_option_function<double>("--threshold", read_threshold,
+                                   "The score that is a detection; default: 0.9")
+      ->type_name("SCORE")
+      ->group(kSequences);
+  add_count(command, "--smooth", "N", 1, INT32_MAX, "Steps to average it over; default: 5",
+            [&o](size_t count) { o.detection.smoothing = count; })
+      ->group(kSequences);
+}
+
 void add_run_options(CLI::App& command, RunOptions& o) {
   constexpr const char* kGroup = "Results";
   command
@@ -222,6 +264,8 @@ void add_run_options(CLI::App& command, RunOptions& o) {
           "Write every input and computed tensor as .npy")
       ->type_name("FOLDER")
       ->group(kGroup);
+  add_sequence_options(command, o.sequence, o.conversion);
+  add_wake_word_options(command, o);
   add_conversion_options(command, o.conversion);
 }
 
@@ -265,6 +309,7 @@ void add_export_options(CLI::App& command, ExportOptions& o, Settings& s) {
   command.add_option("--name", o.name, "Of the namespace and the files; default: model")
       ->type_name("NAME");
   command.add_flag("--small", s.small_code, "Less flash, for more instructions and no error texts");
+  add_sequence_options(command, o.sequence, o.conversion);
   add_conversion_options(command, o.conversion);
 }
 
@@ -318,6 +363,17 @@ int parse_and_run(int argc, char** argv) {
   }
   if (settings.on_host() && (!settings.firmware_path.empty() || settings.firmware_arena_bytes)) {
     throw UsageError("--firmware and --firmware-arena need a --target");
+  }
+  run_options.sequence = run_options.sequence || !run_options.front_end_path.empty();
+  for (const char* name : {"--hop", "--threshold", "--smooth"}) {
+    const CLI::Option* const option = app.get_subcommands()[0]->get_option_no_throw(name);
+    if (option != nullptr && !option->empty() && !run_options.sequence &&
+        !export_options.sequence) {
+      throw UsageError(fmt::format("{} needs --sequence", name));
+    }
+  }
+  if (run_options.feature_hop && run_options.front_end_path.empty()) {
+    throw UsageError("--feature-hop needs --front-end");
   }
   if (!settings.stands_in_for.empty()) {
     print_note(fmt::format(

@@ -77,6 +77,7 @@ Options Settings::options() const {
         "leave --compiled out",
         backend_name()));
   }
+  options.signature = signature.empty() ? nullptr : signature.c_str();
   options.row_fed = row_fed;
   options.bind_inputs = bind_inputs;
   options.bind_outputs = bind_outputs;

@@ -10,7 +10,8 @@ namespace tarn::cli {
 
 struct Settings {
   std::string model_path;
-  std::string backend;  // Empty: the fastest.
+  std::string signature;  // Empty: the first subgraph.
+  std::string backend;    // Empty: the fastest.
   std::string target = "host";
   std::string stands_in_for;  // The chip or core that the user named, if that is not the target.
   std::optional<Plan> plan;
@@ -22,8 +23,9 @@ struct Settings {
   bool bind_outputs = false;
   bool compiled = false;  // On the host, ahead of time.
   bool json = false;
-  bool small_code = false;             // For export: less flash, and more instructions.
-  std::vector<int32_t> extra_outputs;  // Tensors that follow the model's own outputs.
+  bool small_code = false;              // For export: less flash, and more instructions.
+  std::vector<int32_t> extra_outputs;   // Tensors that follow the model's own outputs.
+  uint32_t max_iterations = 1'000'000;  // Of all the loops in one inference. 0: no limit.
 
   // For emulated boards.
   double timeout_seconds = 120;

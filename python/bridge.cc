@@ -13,6 +13,8 @@ Type type_of(const InputArray& array) {
   if (dtype == nb::dtype<int16_t>()) return Type::kInt16;
   if (dtype == nb::dtype<int32_t>()) return Type::kInt32;
   if (dtype == nb::dtype<int64_t>()) return Type::kInt64;
+  if (dtype == nb::dtype<uint32_t>()) return Type::kUint32;
+  if (dtype == nb::dtype<uint64_t>()) return Type::kUint64;
   if (dtype == nb::dtype<bool>()) return Type::kBool;
   throw nb::value_error("Tarn has no such element type");
 }

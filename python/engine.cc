@@ -22,8 +22,10 @@ constexpr size_t kFirstArenaBytes = 1 << 16;
 
 class Engine {
  public:
-  Engine(nb::bytes model, Plan plan, const std::optional<std::string>& backend)
-      : model_(std::move(model)) {
+  Engine(nb::bytes model, Plan plan, const std::optional<std::string>& backend,
+         std::optional<std::string> signature)
+      : model_(std::move(model)), signature_(std::move(signature)) {
+    options_.signature = signature_ ? signature_->c_str() : nullptr;
     options_.plan = plan;
     options_.backend = &backend_named(backend);
     load();
@@ -42,32 +44,60 @@ class Engine {
   nb::tuple tensors() const {
     Model model;
     require(model.open(model_.data(), model_.size()));
+    if (signature_) {
+      char unused[4];
+      Text why(unused, sizeof unused);
+      int32_t subgraph = 0;
+      model.select_signature(options_.signature, &subgraph, why);
+    }
     return nb::make_tuple(describe(inputs_, model, model.inputs()),
                           describe(outputs_, model, model.outputs()));
   }
 
-  nb::list run(const std::vector<InputArray>& inputs) {
+  nb::list run(const std::vector<InputArray>& inputs, uint32_t max_iterations) {
     if (inputs.size() != inputs_.size()) throw nb::value_error("the number of inputs is wrong");
     std::vector<NewArray> outputs;
     outputs.reserve(outputs_.size());
     for (const OutputTensor& tensor : outputs_) outputs.emplace_back(tensor.type, tensor.shape);
 
-    std::array<char, 256> message;
-    require(without_gil([&] {
-      const std::lock_guard lock(mutex_);
-      const Status status = infer(inputs, outputs);
-      if (status.ok()) return status;
-      // The next thread's call may overwrite the interpreter's message.
-      std::snprintf(message.data(), message.size(), "%s", status.message());
-      return Status{status.code(), message.data()};
-    }));
+    call([&] { return infer(inputs, outputs, max_iterations); });
 
     nb::list result;
     for (const NewArray& output : outputs) result.append(output.array);
     return result;
   }
 
+  void reset() {
+    call([&] { return interpreter_.reset(); });
+  }
+
+  nb::bytes save_state() {
+    std::vector<uint8_t> state(interpreter_.saved_state_bytes());
+    call([&] { return interpreter_.save_state(state.data(), state.size()); });
+    return nb::bytes(state.data(), state.size());
+  }
+
+  void restore_state(const nb::bytes& state) {
+    const void* const data = state.data();
+    const size_t bytes = state.size();
+    call([&] { return interpreter_.restore_state(data, bytes); });
+  }
+
  private:
+  // Gives `work` the interpreter to itself, while other Python threads run.
+  template <class Work>
+  void call(Work work) {
+    std::array<char, 256> message;
+    require(without_gil([&] {
+      const std::lock_guard lock(mutex_);
+      const Status status = work();
+      if (status.ok()) return status;
+      // The next thread's call may overwrite the interpreter's message.
+      std::snprintf(message.data(), message.size(), "%s", status.message());
+      return Status{status.code(), message.data()};
+    }));
+  }
+
   void load() {
     const void* const model = model_.data();
     const size_t model_bytes = model_.size();
@@ -81,11 +111,14 @@ class Engine {
     }
   }
 
-  Status infer(const std::vector<InputArray>& inputs, const std::vector<NewArray>& outputs) {
+  Status infer(const std::vector<InputArray>& inputs, const std::vector<NewArray>& outputs,
+               uint32_t max_iterations) {
     for (size_t i = 0; i < inputs.size(); ++i) {
       TARN_TRY(interpreter_.set_input(i, inputs[i].data(), inputs[i].nbytes()));
     }
-    TARN_TRY(interpreter_.invoke());
+    Callbacks callbacks;
+    callbacks.max_iterations = max_iterations;
+    TARN_TRY(interpreter_.invoke(callbacks));
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (outputs_[i].bytes > 0) std::memcpy(outputs[i].data, outputs_[i].data, outputs_[i].bytes);
     }
@@ -114,6 +147,7 @@ class Engine {
   }
 
   nb::bytes model_;
+  std::optional<std::string> signature_;
   Options options_;
   std::unique_ptr<uint8_t[]> arena_;
   Interpreter interpreter_;
@@ -127,12 +161,16 @@ class Engine {
 void add_engine(nb::module_& module) {
   nb::enum_<Plan>(module, "Plan").value("speed", Plan::kSpeed).value("memory", Plan::kMemory);
   nb::class_<Engine>(module, "Engine")
-      .def(nb::init<nb::bytes, Plan, const std::optional<std::string>&>(), nb::arg(), nb::arg(),
-           nb::arg().none())
+      .def(nb::init<nb::bytes, Plan, const std::optional<std::string>&,
+                    std::optional<std::string>>(),
+           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none())
       .def_prop_ro("backend", &Engine::backend)
       .def_prop_ro("arena_bytes", &Engine::arena_bytes)
       .def("tensors", &Engine::tensors)
-      .def("run", &Engine::run);
+      .def("run", &Engine::run)
+      .def("reset", &Engine::reset)
+      .def("save_state", &Engine::save_state)
+      .def("restore_state", &Engine::restore_state);
 }
 
 }  // namespace tarn::python

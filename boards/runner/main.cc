@@ -34,21 +34,26 @@ class Runner {
   void serve() {
     Status status = set_up_memory();
     if (status.ok()) status = load();
-    if (status.ok()) status = invoke();
-    memory_.check_fences();
-
-    reply_.message_bytes = status.ok() ? 0 : strlen(status.message());
-    host_.send(&reply_, sizeof reply_);
-    host_.send(status.message(), reply_.message_bytes);
-    if (!status.ok()) return;
-    for (size_t i = 0; i < interpreter_.output_count(); ++i) {
-      const OutputTensor output = interpreter_.output(i);
-      host_.send(output.data, output.bytes);
+    for (uint32_t step = 0; step < request_.step_count; ++step) {
+      if (status.ok()) status = invoke();
+      send_reply(status);
+      if (!status.ok()) return;
     }
     if (request_.profile_entries != 0) send_profile();
   }
 
  private:
+  void send_reply(const Status& status) {
+    memory_.check_fences();
+    reply_.message_bytes = status.ok() ? 0 : strlen(status.message());
+    host_.send(&reply_, sizeof reply_);
+    host_.send(status.message(), reply_.message_bytes);
+    for (size_t i = 0; i < interpreter_.output_count() && status.ok(); ++i) {
+      const OutputTensor output = interpreter_.output(i);
+      host_.send(output.data, output.bytes);
+    }
+  }
+
   size_t profile_bytes() const { return request_.profile_entries * sizeof(uint64_t); }
 
   Status set_up_memory() {
@@ -77,7 +82,6 @@ class Runner {
       bank.data = align_up(memory_.take(bank.bytes + line, "a fast bank"), max(line, int32_t{1}));
     }
     host_.receive(model_, request_.model_bytes);
-    host_.receive(inputs_, request_.input_bytes);
     // An emulator's RAM starts as zeros, which would hide a read of something never written.
     memset(arena_, 0xA5, request_.arena_bytes);
     return {};
@@ -123,9 +127,10 @@ class Runner {
     return {};
   }
 
-  Callbacks row_feeder() {
+  Callbacks usual_callbacks() {
     Callbacks callbacks;
     callbacks.context = this;
+    callbacks.max_iterations = request_.max_iterations;
     callbacks.feed_row = [](void* self, int32_t row, void* to, size_t bytes) {
       memcpy(to, static_cast<Runner*>(self)->inputs_ + row * bytes, bytes);
       return true;
@@ -134,8 +139,9 @@ class Runner {
   }
 
   Status invoke() {
+    host_.receive(inputs_, request_.input_bytes);
     TARN_TRY(set_inputs());
-    const Callbacks callbacks = row_feeder();
+    const Callbacks callbacks = usual_callbacks();
     Status status;
     reply_.invoke = measure([&] { status = interpreter_.invoke(callbacks); });
     label_last_interval(kInferenceLabel);
@@ -147,7 +153,7 @@ class Runner {
   void send_profile() {
     Profiler profiler({profile_, static_cast<int32_t>(request_.profile_entries)});
     profiler_ = &profiler;
-    Callbacks callbacks = row_feeder();
+    Callbacks callbacks = usual_callbacks();
     callbacks.on_operator = [](void* self, int32_t index) {
       static_cast<Runner*>(self)->profiler_->switch_to(index);
     };
@@ -183,15 +189,18 @@ int firmware_main() {
   Request request;
   host.receive(&request, sizeof request);
 
-  // The indices take the end of the free memory.
+  // The indices and the name take the end of the free memory.
   Memory memory = free_memory();
   const size_t index_bytes = request.extra_output_count * sizeof(int32_t);
-  if (index_bytes > memory.bytes / 2) fail("there are too many extra outputs");
-  memory.bytes -= round_up<size_t>(index_bytes, 16);
-  void* const indices = static_cast<uint8_t*>(memory.data) + memory.bytes;
-  host.receive(indices, index_bytes);
+  const size_t bytes = index_bytes + request.signature_bytes;
+  if (bytes > memory.bytes / 2) fail("there are too many extra outputs");
+  memory.bytes -= round_up<size_t>(bytes + 1, 16);
+  char* const indices = static_cast<char*>(memory.data) + memory.bytes;
+  host.receive(indices, bytes);
+  indices[bytes] = '\0';
   Options options = options_of(request);
-  options.extra_outputs = static_cast<const int32_t*>(indices);
+  if (request.signature_bytes != 0) options.signature = indices + index_bytes;
+  options.extra_outputs = reinterpret_cast<const int32_t*>(indices);
   options.extra_output_count = request.extra_output_count;
 
   if (request.survey) {

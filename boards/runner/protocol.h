@@ -9,14 +9,15 @@
 
 namespace tarn::board {
 
-// A Request, the extra outputs' tensor indices, the model, then each input.
+// A Request, the extra outputs' tensor indices, the signature's name, the model, then each step's
+// inputs.
 constexpr const char* kRequestFile = "request";
-// A Reply and its message. Then, if all went well, each output and the profile.
+// For each step a Reply, and its outputs or else its message. Then, if all went well, the profile.
 constexpr const char* kReplyFile = "reply";
 
 struct Request {
   uint32_t model_bytes = 0;
-  uint32_t input_bytes = 0;  // Of all the inputs.
+  uint32_t input_bytes = 0;  // Of all one step's inputs.
   uint32_t arena_bytes = 0;
   uint32_t fast_bank_bytes[kMaxFastBanks] = {};
   // A uint64_t of instructions for feeding rows, then one for each operator. 0: no profile.
@@ -24,6 +25,9 @@ struct Request {
   uint32_t extra_output_count = 0;
   uint32_t bound_output_bytes = 0;  // Of all the outputs, if they are bound.
   uint32_t cache_line_bytes = 0;
+  uint32_t step_count = 1;
+  uint32_t max_iterations = 0;
+  uint32_t signature_bytes = 0;  // Without a terminator.
   Plan plan = Plan::kSpeed;
   bool portable = false;
   bool row_fed = false;
@@ -33,7 +37,7 @@ struct Request {
   bool compiled = false;  // The model is as compiled_model_file.h lays it out.
   uint8_t unused = 0;
 };
-static_assert(sizeof(Request) == 52);
+static_assert(sizeof(Request) == 64);
 
 struct Reply {
   Cost load;

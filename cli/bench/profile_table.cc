@@ -25,9 +25,9 @@ Table profile_table(const std::vector<SurveyedOperator>& operators, const Profil
   if (cycles) table.columns.push_back({"estimated cycles", true});
   if (cycles && megahertz) table.columns.push_back({"estimated ms", true});
   table.columns.push_back({"share", true});
-  for (const OperatorReport& op : operators) {
+  for (const SurveyedOperator& op : operators) {
     std::vector<std::string> row{op.index < 0 ? "" : std::to_string(op.index), printable(op.name),
-                                 describe(op.output), describe_kernel(op),
+                                 describe_result(op), describe_kernel(op),
                                  with_commas(profile.of(op.index))};
     const uint64_t cost = cycles ? cycles->of(op.index) : profile.of(op.index);
     if (cycles) row.push_back(with_commas(cost));

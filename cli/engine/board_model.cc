@@ -18,15 +18,16 @@ BoardModel::BoardModel(Settings settings)
     request_.bound_output_bytes = std::min<uint64_t>(output_bytes, kMaxBytes);
 }
 
-Inference BoardModel::run(const std::vector<Bytes>& inputs) {
-  BoardResult result = result_of(ask_firmware(settings_, request_with(0), payload(), inputs), 0);
+Inference BoardModel::run_steps(const InputSteps& steps) {
+  BoardResult result =
+      result_of(ask_firmware(settings_, request_with(0), payload(), steps), steps.size(), 0);
   return {std::move(result.outputs), result.reply.bytes_moved};
 }
 
 BoardResult BoardModel::measure(const std::vector<Bytes>& inputs) const {
   const size_t entries = profile_entries(survey_);
   BoardResult result =
-      result_of(ask_firmware(settings_, request_with(entries), payload(), inputs), entries);
+      result_of(ask_firmware(settings_, request_with(entries), payload(), {inputs}), 1, entries);
   if (result.reply.invoke.instructions == board::kTooManyToCount) {
     refuse("one inference takes more instructions than {} can count", settings_.target);
   }
@@ -35,8 +36,8 @@ BoardResult BoardModel::measure(const std::vector<Bytes>& inputs) const {
 
 BoardResult BoardModel::measure_with_cycles(const std::vector<Bytes>& inputs) const {
   const size_t entries = profile_entries(survey_);
-  TracedReply traced = ask_traced_firmware(settings_, request_with(entries), payload(), inputs);
-  BoardResult result = result_of(std::move(traced.reply), entries);
+  TracedReply traced = ask_traced_firmware(settings_, request_with(entries), payload(), {inputs});
+  BoardResult result = result_of(std::move(traced.reply), 1, entries);
   result.why_no_cycles = traced.why_no_trace;
   try {
     if (traced.trace) result.cycles = estimate_cycles(*traced.trace, entries);
@@ -53,20 +54,25 @@ board::Request BoardModel::request_with(uint32_t profile_entries) const {
   return request;
 }
 
-BoardResult BoardModel::result_of(Bytes reply, uint32_t profile_entries) const {
+BoardResult BoardModel::result_of(Bytes reply, size_t step_count, uint32_t profile_entries) const {
   ReplyReader reader(std::move(reply));
-  BoardResult result{reader.take<board::Reply>(), {}, {"instructions", {}}};
-  if (result.reply.message_bytes != 0) {
-    const Bytes message = reader.take(result.reply.message_bytes);
-    const bool plans_differ = result.reply.arena_bytes > survey_.sizes.arena_bytes;
-    const std::string text =
-        fmt::format("{} on {}: {}{}", settings_.model_path, settings_.target, span_of(message),
-                    plans_differ ? "\nif the sources have changed, rebuild this command too" : "");
-    if (result.reply.invoke.instructions != 0) throw FailedInference(text);
-    throw Refusal(text);
-  }
-  for (const TensorInfo& output : survey_.outputs) {
-    result.outputs.push_back(reader.take(output.bytes));
+  BoardResult result{{}, std::vector<Bytes>(survey_.outputs.size()), {"instructions", {}}};
+  for (size_t step = 0; step < step_count; ++step) {
+    result.reply = reader.take<board::Reply>();
+    if (result.reply.message_bytes != 0) {
+      const Bytes message = reader.take(result.reply.message_bytes);
+      const std::string where = fmt::format("{} on {}", settings_.model_path, settings_.target);
+      if (result.reply.invoke.instructions != 0) {
+        fail_inference(where, step, step_count, span_of(message));
+      }
+      const bool plans_differ = result.reply.arena_bytes > survey_.sizes.arena_bytes;
+      refuse("{}: {}{}", where, span_of(message),
+             plans_differ ? "\nif the sources have changed, rebuild this command too" : "");
+    }
+    for (size_t i = 0; i < survey_.outputs.size(); ++i) {
+      const Bytes output = reader.take(survey_.outputs[i].bytes);
+      result.outputs[i].insert(result.outputs[i].end(), output.begin(), output.end());
+    }
   }
   std::vector<uint64_t>& costs = result.profile.costs;
   while (costs.size() < profile_entries) costs.push_back(reader.take<uint64_t>());

@@ -21,7 +21,7 @@ class BoardModel : public Engine {
   explicit BoardModel(Settings settings);
 
   const Survey& survey() const override { return survey_; }
-  Inference run(const std::vector<Bytes>& inputs) override;
+  Inference run_steps(const InputSteps& steps) override;
   Profile profile(const std::vector<Bytes>& inputs) override { return measure(inputs).profile; }
 
   BoardResult measure(const std::vector<Bytes>& inputs) const;
@@ -31,7 +31,7 @@ class BoardModel : public Engine {
  private:
   const Bytes& payload() const { return settings_.compiled ? compiled_ : model_; }
   board::Request request_with(uint32_t profile_entries) const;
-  BoardResult result_of(Bytes reply, uint32_t profile_entries) const;
+  BoardResult result_of(Bytes reply, size_t step_count, uint32_t profile_entries) const;
 
   const Settings settings_;
   board::Request request_;

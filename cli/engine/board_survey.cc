@@ -27,7 +27,7 @@ Survey survey_on_board(const Bytes& model, const Settings& settings) {
   Settings with_runner = settings;
   with_runner.firmware_path.clear();
   with_runner.timeout_seconds = std::max(settings.timeout_seconds, Settings{}.timeout_seconds);
-  ReplyReader reader(ask_firmware(with_runner, request, model, {}));
+  ReplyReader reader(ask_firmware(with_runner, request, model, {{}}));
 
   for (Survey survey;;) {
     const auto header = reader.take<board::RecordHeader>();

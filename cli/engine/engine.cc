@@ -5,6 +5,14 @@
 
 namespace tarn::cli {
 
+void fail_inference(const std::string& where, size_t step, size_t step_count,
+                    std::string_view cause) {
+  const bool is_endless = cause.find("limit on iterations") != std::string_view::npos;
+  throw FailedInference(fmt::format("{}: {}{}{}", where,
+                                    step_count > 1 ? fmt::format("step {}: ", step) : "", cause,
+                                    is_endless ? ": raise it with --max-iterations" : ""));
+}
+
 std::unique_ptr<Engine> open_engine(const Settings& settings) {
   if (settings.on_host()) return std::make_unique<LoadedModel>(settings);
   return std::make_unique<BoardModel>(settings);

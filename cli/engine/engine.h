@@ -5,8 +5,11 @@
 
 namespace tarn::cli {
 
+// For each step, its inputs.
+using InputSteps = std::vector<std::vector<Bytes>>;
+
 struct Inference {
-  std::vector<Bytes> outputs;
+  std::vector<Bytes> outputs;  // Each has all the steps' data, in order.
   uint64_t bytes_moved = 0;
 };
 
@@ -30,9 +33,15 @@ class Engine {
   virtual ~Engine() = default;
 
   virtual const Survey& survey() const = 0;
-  virtual Inference run(const std::vector<Bytes>& inputs) = 0;
+  // These two start from the state that the model has after its load.
+  virtual Inference run_steps(const InputSteps& steps) = 0;
+  Inference run(const std::vector<Bytes>& inputs) { return run_steps({inputs}); }
   virtual Profile profile(const std::vector<Bytes>& inputs) = 0;
 };
+
+// Names the step, if there are several.
+[[noreturn]] void fail_inference(const std::string& where, size_t step, size_t step_count,
+                                 std::string_view cause);
 
 // Refuses a model that wouldn't load.
 std::unique_ptr<Engine> open_engine(const Settings& settings);

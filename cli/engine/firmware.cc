@@ -13,18 +13,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Bytes encode(board::Request request, const std::vector<int32_t>& extra_outputs, const Bytes& model,
-             const std::vector<Bytes>& inputs) {
+Bytes encode(board::Request request, const Settings& settings, const Bytes& model,
+             const InputSteps& steps) {
+  const std::vector<int32_t>& extra_outputs = settings.extra_outputs;
   const auto* const indices = reinterpret_cast<const uint8_t*>(extra_outputs.data());
   Bytes file(sizeof request);
   file.insert(file.end(), indices, indices + extra_outputs.size() * sizeof(int32_t));
-  request.extra_output_count = extra_outputs.size();
-  const size_t header_bytes = file.size();
+  file.insert(file.end(), settings.signature.begin(), settings.signature.end());
   file.insert(file.end(), model.begin(), model.end());
-  for (const Bytes& input : inputs) file.insert(file.end(), input.begin(), input.end());
+  const size_t header_bytes = file.size();
+  for (const std::vector<Bytes>& inputs : steps) {
+    for (const Bytes& input : inputs) file.insert(file.end(), input.begin(), input.end());
+  }
   if (file.size() > kMaxBytes) refuse("the model and its inputs are too large for any board");
+  request.extra_output_count = extra_outputs.size();
+  request.signature_bytes = settings.signature.size();
   request.model_bytes = model.size();
-  request.input_bytes = file.size() - model.size() - header_bytes;
+  request.step_count = steps.size();
+  request.input_bytes = (file.size() - header_bytes) / steps.size();
   std::memcpy(file.data(), &request, sizeof request);
   return file;
 }
@@ -88,18 +94,19 @@ board::Request request_for(const Settings& settings) {
   request.bind_inputs = options.bind_inputs;
   request.bind_outputs = options.bind_outputs;
   request.cache_line_bytes = options.cache_line_bytes;
+  request.max_iterations = settings.max_iterations;
   request.compiled = settings.compiled;
   return request;
 }
 
 Bytes ask_firmware(const Settings& settings, const board::Request& request, const Bytes& model,
-                   const std::vector<Bytes>& inputs) {
-  return Emulation(settings, encode(request, settings.extra_outputs, model, inputs)).reply();
+                   const InputSteps& steps) {
+  return Emulation(settings, encode(request, settings, model, steps)).reply();
 }
 
 TracedReply ask_traced_firmware(const Settings& settings, const board::Request& request,
-                                const Bytes& model, const std::vector<Bytes>& inputs) {
-  const Bytes request_file = encode(request, settings.extra_outputs, model, inputs);
+                                const Bytes& model, const InputSteps& steps) {
+  const Bytes request_file = encode(request, settings, model, steps);
   const auto untraced = [&](const std::string& why) -> TracedReply {
     return {Emulation(settings, request_file).reply(), std::nullopt, why};
   };

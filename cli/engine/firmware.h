@@ -1,8 +1,8 @@
 // Runs the runner firmware on its emulator.
 #pragma once
 
+#include "engine/engine.h"
 #include "runner/protocol.h"
-#include "settings.h"
 
 namespace tarn::cli {
 
@@ -12,7 +12,7 @@ board::Request request_for(const Settings& settings);
 // Gives the firmware a request and returns its reply, as boards/runner/protocol.h lays them out.
 // It is built first if it is missing or its sources have changed. A fault or a hang is a Refusal.
 Bytes ask_firmware(const Settings& settings, const board::Request& request, const Bytes& model,
-                   const std::vector<Bytes>& inputs);
+                   const InputSteps& steps);
 
 struct TracedReply {
   Bytes reply;
@@ -22,6 +22,6 @@ struct TracedReply {
 
 // The same under the plug-in that traces it, or without if that can't be built or loaded.
 TracedReply ask_traced_firmware(const Settings& settings, const board::Request& request,
-                                const Bytes& model, const std::vector<Bytes>& inputs);
+                                const Bytes& model, const InputSteps& steps);
 
 }  // namespace tarn::cli

@@ -76,28 +76,37 @@ void LoadedModel::set_inputs(const std::vector<Bytes>& inputs) {
   }
 }
 
-void LoadedModel::invoke(void (*on_operator)(void*, int32_t)) {
+Status LoadedModel::try_to_invoke(void (*on_operator)(void*, int32_t)) {
   Callbacks callbacks;
   callbacks.on_operator = on_operator;
   callbacks.context = this;
+  callbacks.max_iterations = settings_.max_iterations;
   callbacks.feed_row = [](void* self, int32_t row, void* to, size_t bytes) {
     if (bytes > 0)
       std::memcpy(to, static_cast<LoadedModel*>(self)->fed_input_ + row * bytes, bytes);
     return true;
   };
-  const Status status = interpreter_.invoke(callbacks);
-  if (!status.ok())
-    throw FailedInference(fmt::format("{}: {}", settings_.model_path, status.message()));
+  return interpreter_.invoke(callbacks);
 }
 
-Inference LoadedModel::run(const std::vector<Bytes>& inputs) {
-  set_inputs(inputs);
-  invoke();
-  Inference inference{{}, interpreter_.bytes_moved()};
-  for (size_t i = 0; i < interpreter_.output_count(); ++i) {
-    const OutputTensor output = interpreter_.output(i);
-    const auto* const data = static_cast<const uint8_t*>(output.data);
-    inference.outputs.emplace_back(data, data + output.bytes);
+void LoadedModel::invoke(void (*on_operator)(void*, int32_t)) {
+  const Status status = try_to_invoke(on_operator);
+  if (!status.ok()) fail_inference(settings_.model_path, 0, 1, status.message());
+}
+
+Inference LoadedModel::run_steps(const InputSteps& steps) {
+  require(interpreter_.reset(), settings_);
+  Inference inference{std::vector<Bytes>(interpreter_.output_count())};
+  for (size_t step = 0; step < steps.size(); ++step) {
+    set_inputs(steps[step]);
+    const Status status = try_to_invoke(nullptr);
+    if (!status.ok()) fail_inference(settings_.model_path, step, steps.size(), status.message());
+    inference.bytes_moved = interpreter_.bytes_moved();
+    for (size_t i = 0; i < interpreter_.output_count(); ++i) {
+      const OutputTensor output = interpreter_.output(i);
+      const auto* const data = static_cast<const uint8_t*>(output.data);
+      inference.outputs[i].insert(inference.outputs[i].end(), data, data + output.bytes);
+    }
   }
   return inference;
 }

@@ -11,7 +11,7 @@ class LoadedModel : public Engine {
 
   Interpreter& interpreter() { return interpreter_; }
   const Survey& survey() const override { return survey_; }
-  Inference run(const std::vector<Bytes>& inputs) override;
+  Inference run_steps(const InputSteps& steps) override;
   Profile profile(const std::vector<Bytes>& inputs) override;
 
   // The data must stay in place until the inference is done.
@@ -22,6 +22,7 @@ class LoadedModel : public Engine {
   class Stopwatch;
 
   Status load_compiled();
+  Status try_to_invoke(void (*on_operator)(void*, int32_t));
 
   const Settings settings_;
   Options options_;

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "support/files.h"
 #include "support/text.h"
 #include "tarn/compiler/tflite/model.h"
@@ -45,6 +47,34 @@ Survey survey_compiled(const Bytes& model, const Settings& settings, const Optio
   return survey;
 }
 
+bool calls_subgraphs(const Model& model) {
+  for (int32_t index = 0; index < model.operator_count(); ++index) {
+    char unused[4];
+    Text why(unused, sizeof unused);
+    StoredOperator op;
+    model.read_operator(index, &op, why);
+    for (const Builtin caller : {Builtin::kIf, Builtin::kWhile, Builtin::kCallOnce}) {
+      if (op.code == static_cast<int32_t>(caller)) return true;
+    }
+  }
+  return false;
+}
+
+void mention_other_subgraphs(Model& model, const std::string& path) {
+  if (model.signature_count() > 1) {
+    std::vector<std::string> names(model.signature_count());
+    for (size_t i = 0; i < names.size(); ++i) {
+      names[i] = printable(model.signature_name(static_cast<int32_t>(i)));
+    }
+    fmt::print(stderr,
+               "note: as in TFLM, the first subgraph of {} is run: --signature chooses from '{}'\n",
+               path, fmt::join(names, "', '"));
+  } else if (model.subgraph_count() > 1 && !calls_subgraphs(model)) {
+    fmt::print(stderr, "note: {} has {} subgraphs, and as in TFLM only the first is run\n", path,
+               model.subgraph_count());
+  }
+}
+
 }  // namespace
 
 void Survey::add(const OperandReport& operand) {
@@ -53,7 +83,12 @@ void Survey::add(const OperandReport& operand) {
 
 void Survey::add(const OperatorReport& op) {
   static_cast<OperatorReport&>(next_) = op;
-  operators.push_back(std::exchange(next_, {}));
+  // A subgraph is reported at each call, and before the operator that calls it.
+  const auto place =
+      std::partition_point(operators.begin(), operators.end(),
+                           [&](const auto& other) { return other.index < op.index; });
+  if (place == operators.end() || place->index != op.index) operators.insert(place, next_);
+  next_ = {};
 }
 
 TensorInfo calibration_of(const Survey& survey, size_t input) {
@@ -78,11 +113,14 @@ std::string describe_port(std::string_view role, size_t index, const TensorInfo&
 Bytes read_model(const Settings& settings) {
   Bytes bytes = read_file(settings.model_path, "a .tflite model");
   Model model;
-  if (model.open(bytes.data(), bytes.size()).ok() && model.graph_count() > 1) {
-    fmt::print(stderr, "note: {} has {} subgraphs, and as in TFLM only the first is run\n",
-               settings.model_path, model.graph_count());
+  if (model.open(bytes.data(), bytes.size()).ok() && settings.signature.empty()) {
+    mention_other_subgraphs(model, settings.model_path);
   }
   return bytes;
+}
+
+std::string describe_result(const SurveyedOperator& op) {
+  return op.outputs.empty() && op.index >= 0 ? "" : describe(op.output);
 }
 
 std::string describe_kernel(const OperatorReport& op) {
@@ -114,6 +152,11 @@ Survey survey_model(const Bytes& model, const Settings& settings) {
                                              : survey_on_host(model, settings, options);
   Model file;
   require(file.open(model.data(), model.size()), settings);
+  if (options.signature != nullptr) {
+    char unused[4];
+    Text why(unused, sizeof unused);
+    file.select_signature(options.signature, &survey.main_subgraph, why);
+  }
   survey.model_bytes = model.size();
   survey.input_indices = to_vector(file.inputs());
   survey.output_indices = to_vector(file.outputs());

@@ -24,7 +24,8 @@ struct Survey {
   // The tensor indices of those two.
   std::vector<int32_t> input_indices;
   std::vector<int32_t> output_indices;
-  std::vector<SurveyedOperator> operators;
+  int32_t main_subgraph = 0;
+  std::vector<SurveyedOperator> operators;  // In the order of their indices, each once.
   std::vector<StepReport> steps;
   std::vector<std::shared_ptr<std::string>> texts;
   std::shared_ptr<const aot::Compilation> compilation;  // With --compiled.
@@ -49,6 +50,9 @@ TensorInfo calibration_of(const Survey& survey, size_t input);
 
 // "input 0 'image': int8 [1, 32, 20, 1], scale 0.00392157, zero point -128"
 std::string describe_port(std::string_view role, size_t index, const TensorInfo& tensor);
+
+// Its first output, or nothing if it has none.
+std::string describe_result(const SurveyedOperator& op);
 
 // Such as "helium: separable".
 std::string describe_kernel(const OperatorReport& op);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <list>
+#include <map>
 #include <set>
 
 #include "support/targets.h"
@@ -15,34 +16,45 @@
 namespace tarn::cli {
 namespace {
 
-// CONV_2D is kConv2d, and int8 is kInt8.
-std::string enumerator(const char* type, std::string_view name) {
-  std::string text = fmt::format("{}::k", type);
-  bool starts_word = true;
-  for (const char c : lower_case(name)) {
-    if (c != '_') text += starts_word ? static_cast<char>(std::toupper(c)) : c;
-    starts_word = c == '_';
-  }
-  return text;
+// int8 is Type::kInt8.
+std::string enumerator(Type type) {
+  std::string name = name_of(type);
+  name[0] = static_cast<char>(std::toupper(name[0]));
+  return "Type::k" + name;
+}
+
+std::string enumerator(Builtin op) {
+  static const std::map<Builtin, std::string> names{
+#define TARN_OPERATOR(name, ...) {Builtin::name, "Builtin::" #name},
+#include "tarn/base/operator_list.h"
+#undef TARN_OPERATOR
+  };
+  return names.at(op);
 }
 
 std::string macro_list(const std::set<std::string>& items) {
   return fmt::format("\\\n  {}", fmt::join(items, ", \\\n  "));
 }
 
-std::set<std::string> operators_in(const Survey& survey) {
+std::set<std::string> operators_in(const Survey& survey, const Settings& settings) {
   std::set<std::string> names;
-  for (const OperatorReport& op : survey.operators)
-    names.insert(enumerator("Builtin", builtin_name(op.code)));
-  if (names.empty()) names.insert(enumerator("Builtin", "RESHAPE"));  // The list can't be empty.
+  for (const OperatorReport& op : survey.operators) {
+    StoredOperator stored;
+    stored.code = op.code;
+    stored.custom_name = op.name;
+    names.insert(enumerator(static_cast<Builtin>(builtin_code(stored))));
+  }
+  // Variable tensors belong to no operator, and the smallest builds leave signatures out with them.
+  if (survey.sizes.state_bytes != 0 || !settings.signature.empty()) {
+    names.insert(enumerator(Builtin::kReadVariable));
+  }
+  if (names.empty()) names.insert(enumerator(Builtin::kReshape));  // The list can't be empty.
   return names;
 }
 
 std::set<std::string> types_in(const Survey& survey) {
   std::set<std::string> names;
-  const auto add = [&](const TensorInfo& tensor) {
-    names.insert(enumerator("Type", name_of(tensor.type)));
-  };
+  const auto add = [&](const TensorInfo& tensor) { names.insert(enumerator(tensor.type)); };
   std::for_each(survey.inputs.begin(), survey.inputs.end(), add);
   std::for_each(survey.outputs.begin(), survey.outputs.end(), add);
   for (const SurveyedOperator& op : survey.operators) {
@@ -146,7 +158,7 @@ std::string format_build_options(const std::vector<Variant>& variants, const Set
   return fill_template(
       "loaded/tarn_config.h.in",
       {{"VERSION", TARN_VERSION},
-       {"OPERATORS", macro_list(operators_in(survey))},
+       {"OPERATORS", macro_list(operators_in(survey, settings))},
        {"TYPES", macro_list(types_in(survey))},
        {"PACKED_WEIGHTS", flag(has_packed_weights(survey))},
        {"FAST_MEMORY", flag(!settings.fast_memory.empty())},

@@ -30,6 +30,8 @@ Fields loading_fields(const Settings& settings) {
   // A compiled model has no table of a back end to link.
   if (!settings.compiled && settings.backend == name_of(portable_backend()))
     options += "  chosen.backend = &tarn::portable_backend();\n";
+  if (!settings.compiled && !settings.signature.empty())
+    options += fmt::format("  chosen.signature = {};\n", format_literal(settings.signature));
   if (settings.row_fed) options += "  chosen.row_fed = true;\n";
   if (settings.bind_inputs) options += "  chosen.bind_inputs = true;\n";
   if (settings.bind_outputs) options += "  chosen.bind_outputs = true;\n";

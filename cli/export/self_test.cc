@@ -13,17 +13,47 @@ namespace tarn::cli {
 namespace {
 
 struct Trial {
-  std::vector<Bytes> patterns;  // Each repeats to fill its input.
+  size_t steps = 1;
+  std::vector<Bytes> patterns;  // Each repeats to fill its input, from one step on to the next.
   std::vector<Bytes> outputs;
 };
 
-Trial run_trial(LoadedModel& model, std::vector<Bytes> patterns) {
-  std::vector<Bytes> inputs;
-  for (size_t i = 0; i < patterns.size(); ++i) {
-    Bytes& input = inputs.emplace_back(model.survey().inputs[i].bytes);
-    for (size_t at = 0; at < input.size(); ++at) input[at] = patterns[i][at % patterns[i].size()];
+// Enough for state to show, unless the known outputs would take much flash.
+size_t steps_for(const Survey& survey) {
+  constexpr size_t kMostOutputBytes = 4096;
+  if (survey.sizes.state_bytes == 0) return 1;
+  size_t bytes = 1;
+  for (const TensorInfo& output : survey.outputs) bytes += output.bytes;
+  return std::clamp<size_t>(kMostOutputBytes / bytes, 3, 32);
+}
+
+Trial run_trial(LoadedModel& model, std::vector<Bytes> patterns, size_t steps) {
+  InputSteps inputs(steps);
+  for (size_t step = 0; step < steps; ++step) {
+    for (size_t i = 0; i < patterns.size(); ++i) {
+      Bytes& input = inputs[step].emplace_back(model.survey().inputs[i].bytes);
+      for (size_t at = 0; at < input.size(); ++at) {
+        input[at] = patterns[i][(step * input.size() + at) % patterns[i].size()];
+      }
+    }
   }
-  return {std::move(patterns), model.run(inputs).outputs};
+  return {steps, std::move(patterns), model.run_steps(inputs).outputs};
+}
+
+Trial given_trial(LoadedModel& model, const ExportOptions& options) {
+  const Survey& survey = model.survey();
+  if (!options.sequence) {
+    return run_trial(model, read_inputs(options.inputs, survey, options.conversion),
+                     steps_for(survey));
+  }
+  const InputSteps steps = read_sequence(options.inputs, survey, options.conversion).inputs;
+  std::vector<Bytes> patterns(survey.inputs.size());
+  for (const std::vector<Bytes>& inputs : steps) {
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      patterns[i].insert(patterns[i].end(), inputs[i].begin(), inputs[i].end());
+    }
+  }
+  return run_trial(model, std::move(patterns), steps.size());
 }
 
 size_t count_distinct_values(const Survey& survey, const std::vector<Bytes>& outputs) {
@@ -40,17 +70,18 @@ size_t count_distinct_values(const Survey& survey, const std::vector<Bytes>& out
 // of a few.
 Trial random_trial(LoadedModel& model) {
   constexpr uint32_t kTrials = 16;
-  constexpr int32_t kPatternElements = 251;  // A prime, so that it doesn't line up with rows.
+  constexpr size_t kPatternElements = 251;  // A prime, so that it doesn't line up with rows.
   Trial best;
   size_t most = 0;
   uint32_t seed = 0;
+  const size_t steps = steps_for(model.survey());
   for (uint32_t i = 0; i < kTrials; ++i) {
     std::vector<Bytes> patterns;
     for (const TensorInfo& input : model.survey().inputs) {
       patterns.push_back(
-          random_elements(input, std::min(input.shape.count(), kPatternElements), ++seed));
+          random_elements(input, std::min(input.shape.count() * steps, kPatternElements), ++seed));
     }
-    Trial trial = run_trial(model, std::move(patterns));
+    Trial trial = run_trial(model, std::move(patterns), steps);
     const size_t distinct = count_distinct_values(model.survey(), trial.outputs);
     if (i == 0 || distinct > most) best = std::move(trial);
     most = std::max(most, distinct);
@@ -86,14 +117,18 @@ float tolerance_for(const TensorInfo& tensor, const Bytes& output, double share)
 Fields make_self_test(const Settings& settings, const ExportOptions& options) {
   Settings plain;
   plain.model_path = settings.model_path;
+  plain.signature = settings.signature;
+  plain.max_iterations = settings.max_iterations;
   plain.backend = name_of(portable_backend());
   LoadedModel model(plain);
   const Survey& survey = model.survey();
-  const Trial trial =
-      options.inputs.empty()
-          ? on_generated_input([&] { return random_trial(model); })
-          : run_trial(model, read_inputs(options.inputs, survey, options.conversion));
-  Fields fields{{"TEST_DATA", ""}, {"TEST_INPUTS", ""}, {"TEST_OUTPUTS", ""}};
+  const Trial trial = options.inputs.empty()
+                          ? on_generated_input([&] { return random_trial(model); })
+                          : given_trial(model, options);
+  Fields fields{{"TEST_STEPS", std::to_string(trial.steps)},
+                {"TEST_DATA", ""},
+                {"TEST_INPUTS", ""},
+                {"TEST_OUTPUTS", ""}};
   const auto add_array = [&](const char* role, size_t index, const Bytes& bytes) {
     fields["TEST_DATA"] +=
         fmt::format("const uint8_t k{}{}[] = {{\n{}\n}};\n\n", role, index, format_elements(bytes));
@@ -107,7 +142,7 @@ Fields make_self_test(const Settings& settings, const ExportOptions& options) {
   for (size_t i = 0; i < trial.outputs.size(); ++i) {
     add_array("Output", i, trial.outputs[i]);
     fields["TEST_OUTPUTS"] +=
-        fmt::format("    {{kOutput{}, {}, {:#}F}},\n", i, trial.outputs[i].size(),
+        fmt::format("    {{kOutput{}, {}, {:#}F}},\n", i, survey.outputs[i].bytes,
                     tolerance_for(survey.outputs[i], trial.outputs[i], share));
   }
   return fields;

@@ -145,7 +145,8 @@ Array parse_npy(ByteSpan file) {
 }
 
 Bytes format_npy(const TensorInfo& tensor, const Bytes& data) {
-  constexpr const char* kDescriptions[] = {"<f4", "|i1", "|u1", "<i2", "<i4", "<i8", "|b1"};
+  constexpr const char* kDescriptions[] = {"<f4", "|i1", "|u1", "<i2", "<i4",
+                                           "<i8", "|b1", "<u4", "<u8"};
   constexpr size_t kPreambleBytes = 10;
   constexpr size_t kAlignment = 64;
   std::string dims;

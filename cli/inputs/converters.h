@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inputs/input_options.h"
+#include "inputs/steps.h"
 
 namespace tarn::cli {
 
@@ -18,5 +19,10 @@ Bytes from_array(ByteSpan file, const Conversion& conversion);
 Bytes from_sheet(ByteSpan file, const Conversion& conversion);
 Bytes from_picture(ByteSpan file, const Conversion& conversion);
 Bytes from_sound(ByteSpan file, const Conversion& conversion);
+
+// The same for a sequence. The tensor is not empty.
+Steps steps_from_array(ByteSpan file, const Conversion& conversion);
+Steps steps_from_sheet(ByteSpan file, const Conversion& conversion);
+Steps steps_from_sound(ByteSpan file, const Conversion& conversion);
 
 }  // namespace tarn::cli

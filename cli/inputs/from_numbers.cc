@@ -109,11 +109,7 @@ size_t first_row(const Sheet& sheet, const Conversion& c) {
          describe_rows(sheet, 0, sheet.rows()), advice_for(sheet, c));
 }
 
-}  // namespace
-
-Bytes from_array(ByteSpan file, const Conversion& c) {
-  Array array = parse_npy(file);
-  check_shape(array, c.tensor);
+Bytes elements_of(Array array, const Conversion& c) {
   if (c.options.pixel_range && array.type == "uint8" && holds_reals(c.tensor)) {
     const auto [black, white] = *c.options.pixel_range;
     std::vector<double> values = array.values();
@@ -129,18 +125,66 @@ Bytes from_array(ByteSpan file, const Conversion& c) {
   return from_values(array.values(), array.kind == 'f' ? "" : array.type + " values", c);
 }
 
-Bytes from_sheet(ByteSpan file, const Conversion& c) {
-  const Sheet sheet = parse_csv(file, c.options.csv);
-  const size_t first = first_row(sheet, c);
+Bytes elements_of(const Sheet& sheet, size_t first, size_t rows, const Conversion& c) {
   const auto begin = sheet.values.begin() + first * sheet.columns;
-  const std::vector<double> values(begin, begin + c.tensor.shape.count());
-  c.notes.push_back(describe_rows(sheet, first, values.size() / sheet.columns));
+  const std::vector<double> values(begin, begin + rows * sheet.columns);
+  c.notes.push_back(describe_rows(sheet, first, rows));
 
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
   const auto [low, high] = stored_range(c.tensor.type);
   const bool unclear = sheet.whole_numbers && *least >= low && *most <= high;
   return from_values(values,
                      unclear ? fmt::format("whole numbers from {} to {}", *least, *most) : "", c);
+}
+
+Steps cut_rows(const Bytes& elements, size_t columns, const Conversion& c) {
+  const size_t rows = c.tensor.shape.count() / columns;
+  return cut(elements, columns * size_of(c.tensor.type),
+             {c.options.offset.value_or(0), rows, c.options.hop.value_or(rows)}, "row", c.notes);
+}
+
+}  // namespace
+
+Bytes from_array(ByteSpan file, const Conversion& c) {
+  Array array = parse_npy(file);
+  check_shape(array, c.tensor);
+  return elements_of(std::move(array), c);
+}
+
+Bytes from_sheet(ByteSpan file, const Conversion& c) {
+  const Sheet sheet = parse_csv(file, c.options.csv);
+  const size_t first = first_row(sheet, c);
+  return elements_of(sheet, first, c.tensor.shape.count() / sheet.columns, c);
+}
+
+// Its first axis is time. What follows is a whole input, or the input's last axes.
+Steps steps_from_array(ByteSpan file, const Conversion& c) {
+  Array array = parse_npy(file);
+  const std::vector<int64_t> wanted = without_ones(dims_of(c.tensor.shape));
+  const std::vector<int64_t> row =
+      array.dims.empty() ? array.dims : without_ones({array.dims.begin() + 1, array.dims.end()});
+  const bool suits = row.empty() ? wanted.size() <= 1
+                                 : row.size() <= wanted.size() &&
+                                       std::equal(row.rbegin(), row.rend(), wanted.rbegin());
+  if (array.dims.empty() || !suits) {
+    refuse("expected an axis of steps and then {}, but got {} {}", describe(c.tensor), array.type,
+           describe(array.dims));
+  }
+  size_t columns = 1;
+  for (const int64_t dim : row) columns *= dim;
+  return cut_rows(elements_of(std::move(array), c), columns, c);
+}
+
+Steps steps_from_sheet(ByteSpan file, const Conversion& c) {
+  const Sheet sheet = parse_csv(file, c.options.csv);
+  if (!suits_rows_of(sheet.columns, c.tensor) && sheet.columns != 1) {
+    refuse(
+        "expected rows that hold the last axes of {}, but got {}: choose among the columns with "
+        "--columns",
+        describe(c.tensor), describe_rows(sheet, 0, sheet.rows()));
+  }
+  const size_t first = sheet.rows() > 1 && begins_with_column_numbers(sheet) ? 1 : 0;
+  return cut_rows(elements_of(sheet, first, sheet.rows() - first, c), sheet.columns, c);
 }
 
 }  // namespace tarn::cli

@@ -10,7 +10,8 @@ namespace tarn::cli {
 namespace {
 
 constexpr const char* kFeatures =
-    "if the model takes features, such as a spectrogram, compute them and give them as .npy or CSV";
+    "if the model takes features, such as a spectrogram, give a model of them with --front-end, or "
+    "compute them and give them as .npy or CSV";
 
 struct Layout {
   size_t frames = 0;
@@ -75,45 +76,88 @@ double resampled(const Sound& sound, uint32_t rate, size_t frame, size_t channel
   return sum / width;
 }
 
+// A sound at the model's rate and with its channels.
+class Recording {
+ public:
+  Recording(ByteSpan file, const Conversion& c)
+      : c_(c),
+        sound_(parse_wav(file)),
+        layout_(layout_for(c.tensor, sound_)),
+        range_(sample_range(c)),
+        rate_(c.options.sample_rate.value_or(sound_.rate)) {
+    c.notes.push_back(fmt::format("{} at {} Hz", counted(sound_.frames(), "sample"), sound_.rate));
+    if (layout_.channels != sound_.channels) {
+      c.notes.push_back(fmt::format("{} channels averaged", sound_.channels));
+      sound_ = mixed_down(sound_);
+    }
+    if (rate_ != sound_.rate) c.notes.push_back(fmt::format("resampled to {} Hz", rate_));
+  }
+
+  uint32_t rate() const { return rate_; }
+  uint64_t frames() const {
+    return (uint64_t{sound_.frames()} * rate_ + sound_.rate / 2) / sound_.rate;
+  }
+  size_t input_frames() const { return layout_.frames; }
+
+  // One input after another, for each of the windows. There is silence after the end.
+  Bytes take(const Windows& windows, size_t count) const {
+    const auto [low, high] = range_;
+    c_.notes.push_back(fmt::format("with full scale from {} to {}", low, high));
+    const size_t each = layout_.frames * layout_.channels;
+    const uint64_t end = frames();
+    std::vector<double> values(count * each);
+    for (size_t at = 0; at < values.size(); ++at) {
+      const size_t i = at % each;
+      const size_t frame = windows.start_of(at / each) +
+                           (layout_.planar ? i % layout_.frames : i / layout_.channels);
+      const size_t channel = layout_.planar ? i / layout_.frames : i % layout_.channels;
+      const double sample = frame < end ? resampled(sound_, rate_, frame, channel) : 0;
+      values[at] = (low + high) / 2 + sample * (high - low) / 2;
+    }
+    return from_real_values(c_.tensor, values, c_.notes);
+  }
+
+ private:
+  const Conversion& c_;
+  Sound sound_;
+  Layout layout_;
+  Range range_;
+  uint32_t rate_;
+};
+
 }  // namespace
 
 Bytes from_sound(ByteSpan file, const Conversion& c) {
-  Sound sound = parse_wav(file);
-  const Layout layout = layout_for(c.tensor, sound);
-  const auto [low, high] = sample_range(c);
-  c.notes.push_back(fmt::format("{} at {} Hz", counted(sound.frames(), "sample"), sound.rate));
-  if (layout.channels != sound.channels) {
-    c.notes.push_back(fmt::format("{} channels averaged", sound.channels));
-    sound = mixed_down(sound);
-  }
-  const uint32_t rate = c.options.sample_rate.value_or(sound.rate);
-  if (rate != sound.rate) c.notes.push_back(fmt::format("resampled to {} Hz", rate));
-  const uint64_t frames = (uint64_t{sound.frames()} * rate + sound.rate / 2) / sound.rate;
-
+  const Recording recording(file, c);
+  const uint64_t frames = recording.frames();
+  const size_t wanted = recording.input_frames();
+  const uint32_t rate = recording.rate();
   const size_t first = c.options.offset.value_or(0);
-  if (frames > layout.frames && !c.options.offset) {
+  if (frames > wanted && !c.options.offset) {
     refuse(
         "expected {} samples for {}, but got {} at {} Hz: give the model's rate with "
-        "--sample-rate, "
-        "or the first sample to take with --offset; or {}",
-        layout.frames, describe(c.tensor), frames, rate, kFeatures);
+        "--sample-rate, or the first sample to take with --offset, or run over it all with "
+        "--sequence; or {}",
+        wanted, describe(c.tensor), frames, rate, kFeatures);
   }
   if (first >= frames) refuse("there is no sample {}: at {} Hz there are {}", first, rate, frames);
-  const size_t taken = std::min<uint64_t>(frames - first, layout.frames);
+  const size_t taken = std::min<uint64_t>(frames - first, wanted);
   if (taken < frames)
     c.notes.push_back(fmt::format("samples {} to {} taken", first, first + taken - 1));
-  if (taken < layout.frames)
-    c.notes.push_back(fmt::format("padded with silence to {}", layout.frames));
-  c.notes.push_back(fmt::format("with full scale from {} to {}", low, high));
+  if (taken < wanted) c.notes.push_back(fmt::format("padded with silence to {}", wanted));
+  return recording.take({first, wanted, wanted}, 1);
+}
 
-  std::vector<double> values(layout.frames * layout.channels);
-  for (size_t i = 0; i < values.size(); ++i) {
-    const size_t frame = layout.planar ? i % layout.frames : i / layout.channels;
-    const size_t channel = layout.planar ? i / layout.frames : i % layout.channels;
-    const double sample = frame < taken ? resampled(sound, rate, first + frame, channel) : 0;
-    values[i] = (low + high) / 2 + sample * (high - low) / 2;
-  }
-  return from_real_values(c.tensor, values, c.notes);
+Steps steps_from_sound(ByteSpan file, const Conversion& c) {
+  const Recording recording(file, c);
+  const size_t length = recording.input_frames();
+  const Windows windows{c.options.offset.value_or(0), length, c.options.hop.value_or(length)};
+  const size_t count = windows.count_in(recording.frames(), c.tensor.bytes, "sample", c.notes);
+  Notes repeated;
+  Steps steps = cut(recording.take(windows, count), c.tensor.bytes, {0, 1, 1}, "", repeated);
+  steps.first_seconds = static_cast<double>(windows.first + length) / recording.rate();
+  steps.hop_seconds = static_cast<double>(windows.hop) / recording.rate();
+  return steps;
 }
 
 }  // namespace tarn::cli

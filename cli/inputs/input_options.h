@@ -21,6 +21,7 @@ struct InputOptions {
   CsvOptions csv;
   std::optional<Meaning> meaning;  // Of numbers for a quantised input.
   std::optional<size_t> offset;    // The first sample or row to take from a longer file.
+  std::optional<size_t> hop;       // From one step of a sequence to the next, in samples or rows.
 };
 
 }  // namespace tarn::cli

@@ -69,43 +69,86 @@ bool is_text(ByteSpan file) {
          std::none_of(file.begin(), file.end(), [](uint8_t byte) { return byte < '\t'; });
 }
 
-Bytes convert(ByteSpan file, const std::string& extension, const Conversion& conversion) {
-  const TensorInfo& tensor = conversion.tensor;
-  // Raw data can begin with anything, so its name and size decide before any signature.
-  if (names_raw(extension) && file.size() == tensor.bytes) return bytes_of(file);
-  if (is_npy(file)) return from_array(file, conversion);
-  if (names_raw(extension)) {
-    refuse("expected {} bytes for {}, but got {}", tensor.bytes, describe(tensor), file.size());
-  }
-  if (is_picture(file)) return from_picture(file, conversion);
-  if (is_wav(file)) return from_sound(file, conversion);
+enum class Format : uint8_t { kRaw, kArray, kPicture, kSound, kSheet };
+
+// Raw data can begin with anything, so its name and size decide before any signature.
+Format format_of(ByteSpan file, const std::string& extension, const TensorInfo& tensor,
+                 bool has_raw_size) {
+  if (names_raw(extension) && has_raw_size) return Format::kRaw;
+  if (is_npy(file)) return Format::kArray;
+  if (names_raw(extension)) return Format::kRaw;
+  if (is_picture(file)) return Format::kPicture;
+  if (is_wav(file)) return Format::kSound;
   if (const char* const looks_like = recognise(file)) {
     refuse("expected {}, but the file is {}", describe(tensor), looks_like);
   }
   if (names_table(extension) || (is_text(file) && !names_signed_format(extension)))
-    return from_sheet(file, conversion);
+    return Format::kSheet;
   refuse("expected {} as .npy, raw .bin, CSV, WAV, PNG, JPEG or BMP, but the file is none of these",
          describe(tensor));
 }
 
-}  // namespace
+Bytes convert(ByteSpan file, const std::string& extension, const Conversion& conversion) {
+  const TensorInfo& tensor = conversion.tensor;
+  switch (format_of(file, extension, tensor, file.size() == tensor.bytes)) {
+    case Format::kArray:
+      return from_array(file, conversion);
+    case Format::kPicture:
+      return from_picture(file, conversion);
+    case Format::kSound:
+      return from_sound(file, conversion);
+    case Format::kSheet:
+      return from_sheet(file, conversion);
+    default:
+      if (file.size() == tensor.bytes) return bytes_of(file);
+      refuse("expected {} bytes for {}, but got {}", tensor.bytes, describe(tensor), file.size());
+  }
+}
 
-Input read_input(const std::string& path, size_t index, const Survey& survey,
-                 const InputOptions& options) {
+Steps convert_steps(ByteSpan file, const std::string& extension, const Conversion& c) {
+  if (c.tensor.bytes == 0) refuse("{} is empty, so it has no steps", describe(c.tensor));
+  switch (format_of(file, extension, c.tensor, false)) {
+    case Format::kArray:
+      return steps_from_array(file, c);
+    case Format::kPicture:
+      refuse("a picture is one step: give a sequence of them as .npy");
+    case Format::kSound:
+      return steps_from_sound(file, c);
+    case Format::kSheet:
+      return steps_from_sheet(file, c);
+    default:
+      if (file.size() % c.tensor.bytes != 0) {
+        refuse("expected a multiple of {} bytes for {}, but got {}", c.tensor.bytes,
+               describe(c.tensor), file.size());
+      }
+      return cut(bytes_of(file), c.tensor.bytes,
+                 {c.options.offset.value_or(0), 1, c.options.hop.value_or(1)}, "input", c.notes);
+  }
+}
+
+// Gives what `convert_file` makes of a file. `done` gets what it took.
+template <class Convert>
+auto read_with(Convert convert_file, const std::string& path, size_t index, const Survey& survey,
+               const InputOptions& options, std::string* done) {
   const TensorInfo& tensor = survey.inputs[index];
   const Bytes file = read_file(path, fmt::format("input {} ({})", index, describe(tensor)));
   try {
     Notes notes;
-    Bytes data = convert(span_of(file), extension_of(path),
-                         {tensor, calibration_of(survey, index), options, notes});
-    return {std::move(data), fmt::format("{}", fmt::join(notes, ", "))};
+    auto result = convert_file(span_of(file), extension_of(path),
+                               {tensor, calibration_of(survey, index), options, notes});
+    *done = fmt::format("{}", fmt::join(notes, ", "));
+    return result;
   } catch (const Refusal& refusal) {
     refuse("input {} '{}': {}", index, printable(path), refusal.what());
   }
 }
 
-std::vector<Bytes> read_inputs(const std::vector<std::string>& paths, const Survey& survey,
-                               const InputOptions& options) {
+// The same for each of the model's inputs. It lists every file's problem.
+template <class Result>
+std::vector<Result> read_each(Result (*convert_file)(ByteSpan, const std::string&,
+                                                     const Conversion&),
+                              const std::vector<std::string>& paths, const Survey& survey,
+                              const InputOptions& options) {
   if (paths.size() != survey.inputs.size()) {
     std::vector<std::string> expected;
     expected.reserve(survey.inputs.size());
@@ -113,19 +156,55 @@ std::vector<Bytes> read_inputs(const std::vector<std::string>& paths, const Surv
     refuse("expected {} ({}), but got {}", counted(expected.size(), "input file"),
            fmt::join(expected, "; "), paths.size());
   }
-  std::vector<Bytes> inputs;
+  std::vector<Result> results;
   std::string problems;
   for (size_t i = 0; i < paths.size(); ++i) {
     try {
-      Input input = read_input(paths[i], i, survey, options);
-      if (!input.done.empty()) fmt::print(stderr, "input {}: {}\n", i, input.done);
-      inputs.push_back(std::move(input.data));
+      std::string done;
+      results.push_back(read_with(convert_file, paths[i], i, survey, options, &done));
+      if (!done.empty()) fmt::print(stderr, "input {}: {}\n", i, done);
     } catch (const Refusal& refusal) {
       problems += fmt::format("{}{}", problems.empty() ? "" : "\n      ", refusal.what());
     }
   }
   if (!problems.empty()) throw Refusal(problems);
-  return inputs;
+  return results;
+}
+
+}  // namespace
+
+Input read_input(const std::string& path, size_t index, const Survey& survey,
+                 const InputOptions& options) {
+  Input input;
+  input.data = read_with(convert, path, index, survey, options, &input.done);
+  return input;
+}
+
+std::vector<Bytes> read_inputs(const std::vector<std::string>& paths, const Survey& survey,
+                               const InputOptions& options) {
+  return read_each(convert, paths, survey, options);
+}
+
+Sequence read_sequence(const std::vector<std::string>& paths, const Survey& survey,
+                       const InputOptions& options) {
+  std::vector<Steps> files = read_each(convert_steps, paths, survey, options);
+  if (files.empty()) refuse("the model has no input, so nothing says how many steps there are");
+  const size_t count = files[0].data.size();
+  Sequence sequence{InputSteps(count), {}};
+  for (size_t i = 0; i < files.size(); ++i) {
+    Steps& file = files[i];
+    if (file.data.size() != count) {
+      refuse("input 0 has {}, but input {} has {}", counted(count, "step"), i, file.data.size());
+    }
+    for (size_t step = 0; step < count; ++step) {
+      sequence.inputs[step].push_back(std::move(file.data[step]));
+      if (file.first_seconds && sequence.seconds.size() == step) {
+        sequence.seconds.push_back(*file.first_seconds +
+                                   static_cast<double>(step) * file.hop_seconds);
+      }
+    }
+  }
+  return sequence;
 }
 
 bool has_input_extension(const std::string& path) {

@@ -24,6 +24,10 @@ auto with_type(Type type, Visit visit) {
       return visit(int32_t{});
     case Type::kInt64:
       return visit(int64_t{});
+    case Type::kUint32:
+      return visit(uint32_t{});
+    case Type::kUint64:
+      return visit(uint64_t{});
     default:
       return visit(uint8_t{});
   }

@@ -28,7 +28,7 @@ std::string draw_arena(const Inspection& inspection) {
   const PlanReport& sizes = inspection.survey.sizes;
   const std::vector<SurveyedOperator> operators =
       with_fed_rows(inspection.survey, inspection.settings);
-  const size_t lasting = sizes.record_bytes + sizes.table_bytes;
+  const size_t lasting = sizes.record_bytes + sizes.table_bytes + sizes.state_bytes;
   const auto height_of = [&](size_t bytes) { return kHeight * bytes / sizes.arena_bytes; };
   const auto y_of = [&](size_t bytes) { return kTop + kHeight - height_of(bytes); };
   const double pitch = kWidth / std::max<size_t>(operators.size(), 1);
@@ -44,7 +44,7 @@ std::string draw_arena(const Inspection& inspection) {
   }
   svg += fmt::format(
       "<rect class='lasting' x='{}' y='{:.1f}' width='{}' height='{:.1f}'><title>{} bytes of "
-      "records and tables</title></rect>\n",
+      "records, tables and state</title></rect>\n",
       kLeft, y_of(lasting), kWidth, height_of(lasting), with_commas(lasting));
   for (size_t i = 0; i < operators.size(); ++i) {
     const OperatorReport& op = operators[i];

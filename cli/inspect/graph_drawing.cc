@@ -171,11 +171,13 @@ std::string draw_graph(const Inspection& inspection, const Profile& profile) {
   for (const SurveyedOperator& op : survey.operators) {
     // What only unpacks weights would fill the top row, and send lines down the whole graph.
     const auto is_constant = [](const OperandReport& operand) { return operand.is_constant; };
-    if (!op.folded && std::all_of(op.inputs.begin(), op.inputs.end(), is_constant)) continue;
+    const bool reads_state = op.inputs.empty() && !op.outputs.empty();
+    if (!op.folded && !reads_state && std::all_of(op.inputs.begin(), op.inputs.end(), is_constant))
+      continue;
     const char* const style = inspection.step_of(op.index) == nullptr ? "idle"
                               : *op.reason != '\0'                    ? "fallback"
                                                                       : "";
-    layout.add({shortened(fmt::format("{} {}", op.index, op.name)), describe(op.output),
+    layout.add({shortened(fmt::format("{} {}", op.index, op.name)), describe_result(op),
                 hint_for(op, profile), style, profile.of(op.index) / largest},
                indices_of(op.inputs), indices_of(op.outputs));
   }

@@ -112,6 +112,7 @@ Inspection::Inspection(const Settings& chosen, const Survey& surveyed)
     bytes_moved += step.bytes_moved;
     StepReport& kept = steps[index];
     step.bytes_moved = kept.bytes_moved += step.bytes_moved;
+    step.ring_rows = kept.ring_rows = std::max(kept.ring_rows, step.ring_rows);
     if (step.live_bytes >= kept.live_bytes) kept = step;
   }
   for (const OperatorReport& op : survey.operators) multiply_accumulates += op.multiply_accumulates;

@@ -44,17 +44,22 @@ Json to_json(const SurveyedOperator& op, const StepReport* step) {
   constexpr const char* kSchedules[] = {"layer", "rows", "tiles", "no tile fits"};
   Json json{{"index", op.index},
             {"name", op.name},
+            {"subgraph", op.subgraph},
             {"inputs", to_json(op.inputs)},
             {"outputs", to_json(op.outputs)},
             {"multiply_accumulates", op.multiply_accumulates},
             {"method", op.method},
             {"backend", op.backend},
             {"reason", op.reason}};
+  for (const int32_t subgraph : op.calls) {
+    if (subgraph >= 0) json["calls"].push_back(subgraph);
+  }
   json["schedule"] = step == nullptr ? "none" : kSchedules[static_cast<int>(step->schedule)];
   if (step == nullptr) return json;
   json["live_bytes"] = step->live_bytes;
   json["overwrites_input"] = step->overwrites_input;
   json["output_is_fast"] = step->output_is_fast;
+  if (step->ring_rows != 0) json["history_rows"] = step->ring_rows;
   if (step->schedule == Schedule::kRows) {
     json["run"] = step->group;
     json["ring_rows"] = step->line_buffer_rows;
@@ -86,6 +91,7 @@ void print_json(const Inspection& inspection) {
             {"backend", survey.backend},
             {"arena_bytes", survey.sizes.arena_bytes},
             {"activation_bytes", survey.sizes.activation_bytes},
+            {"state_bytes", survey.sizes.state_bytes},
             {"model_bytes", survey.model_bytes},
             {"multiply_accumulates", inspection.multiply_accumulates},
             {"bytes_moved", inspection.bytes_moved},

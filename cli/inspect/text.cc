@@ -23,6 +23,13 @@ std::string list_operands(const std::vector<OperandReport>& operands, Describe d
   return fmt::format("{}", fmt::join(parts, " "));
 }
 
+std::string describe_calls(const OperatorReport& op) {
+  std::vector<int32_t> called;
+  std::copy_if(op.calls, std::end(op.calls), std::back_inserter(called),
+               [](int32_t subgraph) { return subgraph >= 0; });
+  return called.empty() ? "" : fmt::format(" (calls {})", fmt::join(called, " and "));
+}
+
 std::string number_or_dash(std::optional<size_t> number) {
   return number ? std::to_string(*number) : "-";
 }
@@ -68,6 +75,9 @@ std::string describe_schedule(const StepReport& step) {
       parts.emplace_back("runs in place: no tile fits the fast memory");
       break;
   }
+  if (step.ring_rows != 0) {
+    parts.push_back(fmt::format("appends to a ring of {} rows", step.ring_rows));
+  }
   if (step.overwrites_input) parts.emplace_back("overwrites its input");
   if (step.output_is_fast) parts.emplace_back("output in fast memory");
   return fmt::format("{}", fmt::join(parts, ", "));
@@ -103,15 +113,20 @@ Table operator_table(const Inspection& inspection) {
                {"kernel"},
                {"live", true},
                {"schedule"}}};
+  int32_t subgraph = inspection.survey.main_subgraph;
   for (const SurveyedOperator& op : with_fed_rows(inspection.survey, inspection.settings)) {
+    if (op.index >= 0 && op.subgraph != subgraph) {
+      subgraph = op.subgraph;
+      table.rows.emplace_back(table.columns.size())[1] = fmt::format("(subgraph {})", subgraph);
+    }
     const StepReport* const step = inspection.step_of(op.index);
     table.rows.push_back({
         op.index < 0 ? "" : std::to_string(op.index),
-        printable(op.name),
+        printable(op.name) + describe_calls(op),
         list_operands(op.inputs,
                       [](const auto& input) { return describe(dims_of(input.tensor.shape)); }),
         op.outputs.empty()
-            ? describe(op.output)
+            ? describe_result(op)
             : list_operands(op.outputs, [](const auto& output) { return describe(output.tensor); }),
         list_operands(op.outputs,
                       [](const auto& output) { return std::to_string(output.tensor_index); }),
@@ -131,9 +146,11 @@ Table arena_table(const PlanReport& sizes) {
   };
   add(sizes.activation_bytes, "tensors");
   add(sizes.buffer_bytes - sizes.activation_bytes, "scratch, passing tables and gaps");
+  add(sizes.state_bytes, "state");
   add(sizes.table_bytes, "kept tables and repacked weights");
   add(sizes.record_bytes, "run-time records");
-  add(sizes.arena_bytes - sizes.buffer_bytes - sizes.table_bytes - sizes.record_bytes,
+  add(sizes.arena_bytes - sizes.buffer_bytes - sizes.table_bytes - sizes.record_bytes -
+          sizes.state_bytes,
       "room to align and to plan");
   return table;
 }

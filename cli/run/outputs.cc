@@ -26,14 +26,17 @@ void print_ranking(const char* title, const std::vector<Score>& scores, const La
 // From the stored bytes, since a double can't hold every int64.
 std::string format_integer(const TensorInfo& tensor, const Bytes& data, size_t index) {
   if (tensor.type == Type::kBool) return std::to_string(data[index]);
-  return std::to_string(
-      load_integer(data.data(), static_cast<int32_t>(index), size_of(tensor.type)));
+  const auto at = static_cast<int32_t>(index);
+  if (tensor.type == Type::kUint32) return std::to_string(load<uint32_t>(data.data(), at));
+  if (tensor.type == Type::kUint64) return std::to_string(load<uint64_t>(data.data(), at));
+  return std::to_string(load_integer(data.data(), at, size_of(tensor.type)));
 }
 
 // A row for each run of the last axis.
-std::string format_csv(const TensorInfo& tensor, const Bytes& data) {
+std::string format_csv(const TensorInfo& tensor, const Bytes& data, bool keeps_last_axis) {
   const std::vector<double> values = real_values(tensor, data);
-  const std::vector<int64_t> dims = without_ones(dims_of(tensor.shape));
+  const std::vector<int64_t> dims =
+      keeps_last_axis ? dims_of(tensor.shape) : without_ones(dims_of(tensor.shape));
   std::string text;
   for (size_t i = 0; i < values.size(); ++i) {
     // With a point, so that reading it back leaves no doubt that it is a real number.
@@ -46,7 +49,7 @@ std::string format_csv(const TensorInfo& tensor, const Bytes& data) {
 
 }  // namespace
 
-void print_values(const TensorInfo& tensor, const Bytes& data, const Labels& labels, size_t top) {
+std::string first_values(const TensorInfo& tensor, const Bytes& data) {
   constexpr size_t kShown = 16;
   const std::vector<double> values = real_values(tensor, data);
   std::string line;
@@ -54,7 +57,12 @@ void print_values(const TensorInfo& tensor, const Bytes& data, const Labels& lab
     line += " " + (holds_reals(tensor) ? fmt::format("{:.4g}", values[i])
                                        : format_integer(tensor, data, i));
   }
-  fmt::print("  values:{}{}\n", line, values.size() > kShown ? " ..." : "");
+  return line + (values.size() > kShown ? " ..." : "");
+}
+
+void print_values(const TensorInfo& tensor, const Bytes& data, const Labels& labels, size_t top) {
+  const std::vector<double> values = real_values(tensor, data);
+  fmt::print("  values:{}\n", first_values(tensor, data));
   if (labels_suit(labels, tensor)) {
     print_ranking("classes", top_classes(tensor, data, top), labels);
   } else if (holds_reals(tensor) && values.size() > 1) {
@@ -62,10 +70,11 @@ void print_values(const TensorInfo& tensor, const Bytes& data, const Labels& lab
   }
 }
 
-Bytes format_output(const std::string& path, const TensorInfo& tensor, const Bytes& data) {
+Bytes format_output(const std::string& path, const TensorInfo& tensor, const Bytes& data,
+                    bool keeps_last_axis) {
   const std::string extension = extension_of(path);
   if (extension == ".bin" || extension == ".raw") return data;
-  if (extension == ".csv") return bytes_of(format_csv(tensor, data));
+  if (extension == ".csv") return bytes_of(format_csv(tensor, data, keeps_last_axis));
   if (!extension.empty() && extension != ".npy") {
     fmt::print(stderr, "note: '{}' gets the .npy format: the others are .csv and .bin\n", path);
   }

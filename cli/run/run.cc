@@ -5,6 +5,7 @@
 #include "inputs/inputs.h"
 #include "run/folder.h"
 #include "run/outputs.h"
+#include "run/sequence.h"
 #include "support/files.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -28,10 +29,6 @@ void check_folder_usage(const RunOptions& options) {
 
 void run_once(const Selection& selection, const Labels& labels, const Settings& settings,
               const RunOptions& options) {
-  if (!options.outputs.empty() && options.outputs.size() != selection.results.size()) {
-    refuse("expected one -o for each of {}, but got {}",
-           counted(selection.results.size(), selection.results[0].role), options.outputs.size());
-  }
   const Inference inference = selection.engine->run(
       read_inputs(options.inputs, selection.engine->survey(), options.conversion));
 
@@ -70,15 +67,22 @@ void run_once(const Selection& selection, const Labels& labels, const Settings& 
 void run_command(const Settings& settings, const RunOptions& options) {
   const bool of_folder = std::any_of(options.inputs.begin(), options.inputs.end(), is_folder);
   if (of_folder) check_folder_usage(options);
+  if (options.sequence && (of_folder || options.dump_folder)) {
+    throw UsageError("a sequence takes files and no folder, and --tensor in place of --dump");
+  }
   std::vector<std::string> read = options.inputs;
-  read.insert(read.end(), {settings.model_path, options.labels_path});
+  read.insert(read.end(), {settings.model_path, options.labels_path, options.front_end_path});
   check_outputs(options.outputs, read);
 
   const Selection selection = select_tensors(settings, options);
   const Labels labels = read_labels(options.labels_path);
   check_labels(labels, selection.result_tensors());
   if (of_folder) return run_folder(selection, labels, options);
-  run_once(selection, labels, settings, options);
+  if (!options.outputs.empty() && options.outputs.size() != selection.results.size()) {
+    refuse("expected one -o for each of {}, but got {}",
+           counted(selection.results.size(), selection.results[0].role), options.outputs.size());
+  }
+  (options.sequence ? run_sequence : run_once)(selection, labels, settings, options);
 }
 
 }  // namespace tarn::cli

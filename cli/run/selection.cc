@@ -15,6 +15,7 @@ int32_t find_tensor(const std::string& wanted, const Survey& survey) {
   for (size_t i = 0; i < survey.inputs.size(); ++i)
     names[survey.input_indices[i]] = survey.inputs[i].name;
   for (const SurveyedOperator& op : survey.operators) {
+    if (op.subgraph != survey.main_subgraph) continue;
     for (const OperandReport& output : op.outputs) names[output.tensor_index] = output.tensor.name;
   }
   const std::optional<size_t> index = parse_index(wanted);
@@ -65,6 +66,7 @@ Selection select_tensors(const Settings& settings, const RunOptions& options) {
   if (options.dump_folder) {
     std::set<int32_t> tensors(survey.input_indices.begin(), survey.input_indices.end());
     for (const SurveyedOperator& op : survey.operators) {
+      if (op.subgraph != survey.main_subgraph) continue;
       for (const OperandReport& output : op.outputs) tensors.insert(output.tensor_index);
     }
     for (const int32_t tensor : tensors) selection.dumped.push_back(choose(tensor));

@@ -12,6 +12,8 @@ from tarn_ml import _native
 from tarn_ml._arguments import Array, choice, int32
 from tarn_ml._tensors import TensorInfo, checked_input, litert_details
 
+_MAX_ITERATIONS = 1_000_000
+
 
 def backends() -> list[str]:
     """The back ends that this processor supports, fastest first."""
@@ -19,11 +21,16 @@ def backends() -> list[str]:
 
 
 class Interpreter:
-    """A loaded model. It can be pickled, and threads can share it through `run`.
+    """A loaded model. It can be pickled, with its state, and threads can share it through `run`.
 
     Give the model as a path or as bytes. If it can't run, ValueError lists every problem.
-    `num_threads` is there for LiteRT's scripts: an inference always takes one thread.
+    `signature` names the one to run. An inference fails after `max_iterations` turns of its loops,
+    unless that is 0. `num_threads` is there for LiteRT's scripts: an inference always takes one thread.
     """
+
+    # What an interpreter that an earlier release pickled has.
+    _signature: str | None = None
+    _max_iterations = _MAX_ITERATIONS
 
     def __init__(
         self,
@@ -33,6 +40,8 @@ class Interpreter:
         plan: Literal["speed", "memory"] = "speed",
         backend: str | None = None,
         num_threads: int | None = None,
+        signature: str | None = None,
+        max_iterations: SupportsIndex = _MAX_ITERATIONS,
     ) -> None:
         if isinstance(model_path, bytes | bytearray | memoryview):
             raise TypeError("the first argument is a path: give a model's bytes as model_content")
@@ -44,6 +53,10 @@ class Interpreter:
             raise ValueError("give either model_path or model_content")
         self._plan = plan
         self._backend = backend
+        self._signature = signature
+        self._max_iterations = int32(max_iterations, "max_iterations")
+        if self._max_iterations < 0:
+            raise ValueError("max_iterations can't be negative")
         self._engine = self._load()
         self._inputs, self._outputs = (
             tuple(
@@ -57,16 +70,20 @@ class Interpreter:
         self._has_outputs = False
 
     def _load(self) -> _native.Engine:
-        return _native.Engine(self._model, choice(_native.Plan, self._plan, "plan"), self._backend)
+        plan = choice(_native.Plan, self._plan, "plan")
+        return _native.Engine(self._model, plan, self._backend, self._signature)
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "_engine"}
+        state["saved_state"] = self.save_state()
         # Or else copy.copy would leave two interpreters with one set of tensors.
         return state | {"_values": {index: array.copy() for index, array in self._values.items()}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._engine = self._load()
+        if (saved := vars(self).pop("saved_state", None)) is not None:
+            self.restore_state(saved)
 
     @property
     def inputs(self) -> tuple[TensorInfo, ...]:
@@ -90,9 +107,23 @@ class Interpreter:
         """One inference, from an array for each input to a new array for each output."""
         if len(inputs) != len(self._inputs):
             raise ValueError(f"the model has {len(self._inputs)} input(s), not {len(inputs)}")
-        return self._engine.run(list(map(checked_input, self._inputs, inputs)))
+        return self._engine.run(
+            list(map(checked_input, self._inputs, inputs)), self._max_iterations
+        )
+
+    def save_state(self) -> bytes:
+        """What the model remembers. The bytes suit any plan, signature, machine or device."""
+        return self._engine.save_state()
+
+    def restore_state(self, state: bytes | bytearray | memoryview) -> None:
+        """Goes on from what `save_state` gave. After a ValueError, nothing has changed."""
+        self._engine.restore_state(bytes(memoryview(state)))
 
     # The rest is LiteRT's interface.
+
+    def reset_all_variables(self) -> None:
+        """Gives the model the state that it had when it was loaded."""
+        self._engine.reset()
 
     def allocate_tensors(self) -> None:
         """Does nothing: loading has allocated them."""
@@ -122,7 +153,8 @@ class Interpreter:
 
     def invoke(self) -> None:
         self._has_outputs = False
-        results = self._engine.run([self._values[tensor.index] for tensor in self._inputs])
+        inputs = [self._values[tensor.index] for tensor in self._inputs]
+        results = self._engine.run(inputs, self._max_iterations)
         for tensor, result in zip(self._outputs, results, strict=True):
             self._values[tensor.index][...] = result
         self._has_outputs = True

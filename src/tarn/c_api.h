@@ -38,7 +38,17 @@ enum {
 };
 
 typedef int32_t TarnType;
-enum { TARN_FLOAT32, TARN_INT8, TARN_UINT8, TARN_INT16, TARN_INT32, TARN_INT64, TARN_BOOL };
+enum {
+  TARN_FLOAT32,
+  TARN_INT8,
+  TARN_UINT8,
+  TARN_INT16,
+  TARN_INT32,
+  TARN_INT64,
+  TARN_BOOL,
+  TARN_UINT32,
+  TARN_UINT64
+};
 
 typedef int32_t TarnPlan;
 enum { TARN_PLAN_FASTEST_THAT_FITS, TARN_PLAN_SPEED, TARN_PLAN_MEMORY };
@@ -65,11 +75,12 @@ typedef struct TarnOptions {
     void* data;
     size_t bytes;
   } fast_memory[4];
+  const char* signature;  // Null: the model's first subgraph.
 } TarnOptions;
 
 // Either may be null. Returning false ends the inference with TARN_CANCELLED.
 typedef struct TarnCallbacks {
-  // Called before every layer, row or tile: feed a watchdog here.
+  // Called before every layer, row, tile and turn of a loop: feed a watchdog here.
   bool (*keep_going)(void* context);
   // Writes one row of the first input. Every row is asked for once, in order.
   bool (*feed_row)(void* context, int32_t row, void* to, size_t bytes);
@@ -105,6 +116,16 @@ TARN_MUST_CHECK TarnStatus tarn_load(TarnInterpreter* interpreter, const void* m
 // Runs one inference, which may overwrite inputs that aren't bound. `callbacks` may be null.
 TARN_MUST_CHECK TarnStatus tarn_invoke(TarnInterpreter* interpreter,
                                        const TarnCallbacks* callbacks);
+
+// Gives a model that has state exactly the state that it had after its load.
+TARN_MUST_CHECK TarnStatus tarn_reset(TarnInterpreter* interpreter);
+
+// The state as bytes that mean the same in every plan and on every machine: see docs/state.md.
+// Saving needs as many as tarn_saved_state_bytes gives. A restore that fails changes nothing.
+TARN_MUST_CHECK TarnStatus tarn_saved_state_bytes(TarnInterpreter* interpreter, size_t* bytes);
+TARN_MUST_CHECK TarnStatus tarn_save_state(TarnInterpreter* interpreter, void* to, size_t bytes);
+TARN_MUST_CHECK TarnStatus tarn_restore_state(TarnInterpreter* interpreter, const void* from,
+                                              size_t bytes);
 
 // On an error, these three fill their result with zeros and empty strings.
 TARN_MUST_CHECK TarnStatus tarn_info(TarnInterpreter* interpreter, TarnInfo* info);

@@ -24,6 +24,9 @@ struct CustomSetup {
 
   void* params = nullptr;  // kCustomParamsBytes of zeros, aligned to 8. They are copied for `run`.
   size_t scratch_bytes = 0;  // To be set.
+  // To be set, for memory that lasts from one inference to the next. A load and a reset make it
+  // zeros, and it is saved and restored with the model's state, so it should hold no pointer.
+  size_t state_bytes = 0;
 };
 
 // Tensors are whole and dense. Constant and bound ones may have any alignment.
@@ -32,6 +35,7 @@ struct CustomCall {
   void* const* outputs = nullptr;
   const void* params = nullptr;
   void* scratch = nullptr;  // Aligned to 8.
+  void* state = nullptr;    // Aligned to 8. Null if it asked for none.
 };
 
 struct CustomOperator {

@@ -56,6 +56,16 @@ class Interpreter {
   // may overwrite the outputs that are there. Bound tensors stay intact.
   Status invoke(const Callbacks& callbacks = {});
 
+  // Gives a model that has state exactly the state that it had after its load. Inputs stay as they
+  // are, and outputs may change.
+  Status reset();
+
+  // The state as bytes that mean the same in every plan and on every machine: see docs/state.md.
+  // `bytes` must be at least saved_state_bytes() to save. A restore that fails changes nothing.
+  size_t saved_state_bytes() const;
+  Status save_state(void* to, size_t bytes);
+  Status restore_state(const void* from, size_t bytes);
+
   size_t input_count() const;
   size_t output_count() const;
   InputTensor input(size_t index);
@@ -117,6 +127,9 @@ class Interpreter {
   Status bind_output(size_t index, const Elements& given);
   // What both ways of loading share.
   Status unload();
+  Status start(Instance& instance);
+  Status run(bool initializes, const Callbacks& callbacks);
+  Status check_state_buffer(const void* data, size_t bytes) const;
   Status check_memories(const Options& options) const;
   Status check_ready() const;
   Status check_elements(int32_t port, const Elements& given);

@@ -20,7 +20,8 @@ static_assert(same(Code::kOk, TARN_OK) && same(Code::kInvalidArgument, TARN_INVA
 static_assert(same(Type::kFloat32, TARN_FLOAT32) && same(Type::kInt8, TARN_INT8) &&
               same(Type::kUint8, TARN_UINT8) && same(Type::kInt16, TARN_INT16) &&
               same(Type::kInt32, TARN_INT32) && same(Type::kInt64, TARN_INT64) &&
-              same(Type::kBool, TARN_BOOL));
+              same(Type::kBool, TARN_BOOL) && same(Type::kUint32, TARN_UINT32) &&
+              same(Type::kUint64, TARN_UINT64));
 static_assert(same(Plan::kFastestThatFits, TARN_PLAN_FASTEST_THAT_FITS) &&
               same(Plan::kSpeed, TARN_PLAN_SPEED) && same(Plan::kMemory, TARN_PLAN_MEMORY));
 static_assert(sizeof(TarnTensor::dims) == sizeof(Shape::dims));
@@ -90,6 +91,7 @@ Status load_into(State& state, const TarnInterpreter* holder, const void* model,
   options.row_fed = given.row_fed;
   options.bind_inputs = given.bind_inputs;
   options.bind_outputs = given.bind_outputs;
+  options.signature = given.signature;
   for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
     const auto& memory = given.fast_memory[bank];
     TARN_TRY(check_apart(holder, memory.data, memory.bytes));
@@ -191,6 +193,37 @@ TarnStatus tarn_invoke(TarnInterpreter* interpreter, const TarnCallbacks* callba
     const tarn::Status status = state.interpreter.invoke(converted);
     state.has_outputs = status.ok();
     return status;
+  });
+}
+
+TarnStatus tarn_reset(TarnInterpreter* interpreter) {
+  return tarn::with_state(interpreter, [](State& state) {
+    state.has_outputs = false;
+    return state.interpreter.reset();
+  });
+}
+
+TarnStatus tarn_saved_state_bytes(TarnInterpreter* interpreter, size_t* bytes) {
+  if (bytes == nullptr) return tarn::to_c(tarn::kNullResult);
+  *bytes = 0;
+  return tarn::with_state(interpreter, [&](const State& state) {
+    *bytes = state.interpreter.saved_state_bytes();
+    return state.model == nullptr ? tarn::kNotLoaded : tarn::Status{};
+  });
+}
+
+TarnStatus tarn_save_state(TarnInterpreter* interpreter, void* to, size_t bytes) {
+  return tarn::with_state(interpreter, [&](State& state) {
+    TARN_TRY(tarn::check_apart(interpreter, to, bytes));
+    return state.interpreter.save_state(to, bytes);
+  });
+}
+
+TarnStatus tarn_restore_state(TarnInterpreter* interpreter, const void* from, size_t bytes) {
+  return tarn::with_state(interpreter, [&](State& state) {
+    TARN_TRY(state.interpreter.restore_state(from, bytes));
+    state.has_outputs = false;
+    return tarn::Status{};
   });
 }
 

@@ -47,9 +47,8 @@ Status CompiledModel::load(Interpreter& interpreter, Memory persistent, Memory a
       align_up(arena.data, needs.arena_alignment)};
   instance.unbind_all();
   if (FastMemory* const fast = instance.fast_memory()) TARN_TRY(open_banks(needs, options, fast));
-  interpreter.instance_ = &instance;
   interpreter.arena_bytes_ = persistent_bytes + arena_bytes;
-  return {};
+  return interpreter.start(instance);
 }
 
 }  // namespace tarn

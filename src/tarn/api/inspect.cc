@@ -1,6 +1,7 @@
 #include "tarn/api/inspect_plan.h"
 #include "tarn/compiler/compiler.h"
 #include "tarn/compiler/schedule/tiles.h"
+#include "tarn/kernels/sequence/variables.h"
 
 namespace tarn {
 namespace {
@@ -53,6 +54,9 @@ StepReport report_step(const Graph& graph, int32_t index) {
   report.operator_index = step.operator_index;
   report.group = node.time;
   report.line_buffer_rows = output.line_buffer_rows;
+  if (kHasState && graph.runs(step, kAppendKernel)) {
+    report.ring_rows = graph.values[program.inputs(step)[1].index()].line_buffer_rows;
+  }
   report.accumulates = node.accumulates;
   report.overwrites_input = node.owner != step.first_output ||
                             shared_bytes(graph, graph.value_buffer(step.first_output)) > 0;

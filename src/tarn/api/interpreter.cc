@@ -3,6 +3,7 @@
 
 #include "tarn/base/text.h"
 #include "tarn/runtime/executor.h"
+#include "tarn/runtime/state.h"
 
 namespace tarn {
 namespace {
@@ -79,6 +80,18 @@ TARN_INLINE Status Interpreter::check_ready() const {
   return instance_ == nullptr ? wrong("no model is loaded") : Status{};
 }
 
+TARN_INLINE Status Interpreter::run(bool initializes, const Callbacks& callbacks) {
+  int32_t failed_operator = -1;
+  busy_ = true;
+  const Status status =
+      execute(*instance_, initializes ? Purpose::kInitialValues : Purpose::kInference, callbacks,
+              &failed_operator);
+  busy_ = false;
+  if (failed_operator < 0) return status;
+  Text message(message_, sizeof message_);
+  return {status.code(), message.add("operator %: %", failed_operator, status.message()).c_str()};
+}
+
 Status Interpreter::invoke(const Callbacks& callbacks) {
   TARN_TRY(check_ready());
   const Program& program = *instance_->program;
@@ -88,13 +101,61 @@ Status Interpreter::invoke(const Callbacks& callbacks) {
     if (!kSmallCode && program.calls_offset != 0) prepare_calls(*instance_);
     ready_ = true;
   }
-  int32_t failed_operator = -1;
-  busy_ = true;
-  const Status status = execute(*instance_, callbacks, &failed_operator);
-  busy_ = false;
-  if (failed_operator < 0) return status;
-  Text message(message_, sizeof message_);
-  return {status.code(), message.add("operator %: %", failed_operator, status.message()).c_str()};
+  return run(false, callbacks);
+}
+
+Status Interpreter::reset() {
+  TARN_TRY(check_ready());
+  if (instance_->program->variables().size == 0) return {};
+  clear_variables(*instance_);
+  if (instance_->program->initial_stages().empty()) return {};
+  // The calls that a host works out ahead cover these stages too.
+  if (!ready_) prepare_calls(*instance_);
+  Callbacks callbacks;
+  callbacks.max_iterations = kMaxInitialIterations;
+  return run(true, callbacks);
+}
+
+Status Interpreter::start(Instance& instance) {
+  instance_ = &instance;
+  if (!kHasState) return {};
+  const Status status = reset();
+  if (status.ok()) return {};
+  instance_ = nullptr;
+  arena_bytes_ = 0;
+  return {Code::kInvalidModel, status.message()};
+}
+
+size_t Interpreter::saved_state_bytes() const {
+  return instance_ == nullptr ? 0 : tarn::saved_state_bytes(*instance_->program);
+}
+
+Status Interpreter::check_state_buffer(const void* data, size_t bytes) const {
+  TARN_TRY(check_ready());
+  if (data == nullptr) return wrong("the pointer for the state is null");
+  bool collides = overlap(data, bytes, this, sizeof *this);
+  for (const Memory& memory : memories_) {
+    collides = collides || overlap(data, bytes, memory.data, memory.bytes);
+  }
+  return collides ? wrong("the saved state overlaps the arena, the model or the interpreter")
+                  : Status{};
+}
+
+Status Interpreter::save_state(void* to, size_t bytes) {
+  const size_t needed = saved_state_bytes();
+  TARN_TRY(check_state_buffer(to, min(bytes, needed)));
+  if (bytes < needed) {
+    Text message(message_, sizeof message_);
+    return wrong(message.add("the state needs % bytes, but got %", needed, bytes).c_str());
+  }
+  tarn::save_state(*instance_, static_cast<uint8_t*>(to));
+  return {};
+}
+
+Status Interpreter::restore_state(const void* from, size_t bytes) {
+  TARN_TRY(check_state_buffer(from, bytes));
+  return tarn::restore_state(*instance_, {static_cast<const uint8_t*>(from),
+                                          static_cast<int32_t>(min<size_t>(bytes, INT32_MAX))});
 }
 
 size_t Interpreter::input_count() const {

@@ -30,14 +30,14 @@ Status Interpreter::load(const void* model, size_t model_bytes, void* arena, siz
   TARN_TRY(status);
 
   memories_[1].bytes = arena_bytes_;
-  instance_ = &compiler.instance();
-  instance_->schedules = &kSchedules;
-  instance_->arena = instance_->persistent(compiler.arena_offset());
-  instance_->unbind_all();
-  if (instance_->program->keeps_tables) {
-    for (const Step& step : instance_->program->steps()) fill_tables(*instance_, step);
+  Instance& instance = compiler.instance();
+  instance.schedules = &kSchedules;
+  instance.arena = instance.persistent(compiler.arena_offset());
+  instance.unbind_all();
+  if (instance.program->keeps_tables) {
+    for (const Step& step : instance.program->steps()) fill_tables(instance, step);
   }
-  return {};
+  return start(instance);
 }
 
 }  // namespace tarn

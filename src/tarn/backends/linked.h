@@ -131,6 +131,7 @@ constexpr bool serves_any(Subset subset, Each... each) {
 }
 
 constexpr bool has_elements(Lane lane, Subset subset = Subset::kAll) {
+  if (lane == Lane::kU32) return serves(subset, Type::kUint32);
   return lane <= Lane::kI64 && (serves(subset, static_cast<Type>(lane)) ||
                                 (lane == Lane::kU8 && serves(subset, Type::kBool)));
 }

@@ -16,7 +16,7 @@
 namespace tarn {
 
 // A data type: those of tensors' elements, and the wider ones that accumulators need.
-enum class Lane : uint8_t { kF32, kI8, kU8, kI16, kI32, kI64, kF64, kI128, kScaled };
+enum class Lane : uint8_t { kF32, kI8, kU8, kI16, kI32, kI64, kF64, kI128, kScaled, kU32, kU64 };
 
 // The sum behind a mean of int64.
 struct Int128 {
@@ -31,11 +31,15 @@ struct Scaled {
 };
 
 constexpr Lane lane_of(Type type) {
+  if (kHasUnsignedWords && type > Type::kBool)
+    return type == Type::kUint32 ? Lane::kU32 : Lane::kU64;
   return type == Type::kBool ? Lane::kU8 : static_cast<Lane>(type);
 }
 
 template <class T>
 inline constexpr Lane kLaneOf = lane_of(TypeOf<T>::kValue);
+template <>
+inline constexpr Lane kLaneOf<uint32_t> = Lane::kU32;
 template <>
 inline constexpr Lane kLaneOf<double> = Lane::kF64;
 template <>
@@ -44,8 +48,8 @@ template <>
 inline constexpr Lane kLaneOf<Scaled> = Lane::kScaled;
 
 constexpr int32_t size_of(Lane lane) {
-  return 1 << (0443321002 >> 3 * static_cast<int32_t>(lane) &
-               7);  // An octal digit of log2 for each.
+  constexpr uint32_t kLog2s = 032443321002;  // An octal digit for each.
+  return 1 << (kLog2s >> 3 * static_cast<int32_t>(lane) & 7);
 }
 
 // The arguments that most micro-kernels share: rows x pixels x lanes elements, in and out. The

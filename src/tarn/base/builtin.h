@@ -6,6 +6,9 @@
 
 namespace tarn {
 
+// The format knows TFLM's own operators only by name. Tarn numbers them from here.
+constexpr int32_t kFirstNamedOperator = 1000;
+
 enum class Builtin : int16_t {
   kCustom = 32,  // Any operator that the caller supplies.
 #define TARN_OPERATOR(name, code, ...) name = (code),

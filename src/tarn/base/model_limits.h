@@ -23,6 +23,18 @@ inline constexpr Status kTooManyTensors TARN_PAST_LIMIT("the limit is 100,000 te
 constexpr int32_t kMaxOutputs = 16000;
 inline constexpr Status kTooManyOutputs TARN_PAST_LIMIT("the limit is 16,000 outputs");
 
+constexpr int32_t kMaxVariables = 1000;
+inline constexpr Status kTooManyVariables TARN_PAST_LIMIT("the limit is 1,000 variables");
+
+constexpr int32_t kMaxSubgraphs = 1000;
+inline constexpr Status kTooManySubgraphs TARN_PAST_LIMIT("the limit is 1,000 subgraphs");
+
+constexpr int32_t kMaxNesting = 8;
+inline constexpr Status kTooDeep TARN_PAST_LIMIT("the limit is 8 subgraphs inside each other");
+
+// The turns that loops may take to work out initial values at load.
+constexpr uint32_t kMaxInitialIterations = 10000;
+
 inline constexpr Status kTooLargeAnArena TARN_PAST_LIMIT("its arena would pass the limit of 1 GiB");
 
 }  // namespace tarn

@@ -4,12 +4,15 @@
 // A file that includes it first defines TARN_OPERATOR(name, code, options, fewest_inputs,
 // most_inputs, traits, prepare, needs), and expands only the columns whose names it can see.
 //
-//   name, code     The format's name in CamelCase, and its number.
+//   name, code     The format's name in CamelCase, and its number. Those from 1000 are CUSTOM
+//                  operators to the format, and compiler/tflite/builtin_names.cc has their names.
 //   options        The format's number for its options table, or 0 if it reads none.
 //   inputs         The fewest and the most. kAny is no limit.
 //   traits         kOptions: the options table must be there.
 //                  kPacked: it reads float16 and int4 inputs itself.
 //                  kSeveral: it may have several outputs.
+//                  kManual: it reads its own inputs and defines its own outputs.
+//                  kSink: it has no output.
 //   prepare        (a function in tarn::ops, and any constants that it takes after the Operation)
 //   needs          (the micro-kernels that it may ask for): a FoldOp, MapOp, BinaryOp or UnaryOp,
 //                  or a Need from backends/linked.h. A trimmed build links only what is named here.
@@ -105,11 +108,19 @@ TARN_OPERATOR(kElu,                   111,   0, 1, 1,    0,                  (fu
 TARN_OPERATOR(kQuantize,              114,   0, 1, 1,    0,                  (quantize), (MapOp::kQuantize, Need::kRequantizeAnyType, UnaryOp::kRequantize, UnaryOp::kFlipSign))
 TARN_OPERATOR(kRound,                 116,   0, 1, 1,    0,                  (function, UnaryOp::kRound), (UnaryOp::kRound))
 TARN_OPERATOR(kHardSwish,             117,   0, 1, 1,    0,                  (function, UnaryOp::kHardSwish), (UnaryOp::kHardSwish, UnaryOp::kLookUp))
+TARN_OPERATOR(kIf,                    118,  92, 1, kAny, kOptions | kManual | kSeveral, (branch), ())
+TARN_OPERATOR(kWhile,                 119,  93, 0, kAny, kOptions | kManual | kSeveral, (loop), ())
 TARN_OPERATOR(kSelectV2,              123,   0, 3, 3,    0,                  (select, true), (Need::kRequantizeSameType))
 TARN_OPERATOR(kBatchMatmul,           126, 101, 2, 2,    kPacked,            (batch_matmul), (Need::kMatmul))
 TARN_OPERATOR(kCumsum,                128, 102, 2, 2,    0,                  (cumulative_sum), ())
+TARN_OPERATOR(kCallOnce,              129, 103, 0, 0,    kOptions | kManual | kSink, (call_once), ())
 TARN_OPERATOR(kBroadcastTo,           130,   0, 2, 2,    0,                  (broadcast_to), ())
 TARN_OPERATOR(kReduceAll,             140,  27, 2, 2,    0,                  (reduce, Reduction::kAll), (FoldOp::kMin, MapOp::kClamp))
+TARN_OPERATOR(kVarHandle,             142, 111, 0, 0,    kOptions | kManual, (variable_handle), ())
+TARN_OPERATOR(kReadVariable,          143,   0, 1, 1,    kManual,            (read_variable), ())
+TARN_OPERATOR(kAssignVariable,        144,   0, 2, 2,    kManual | kSink,    (assign_variable), ())
 TARN_OPERATOR(kBroadcastArgs,         145,   0, 2, 2,    0,                  (broadcast_args), ())
 TARN_OPERATOR(kGelu,                  150, 116, 1, 1,    0,                  (gelu), (UnaryOp::kGelu, UnaryOp::kGeluByTanh, UnaryOp::kLookUp))
+TARN_OPERATOR(kDynamicUpdateSlice,    151,   0, 3, 3,    0,                  (dynamic_update_slice), ())
+TARN_OPERATOR(kCircularBuffer,       1000,   0, 1, 1,    kManual,            (circular_buffer), ())
 // clang-format on

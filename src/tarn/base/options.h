@@ -59,11 +59,14 @@ struct Options {
   // Indices of the model's tensors that become outputs too, after its own.
   const int32_t* extra_outputs = nullptr;
   size_t extra_output_count = 0;
+
+  // The name of the signature to run. Null: the model's first subgraph.
+  const char* signature = nullptr;
 };
 
 // What one inference may call. Returning false ends it with Code::kCancelled.
 struct Callbacks {
-  // Called before every layer, row or tile: feed a watchdog here.
+  // Called before every layer, row, tile and turn of a loop: feed a watchdog here.
   bool (*keep_going)(void* context) = nullptr;
   // With Options::row_fed: writes row `row` of the first input to `to`. Every row is asked for
   // once, in order. A row of a [batch, height, width, channels] input is width * channels elements,
@@ -73,6 +76,8 @@ struct Callbacks {
   // rows.
   void (*on_operator)(void* context, int32_t operator_index) = nullptr;
   void* context = nullptr;
+  // The inference is cancelled if its loops together take more turns than this. 0: no limit.
+  uint32_t max_iterations = 0;
 };
 
 }  // namespace tarn

@@ -16,6 +16,9 @@ struct OperatorReport {
   const char* method = "";   // Such as "separable".
   const char* backend = "";  // Where its main micro-kernel is from. Empty if it computes nothing.
   const char* reason = "";   // Why that isn't the chosen back end, if it isn't.
+  // Operators are numbered straight through the subgraph that runs, then through the others.
+  int32_t subgraph = 0;
+  int32_t calls[2] = {-1, -1};  // The subgraphs that it calls, in the order of its options.
 };
 
 struct ModelReport {
@@ -23,6 +26,7 @@ struct ModelReport {
   size_t activation_bytes = 0;  // The tensors' part of the arena, at its most.
   // If the workspace was too small: a size that will do.
   size_t workspace_bytes = 0;
+  size_t state_bytes = 0;  // The part of the arena that one inference leaves for the next.
 };
 
 // Any of these may be null.

@@ -6,7 +6,17 @@
 
 namespace tarn {
 
-enum class Type : uint8_t { kFloat32, kInt8, kUint8, kInt16, kInt32, kInt64, kBool };
+enum class Type : uint8_t {
+  kFloat32,
+  kInt8,
+  kUint8,
+  kInt16,
+  kInt32,
+  kInt64,
+  kBool,
+  kUint32,
+  kUint64
+};
 
 constexpr int32_t size_of(Type type) {
   switch (type) {
@@ -14,8 +24,10 @@ constexpr int32_t size_of(Type type) {
       return 2;
     case Type::kFloat32:
     case Type::kInt32:
+    case Type::kUint32:
       return 4;
     case Type::kInt64:
+    case Type::kUint64:
       return 8;
     default:
       return 1;
@@ -40,6 +52,8 @@ template <> struct TypeOf<int16_t> { static constexpr Type kValue = Type::kInt16
 template <> struct TypeOf<int32_t> { static constexpr Type kValue = Type::kInt32; };
 template <> struct TypeOf<int64_t> { static constexpr Type kValue = Type::kInt64; };
 template <> struct TypeOf<bool>    { static constexpr Type kValue = Type::kBool; };
+template <> struct TypeOf<uint32_t> { static constexpr Type kValue = Type::kUint32; };
+template <> struct TypeOf<uint64_t> { static constexpr Type kValue = Type::kUint64; };
 // clang-format on
 
 constexpr int32_t kMaxRank = 8;

@@ -23,6 +23,16 @@ template <class... Builtins>
 #endif
 }
 
+// Whether a program can have subgraphs.
+constexpr bool kHasSubgraphs = has_operator(Builtin::kIf, Builtin::kWhile, Builtin::kCallOnce);
+
+// Whether a program can have jumps, or steps that update a value in place. A build without them
+// has no code for variables of any kind.
+constexpr bool kHasState =
+    kHasSubgraphs ||
+    has_operator(Builtin::kCustom, Builtin::kVarHandle, Builtin::kReadVariable,
+                 Builtin::kAssignVariable, Builtin::kDynamicUpdateSlice, Builtin::kCircularBuffer);
+
 // -DTARN_TYPES=Type::kInt8 keeps only the micro-kernels for those.
 [[gnu::always_inline]] constexpr bool has_type([[maybe_unused]] Type type) {
 #ifdef TARN_TYPES
@@ -31,5 +41,8 @@ template <class... Builtins>
   return true;
 #endif
 }
+
+// A build with neither doesn't read such tensors.
+constexpr bool kHasUnsignedWords = has_type(Type::kUint32) || has_type(Type::kUint64);
 
 }  // namespace tarn

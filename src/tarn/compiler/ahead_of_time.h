@@ -16,6 +16,8 @@ class AheadOfTime : public SelectionObserver {
   const uint8_t* constants = nullptr;
   // Choose the kernels that TARN_SMALL_CODE would.
   bool small_code = false;
+  // Leave the steps as they were imported. Tests compare results with the passes and without.
+  bool skips_passes = false;
 
   // The compiler may try several plans, and calls this before each.
   virtual void forget_constants() = 0;

@@ -1,6 +1,8 @@
 #include "tarn/compiler/compiler.h"
 
+#include "tarn/compiler/passes/passes.h"
 #include "tarn/compiler/schedule/tiles.h"
+#include "tarn/kernels/sequence/variables.h"
 #include "tarn/runtime/fast_memory.h"
 
 namespace tarn {
@@ -42,6 +44,14 @@ Status Compiler::check_options() const {
   return {};
 }
 
+Status Compiler::select_signature() {
+  if (options_.signature == nullptr) return {};
+  if (kSmallCode && !kHasState) return {Code::kUnsupported, "this build can't choose a signature"};
+  const Code code = model_.select_signature(options_.signature, &main_subgraph_, log_);
+  TARN_TRY(model_.check_bounds());
+  return code == Code::kOk ? Status{} : Status{code, log_.c_str()};
+}
+
 Status Compiler::too_small_to_plan(int64_t enough) {
   if (enough > kMaxBytes) return kTooLargeAnArena;
   report_.arena_bytes = report_.workspace_bytes = static_cast<size_t>(enough);
@@ -68,9 +78,10 @@ Status Compiler::divide_memory() {
   header_.steps_offset = records.take<Step>(step_room_);
   header_.stages_offset = records.take<Stage>(step_room_);
   header_.tilings_offset = records.take<Tiling>(has_fast_memory() ? step_room_ : 0);
+  if (kHasState) header_.variables_offset = records.take<Variable>(variable_room_);
 
   Offsets building;
-  const int32_t tensors = building.take<TensorState>(model_.tensor_count());
+  const int32_t tensors = building.take<TensorState>(tensor_room_);
   const int32_t constant_pool = building.take<uint8_t>(pool_room_);
   const int32_t params_slot = building.take<uint8_t>(kMaxParamsBytes);
   // The planner starts when the builder is done, so it has the same room.
@@ -91,12 +102,17 @@ Status Compiler::divide_memory() {
   uint8_t* const program = instance_->persistent(program_offset_);
   uint8_t* const room = program + workspace_offset;
   program_ = reinterpret_cast<Program*>(program);
-  workspace_ = {{reinterpret_cast<TensorState*>(room + tensors), model_.tensor_count()},
+  workspace_ = {{reinterpret_cast<TensorState*>(room + tensors), tensor_room_},
                 {room + constant_pool, pool_room_},
                 room + params_slot,
                 {reinterpret_cast<Value*>(program + header_.values_offset), value_room_},
                 {reinterpret_cast<Step*>(program + header_.steps_offset), step_room_},
-                {records.end(), workspace_offset}};
+                {records.end(), workspace_offset},
+                {}};
+  if (kHasState) {
+    workspace_.variables = {reinterpret_cast<Variable*>(program + header_.variables_offset),
+                            variable_room_};
+  }
   nodes_ = reinterpret_cast<Node*>(room + nodes);
   buffers_ = reinterpret_cast<Buffer*>(room + buffers);
   return {};
@@ -146,16 +162,31 @@ int64_t Compiler::lay_out_kept_tables(int64_t offset) const {
   return offset;
 }
 
+int64_t Compiler::lay_out_variables(int64_t offset) const {
+  for (const Variable& variable : program_->variables()) {
+    Value& value = writable(program_->values())[variable.value];
+    offset = align_up(offset + (value.is_ring() ? kRingHeaderBytes : 0), backend_->alignment);
+    value.offset = static_cast<int32_t>(offset);
+    offset += variable.room_bytes;
+  }
+  return offset;
+}
+
 Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int64_t* records_end) {
   for (;;) {
     const Budget budget = budget_for(strategy);
     start_instance(budget);
-    GraphBuilder graph(model_, *program_, workspace_, ahead_of_time_);
+    GraphBuilder graph(model_, main_subgraph_, *program_, workspace_, ahead_of_time_);
     Importer importer(graph, *program_, options_, *backend_, budget, inspector, log_);
     TARN_TRY(importer.build());
     if (graph.is_pool_full()) {
       if (pool_room_ > kMaxBytes / 4) return kTooLargeAnArena;
       pool_room_ = 2 * pool_room_ + 4 * kMaxFoldedBytes;
+    } else if (graph.needs_more_variables()) {
+      if (variable_room_ == kMaxVariables) return kTooManyVariables;
+      variable_room_ = min(2 * variable_room_ + 2, kMaxVariables);
+    } else if (graph.calls.is_full()) {
+      tensor_room_ = count_all_tensors(model_);
     } else if (graph.value_count() > value_room_ || graph.step_count() > step_room_) {
       value_room_ = graph.value_count();
       step_room_ = graph.step_count();
@@ -174,6 +205,10 @@ Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int64_
       graph.dispatch().move_to(table);
       instance_->dispatch = reinterpret_cast<Dispatch>(table);
       report_.dispatch_entries = graph.dispatch().bytes() / kDispatchEntryBytes;
+      if (kHasState) program_->variable_count = static_cast<Index>(graph.variables().size);
+      if (graph.has_state() && !(is_ahead_of_time() && ahead_of_time_->skips_passes)) {
+        run_passes(this->graph());
+      }
       return {};
     }
     TARN_TRY(divide_memory());
@@ -211,6 +246,9 @@ Status Compiler::attempt(Strategy strategy, size_t useful_bytes, const PlanInspe
   } else if (program_->keeps_tables) {
     tables_end = lay_out_kept_tables(records_end);
   }
+  const int64_t variables_offset = tables_end;
+  if (kHasState) tables_end = lay_out_variables(tables_end);
+  const int64_t state_bytes = tables_end - variables_offset;
   if (strategy == Strategy::kPacked && is_host() && !has_fast_memory()) {
     tables_end = align_up(tables_end, 8);
     program_->calls_offset = static_cast<int32_t>(tables_end);
@@ -228,7 +266,8 @@ Status Compiler::attempt(Strategy strategy, size_t useful_bytes, const PlanInspe
     least_arena_bytes_ = static_cast<size_t>(to_plan);
   }
   report_.record_bytes = static_cast<size_t>(records_end);
-  report_.table_bytes = static_cast<size_t>(tables_end - records_end);
+  report_.table_bytes = static_cast<size_t>(tables_end - records_end - state_bytes);
+  if (kHasState) report_.state_bytes = static_cast<size_t>(state_bytes);
   report_.buffer_bytes = buffer_bytes;
   report_.alignment = alignment_;
   arena_offset_ = static_cast<int32_t>(arena_offset);
@@ -257,7 +296,9 @@ Status Compiler::choose_strategy(Strategy* strategy) {
 Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
                          const PlanInspector* inspector) {
   TARN_TRY(model_.open(model, model_bytes));
+  TARN_TRY(select_signature());
   TARN_TRY(check_options());
+  tensor_room_ = model_.tensor_count();
   // Most operators are one step with one output, and some shapes change.
   value_room_ = model_.inputs().size + model_.operator_count();
   step_room_ = model_.operator_count() + (options_.row_fed ? 1 : 0);

@@ -2,7 +2,7 @@
 // It is the same on a device, where that memory is the arena, and on a host, ahead of time.
 //
 //   while it works:  Instance | Program | dispatch table |         ...         | workspace
-//   afterwards:      Instance | Program | dispatch table | kept tables | calls | the arena space
+//   afterwards:      Instance | Program | dispatch table | tables | variables | calls | arena space
 //
 // Tensors take the workspace's room afterwards, so it seldom adds to the arena's size.
 #pragma once
@@ -39,6 +39,7 @@ class Compiler {
   bool is_host() const { return !kSmallCode && backend_->is_host; }
   bool has_fast_memory() const { return TARN_FAST_MEMORY && largest_bank_ != 0; }
 
+  Status select_signature();
   Status check_options() const;
   Status divide_memory();
   void start_instance(const Budget& budget);
@@ -51,6 +52,7 @@ class Compiler {
   Status attempt(Strategy strategy, size_t useful_bytes = SIZE_MAX,
                  const PlanInspector* inspector = nullptr);
   int64_t lay_out_kept_tables(int64_t offset) const;
+  int64_t lay_out_variables(int64_t offset) const;
   int32_t plan(Planner& planner, Strategy strategy, int64_t fixed_bytes) const;
   Status too_small_to_plan(int64_t enough);
 
@@ -66,6 +68,9 @@ class Compiler {
   int32_t alignment_ = 0;
   int32_t largest_bank_ = 0;   // In bytes. 0 without fast memory.
   bool needs_tables_ = false;  // In every plan.
+  int32_t main_subgraph_ = 0;
+  int32_t tensor_room_ = 0;
+  int32_t variable_room_ = 0;
   int32_t value_room_ = 0;
   int32_t step_room_ = 0;
   int32_t pool_room_ = 0;

@@ -1,7 +1,9 @@
 #include "tarn/compiler/graph_builder.h"
 
+#include "tarn/compiler/variables.h"
 #include "tarn/kernels/movement/constants.h"
 #include "tarn/kernels/movement/feed.h"
+#include "tarn/kernels/sequence/variables.h"
 
 namespace tarn {
 namespace {
@@ -33,9 +35,10 @@ Operand::Operand(const Tensor& tensor)
       packing(tensor.packing),
       is_folded(tensor.is_folded()) {}
 
-GraphBuilder::GraphBuilder(Model& model, Program& program, const BuilderWorkspace& workspace,
-                           AheadOfTime* host)
-    : model_(model),
+GraphBuilder::GraphBuilder(Model& model, int32_t main, Program& program,
+                           const BuilderWorkspace& workspace, AheadOfTime* host)
+    : calls(model, main, workspace.tensors),
+      model_(model),
       program_(program),
       workspace_(workspace),
       ahead_of_time_(host),
@@ -44,31 +47,59 @@ GraphBuilder::GraphBuilder(Model& model, Program& program, const BuilderWorkspac
       params_end_(workspace.params.begin),
       value_count_(program.input_count) {
   if (ahead_of_time() != nullptr) host->forget_constants();
-  for (TensorState& state : workspace_.tensors) state = {};
 }
 
 Progress GraphBuilder::progress(int32_t index) const {
-  return index >= 0 && index < workspace_.tensors.size ? workspace_.tensors[index].progress
-                                                       : Progress::kUnwritten;
+  return index >= 0 && index < states().size ? states()[index].progress : Progress::kUnwritten;
 }
 
 bool GraphBuilder::is_computed_at_run_time(int32_t index) const {
   return progress(index) == Progress::kFailed ||
-         (progress(index) == Progress::kWritten && workspace_.tensors[index].source.is_value());
+         (progress(index) == Progress::kWritten && states()[index].source.is_value());
 }
 
 void GraphBuilder::mark_failed(int32_t index) {
-  if (index >= 0 && index < workspace_.tensors.size)
-    workspace_.tensors[index].progress = Progress::kFailed;
+  if (index >= 0 && index < states().size) states()[index].progress = Progress::kFailed;
 }
 
-Code GraphBuilder::read(int32_t index, Tensor* tensor, Text& why) {
+void GraphBuilder::mark_open_slice(int32_t index) {
+  states()[index] = {Source::value(calls.frame().next_operator), TensorState::kAsStored,
+                     Progress::kOpenSlice};
+}
+
+StoredOperator GraphBuilder::open_slice(int32_t index) const {
+  char unused[4];
+  Text why(unused, sizeof unused);
+  StoredOperator slice;
+  model_.read_operator(states()[index].source.index(), &slice, why);
+  return slice;
+}
+
+Code GraphBuilder::refuse_handle(const Tensor& tensor, Text& why) {
+  why.add("'%' is a variable's handle, where a tensor is needed", tensor.name);
+  return Code::kInvalidModel;
+}
+
+Code GraphBuilder::use_as_variable(int32_t index, Tensor* tensor, Text& why) {
+  const VariableKey key(VariableKey::Owner::kTensor, calls.frame().subgraph, index);
+  return use_variable(*this, find_variable(*this, key), tensor, why);
+}
+
+Code GraphBuilder::read_handle_or_tensor(int32_t index, Tensor* tensor, Text& why) {
   const Code code = model_.read_tensor(index, tensor, why);
   if (code != Code::kOk) return code;
-  const TensorState& state = workspace_.tensors[index];
+  const bool is_handle = kHasState && tensor->is_handle;
+  if (kHasState && tensor->is_variable && !is_handle) return use_as_variable(index, tensor, why);
+  const TensorState& state = states()[index];
+  if (has_operator(Builtin::kWhile) && state.progress == Progress::kOpenSlice) {
+    why.add("the size of the slice '%' depends on the model's input values", tensor->name);
+    return Code::kUnsupported;
+  }
   if (state.progress == Progress::kUnwritten) {
     // An empty constant has no bytes to tell it by.
-    if (tensor->data == nullptr && tensor->shape.count() == 0) tensor->data = model_.data();
+    if (tensor->data == nullptr && tensor->shape.count() == 0 && !is_handle) {
+      tensor->data = model_.data();
+    }
     if (tensor->data == nullptr) {
       why.add("tensor % '%' is read before any operator writes it, and is no input or constant",
               index, tensor->name);
@@ -100,6 +131,7 @@ Code GraphBuilder::read(int32_t index, Tensor* tensor, Text& why) {
 Code GraphBuilder::read_unwritten(int32_t index, bool may_be_zeros, Tensor* tensor, Text& why) {
   const Code code = model_.read_tensor(index, tensor, why);
   if (code != Code::kOk) return code;
+  if (kHasState && tensor->is_handle) return refuse_handle(*tensor, why);
   tensor->data = nullptr;
   if (tensor->packing != Packing::kNone) {
     why.add("tensor % '%' has a type that only weights may have", index, tensor->name);
@@ -109,11 +141,35 @@ Code GraphBuilder::read_unwritten(int32_t index, bool may_be_zeros, Tensor* tens
     why.add("tensor % '%' has a quantisation scale of zero", index, tensor->name);
     return Code::kInvalidModel;
   }
-  if (workspace_.tensors[index].progress == Progress::kUnwritten) return Code::kOk;
+  return check_unwritten(index, *tensor, why);
+}
+
+TARN_INLINE Code GraphBuilder::check_unwritten(int32_t index, const Tensor& tensor,
+                                               Text& why) const {
+  if (states()[index].progress == Progress::kUnwritten) return Code::kOk;
   why.add(operator_index < 0 ? "tensor % '%' is listed as an input twice"
                              : "it writes tensor % '%', which is an input or was written before",
-          index, tensor->name);
+          index, tensor.name);
   return Code::kInvalidModel;
+}
+
+Code GraphBuilder::pass(const Tensor& given, int32_t index, Text& why) {
+  Tensor stored;
+  Code code = model_.read_tensor(index, &stored, why);
+  if (code == Code::kOk) code = check_unwritten(index, stored, why);
+  if (code != Code::kOk) return code;
+  if (stored.is_variable && !stored.is_handle) {
+    why.add("the variable '%' can't be a subgraph's input or a call's output", stored.name);
+    return Code::kUnsupported;
+  }
+  if (stored.is_handle != given.is_handle || (!given.is_handle && stored.type != given.type)) {
+    const auto kind = [](const Tensor& t) { return t.is_handle ? "a handle" : name_of(t.type); };
+    why.add("'%' is %, but is given %", stored.name, kind(stored), kind(given));
+    return Code::kInvalidModel;
+  }
+  // Converters store no shape, or a wrong one, where they couldn't infer it.
+  define(index, given, stored.shape != given.shape);
+  return Code::kOk;
 }
 
 uint8_t* GraphBuilder::take_from_pool(int64_t bytes) {
@@ -131,7 +187,7 @@ void GraphBuilder::define(int32_t index, const Tensor& tensor, bool shape_change
   const Progress progress = follows_failure      ? Progress::kFailed
                             : tensor.is_folded() ? Progress::kFolded
                                                  : Progress::kWritten;
-  TensorState& state = workspace_.tensors[index];
+  TensorState& state = states()[index];
   state = {tensor.source, TensorState::kAsStored, progress, tensor.packing};
   if (uint8_t* const room = shape_changed ? take_from_pool(sizeof(Shape)) : nullptr) {
     store(room, 0, tensor.shape);
@@ -151,6 +207,20 @@ Source GraphBuilder::append_value(int32_t element_bytes) {
   return Source::value(value_count_++);
 }
 
+Variable* GraphBuilder::add_variable() {
+  if (variable_count_ == workspace_.variables.size) {
+    needs_more_variables_ = true;
+    return nullptr;
+  }
+  Variable& variable = workspace_.variables[variable_count_++] = {};
+  // Past the limit on values, the model is refused before anything reads this.
+  variable.value = static_cast<Index>(min(value_count_, kMaxSteps));
+  if (append_value(1).index() < workspace_.values.size) {
+    workspace_.values[value_count_ - 1].space = Space::kPersistent;
+  }
+  return &variable;
+}
+
 void GraphBuilder::append_step(const NewStep& step, const Layout& layout, const Source* inputs,
                                int32_t first_output) {
   Step record;
@@ -166,7 +236,9 @@ void GraphBuilder::append_step(const NewStep& step, const Layout& layout, const 
   record.first_output = static_cast<Index>(first_output);
   record.input_count = static_cast<uint8_t>(layout.input_count);
   record.output_count = 1;
-  for (int32_t i = 0; i < min(layout.input_count, kMaxInputViews); ++i) {
+  if (kHasState && (layout.updated_count != 0 || step.kernel == &kSnapshotKernel))
+    has_state_ = true;
+  for (int32_t i = 0; i < min<int32_t>(layout.input_count, kMaxInputViews); ++i) {
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a kernel with inputs is given them.
     record.input_bytes[i] = step.inputs[i].element_bytes;
   }
@@ -223,6 +295,11 @@ void GraphBuilder::add_step(const NewStep& step, Tensor* result) {
   set_computed(append_value(size_of(result->type)), result);
 }
 
+void GraphBuilder::add_step_without_output(const NewStep& step) {
+  Tensor nothing;
+  add_step(step, &nothing);
+}
+
 void GraphBuilder::convert(const NewStep& step, Tensor* tensor) {
   const Source input = source_at_run_time(*step.inputs);
   append_step(step, step.kernel->layout(step.params), &input, value_count_);
@@ -235,6 +312,7 @@ void GraphBuilder::add_output(Tensor* result) {
 }
 
 void GraphBuilder::unpack(Tensor* tensor) {
+  if (kHasState && tensor->is_variable) return take_snapshot(*this, tensor);
   if (!kHasPacking || tensor->packing == Packing::kNone) return;
   const UnpackParams params{tensor->shape.count(), tensor->packing};
   Operand packed(*tensor);

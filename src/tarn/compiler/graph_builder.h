@@ -3,8 +3,8 @@
 #pragma once
 
 #include "tarn/compiler/ahead_of_time.h"
+#include "tarn/compiler/call_stack.h"
 #include "tarn/compiler/dispatch_builder.h"
-#include "tarn/compiler/tflite/model.h"
 
 namespace tarn {
 
@@ -24,16 +24,6 @@ struct Tensor : StoredTensor {
   int32_t bytes() const { return shape.count() * size_of(type); }
 };
 
-struct TensorState {
-  enum class Progress : uint8_t { kUnwritten, kWritten, kFolded, kFailed };
-  static constexpr int32_t kAsStored = -1;
-
-  Source source;              // If it is folded, a "constant" in the constant pool.
-  int32_t shape = kAsStored;  // Or an offset in the constant pool.
-  Progress progress = Progress::kUnwritten;
-  Packing packing = Packing::kNone;
-};
-
 struct BuilderWorkspace {
   Span<TensorState> tensors;
   Span<uint8_t> constant_pool;  // Folded tensors, and shapes that differ from the stored ones.
@@ -42,6 +32,7 @@ struct BuilderWorkspace {
   Span<Value> values;
   Span<Step> steps;
   Range params;
+  Span<Variable> variables;
 };
 
 // What a step needs to know of a tensor that it reads.
@@ -74,8 +65,8 @@ struct NewStep {
 // goes on counting, and is begun again with more.
 class GraphBuilder {
  public:
-  // `host` is null for a model that runs where it loads.
-  GraphBuilder(Model& model, Program& program, const BuilderWorkspace& workspace,
+  // The model's selected subgraph is `main`. `host` is null for a model that runs where it loads.
+  GraphBuilder(Model& model, int32_t main, Program& program, const BuilderWorkspace& workspace,
                AheadOfTime* host);
 
   Model& model() const { return model_; }
@@ -84,11 +75,23 @@ class GraphBuilder {
 
   // ---- Tensors. Reading fills in a newly made struct, or writes the cause to `why`. ----
 
-  Code read(int32_t index, Tensor* tensor, Text& why);
+  // Indices are those of the subgraph that `calls` is in.
+  Code read_handle_or_tensor(int32_t index, Tensor* tensor, Text& why);
+  TARN_INLINE Code read(int32_t index, Tensor* tensor, Text& why) {
+    const Code code = read_handle_or_tensor(index, tensor, why);
+    return kHasState && code == Code::kOk && tensor->is_handle ? refuse_handle(*tensor, why) : code;
+  }
   // For a tensor that is about to get its values. Only if they may all be zeros may its scale be 0.
   Code read_unwritten(int32_t index, bool may_be_zeros, Tensor* tensor, Text& why);
   void define(int32_t index, const Tensor& tensor, bool shape_changed);
+  // Defines a tensor or a handle as another one, whose shape it takes.
+  Code pass(const Tensor& given, int32_t index, Text& why);
+  // Makes a tensor that has been read stand for the variable that is kept under its index.
+  Code use_as_variable(int32_t index, Tensor* tensor, Text& why);
   void mark_failed(int32_t index);
+  // For the current operator's output. `open_slice` gives that operator back.
+  void mark_open_slice(int32_t index);
+  StoredOperator open_slice(int32_t index) const;
   // kUnwritten for an index that is out of range.
   TensorState::Progress progress(int32_t index) const;
   bool is_computed_at_run_time(int32_t index) const;
@@ -109,13 +112,17 @@ class GraphBuilder {
   // Makes the tensor one of the model's inputs. A row-fed one gets the step that feeds it.
   void add_input(int32_t index, Tensor* input);
   void add_step(const NewStep& step, Tensor* result);
+  // For a step that only updates its inputs, or marks a place. It still has a value, which is
+  // empty.
+  void add_step_without_output(const NewStep& step);
   // Gives the latest step one more output.
   void add_output(Tensor* result);
   // Runs the step now, and gives the result its values. Its inputs' values must be known.
   Status evaluate(const NewStep& step, Tensor* result);
   // Makes `result` a folded tensor, and returns the room for its values. Null if there is none.
   uint8_t* make_folded(Tensor* result);
-  // Adds a step that gives a packed tensor's values in full.
+  // Makes a tensor plain: adds a step that gives a packed one's values in full, or that takes a
+  // snapshot of a variable.
   void unpack(Tensor* tensor);
   // Adds a step that copies a constant out of the model, where it may lie at any address, unless
   // its elements are bytes. Callers read outputs through typed pointers.
@@ -124,20 +131,35 @@ class GraphBuilder {
   // Where a step or the caller can find an operand at run time.
   Source source_at_run_time(const Operand& operand);
 
+  Span<Variable> variables() const { return {workspace_.variables.data, variable_count_}; }
+  // With a value of its own. Null if there is no room.
+  Variable* add_variable();
+
   // Parameters are counted from now on, but not kept.
   void abandon_params();
 
+  CallStack calls;
   int32_t operator_index = -1;  // Of the steps to come.
   // Set by reading the output of an operator that failed.
   bool follows_failure = false;
+  // A CALL_ONCE is waiting. Its steps come after the inference's, from `first_initial_step`.
+  bool has_initial_calls = false;
+  int32_t first_initial_step = -1;
+  // An inference may end early, and leave the values from here on uncomputed.
+  int32_t first_skippable_value = INT32_MAX;
+  int32_t guessed_periods = 0;  // See CIRCULAR_BUFFER.
 
   // These may be past their room, and then the program is incomplete.
   int32_t value_count() const { return value_count_; }
   int32_t step_count() const { return step_count_; }
   int64_t params_end() const { return params_end_; }
   DispatchBuilder& dispatch() { return dispatch_; }
-  // Nothing that was done since is to be trusted.
+  // Nothing that was done since a shortage of one of these is to be trusted.
   bool is_pool_full() const { return is_pool_full_; }
+  bool needs_more_variables() const { return kHasState && needs_more_variables_; }
+  bool has_shortage() const { return is_pool_full() || needs_more_variables() || calls.is_full(); }
+  // Whether any step updates a value or takes a snapshot.
+  bool has_state() const { return kHasState && has_state_; }
 
  private:
   // The step's first output is the value `first_output`.
@@ -147,6 +169,9 @@ class GraphBuilder {
   void convert(const NewStep& step, Tensor* tensor);
   Source append_value(int32_t element_bytes);
   uint8_t* take_from_pool(int64_t bytes);
+  Span<TensorState> states() const { return calls.frame().tensors; }
+  static Code refuse_handle(const Tensor& tensor, Text& why);
+  Code check_unwritten(int32_t index, const Tensor& tensor, Text& why) const;
 
   Model& model_;
   Program& program_;
@@ -158,7 +183,10 @@ class GraphBuilder {
   int32_t value_count_;
   int32_t step_count_ = 0;
   int32_t pool_used_ = 0;
+  int32_t variable_count_ = 0;
   bool keeps_params_ = true;
+  bool needs_more_variables_ = false;
+  bool has_state_ = false;
   bool is_pool_full_ = false;
 };
 

@@ -2,6 +2,8 @@
 
 #include "tarn/compiler/operators/advice.h"
 #include "tarn/compiler/operators/custom.h"
+#include "tarn/compiler/operators/open_slices.h"
+#include "tarn/compiler/variables.h"
 
 namespace tarn {
 namespace {
@@ -9,6 +11,10 @@ namespace {
 constexpr int32_t kAbsentTensor = -1;
 
 using Progress = TensorState::Progress;
+
+bool has_own_operands(const Operator& definition) {
+  return kHasState && (definition.traits & Operator::kOwnOperands) != 0;
+}
 
 Status read_operands(const Operator& definition, Operation& op) {
   const StoredOperator& stored = op.stored;
@@ -20,18 +26,22 @@ Status read_operands(const Operator& definition, Operation& op) {
   const int32_t most =
       definition.most_inputs == Operator::kAny ? kMaxSteps : definition.most_inputs;
   const bool several = (definition.traits & Operator::kSeveralOutputs) != 0;
+  const bool none = kHasState && (definition.traits & Operator::kNoOutput) != 0;
+  const int32_t fewest_outputs = none || (several && has_own_operands(definition)) ? 0 : 1;
   if (op.input_count < definition.fewest_inputs || op.input_count > most ||
-      (several ? stored.outputs.size == 0 : stored.outputs.size != 1)) {
+      (several ? stored.outputs.size < fewest_outputs : stored.outputs.size != fewest_outputs)) {
     return op.fail(Code::kInvalidModel,
-                   "it has % inputs and % outputs, but takes % to % inputs and %", op.input_count,
-                   stored.outputs.size, definition.fewest_inputs, most,
-                   several ? "at least 1 output" : "1 output");
+                   "it has % inputs and % outputs, but takes % to % inputs and %% output",
+                   op.input_count, stored.outputs.size, definition.fewest_inputs, most,
+                   several ? "at least " : "", fewest_outputs);
   }
-  const bool keep_packed = (definition.traits & Operator::kReadsPacked) != 0;
-  for (int32_t i = 0; i < min(op.input_count, kHeldInputs); ++i) {
-    TARN_TRY(op.read_input(i, &op.inputs[i], keep_packed));
+  if (!has_own_operands(definition)) {
+    const bool keep_packed = (definition.traits & Operator::kReadsPacked) != 0;
+    for (int32_t i = 0; i < min(op.input_count, kHeldInputs); ++i) {
+      TARN_TRY(op.read_input(i, &op.inputs[i], keep_packed));
+    }
+    TARN_TRY(op.read_output());
   }
-  TARN_TRY(op.read_output());
   if (definition.options_type == 0) return {};
   if (stored.options_type == definition.options_type) op.options = stored.options;
   const bool foreign = stored.options_type != 0 && !stored.options.empty();
@@ -45,7 +55,7 @@ Status read_operands(const Operator& definition, Operation& op) {
 }  // namespace
 
 bool Importer::must_stop() const {
-  return graph_.is_pool_full() || operand_count_ > kMaxOperands || graph_.value_count() > kMaxSteps;
+  return graph_.has_shortage() || operand_count_ > kMaxOperands || graph_.value_count() > kMaxSteps;
 }
 
 Text& Importer::problem(Code code) {
@@ -78,7 +88,11 @@ void Importer::set_port(int32_t port, const Tensor& tensor) {
 void Importer::add_input(int32_t index, Text& why) {
   const int32_t tensor_index = model_.inputs()[index];
   Tensor tensor;
-  const Code code = graph_.read_unwritten(tensor_index, false, &tensor, why);
+  Code code = graph_.read_unwritten(tensor_index, false, &tensor, why);
+  if (kHasState && code == Code::kOk && tensor.is_variable) {
+    why.add("tensor % '%' is a variable, which an input can't be", tensor_index, tensor.name);
+    code = Code::kUnsupported;
+  }
   if (code != Code::kOk) {
     graph_.mark_failed(tensor_index);
     problem(code).add("input %: ", index).append(why);
@@ -101,6 +115,7 @@ bool Importer::is_shape_arithmetic(const StoredOperator& stored) const {
 
 void Importer::report(const Operation& op) const {
   const StoredOperator& stored = op.stored;
+  const CallStack::Frame& frame = graph_.calls.frame();
   OperatorReport report;
   char unused[4];
   Text why(unused, sizeof unused);
@@ -114,14 +129,21 @@ void Importer::report(const Operation& op) const {
       report.folded = tensor.is_folded();
     }
     if (inspector_->on_operand == nullptr) continue;
-    inspector_->on_operand(inspector_->context,
-                           {graph_.operator_index, index, tensor.info(), is_output,
-                            !tensor.source.is_value(), tensor.packing != Packing::kNone});
+    inspector_->on_operand(
+        inspector_->context,
+        {graph_.operator_index, frame.first_tensor + index, tensor.info(), is_output,
+         !tensor.source.is_value(), tensor.packing != Packing::kNone});
   }
   const char* const name = stored.is_custom() ? stored.custom_name : builtin_name(stored.code);
   report.index = graph_.operator_index;
   report.name = name == nullptr ? "" : name;
   report.code = stored.code;
+  report.subgraph = frame.subgraph;
+  const auto is = [&](Builtin code) { return stored.code == static_cast<int32_t>(code); };
+  const int32_t calls = is(Builtin::kIf) || is(Builtin::kWhile) ? 2
+                        : is(Builtin::kCallOnce)                ? 1
+                                                                : 0;
+  for (int32_t i = 0; i < calls; ++i) report.calls[i] = op.options.scalar<int32_t>(i);
   report.multiply_accumulates = op.multiply_accumulates;
   report.method = report.folded ? "folded at load" : op.chooser.method();
   if (!report.folded) {
@@ -134,8 +156,11 @@ void Importer::report(const Operation& op) const {
 Status Importer::prepare(const StoredOperator& stored, Text& why) {
   const CustomOperator* const custom =
       has_operator(Builtin::kCustom) ? find_custom_operator(options_, stored) : nullptr;
-  const Operator* const definition =
-      custom != nullptr ? &kCustomDefinition : find_operator(stored.code);
+  const Operator* definition = custom != nullptr ? &kCustomDefinition : nullptr;
+  if (has_operator(Builtin::kWhile) && definition == nullptr) {
+    definition = find_open_slice_operator(graph_, stored);
+  }
+  if (definition == nullptr) definition = find_operator(builtin_code(stored));
   if (definition == nullptr) return {Code::kUnsupported, TARN_MESSAGES ? advice_for(stored) : ""};
 
   // A host that plans for a device can't run that device's micro-kernels.
@@ -143,23 +168,31 @@ Status Importer::prepare(const StoredOperator& stored, Text& why) {
   const Backend& backend = folds && TARN_GENERAL_KERNELS ? portable_backend() : backend_;
   Operation op(graph_, stored, backend, budget_, folds, why);
   TARN_TRY(read_operands(*definition, op));
+  const int32_t depth = graph_.calls.depth();
   TARN_TRY(custom != nullptr ? prepare_custom(op, *custom) : definition->prepare(op));
-  TARN_TRY(op.finish_output());
+  if (!has_own_operands(*definition)) TARN_TRY(op.finish_output());
   // Up to an eighth more work is a fair price for the room.
   missed_work_ += op.cost_without_tables - op.multiply_accumulates / 8;
-  if (TARN_MESSAGES && inspector_ != nullptr) report(op);
+  // An operator that calls a subgraph is reported when it is done, and CALL_ONCE in its place.
+  const bool is_final = graph_.calls.depth() == depth && (depth > 0 || !is_initializing());
+  if (TARN_MESSAGES && inspector_ != nullptr && is_final) report(op);
   return {};
 }
 
 void Importer::add_operator(int32_t index, Text& why) {
-  graph_.operator_index = index;
   StoredOperator stored;
   const Code read = model_.read_operator(index, &stored, why);
+  const int32_t depth = graph_.calls.depth();
+  if (is_initializing() && depth == 0 && stored.code != static_cast<int32_t>(Builtin::kCallOnce)) {
+    return;
+  }
+  if (kHasSubgraphs) index += graph_.calls.frame().first_operator;
+  graph_.operator_index = index;
   // Operators can share one long list, so the file's size is no bound on these.
   operand_count_ += stored.inputs.size + stored.outputs.size;
   if (must_stop()) return;
   const Status status = read == Code::kOk ? prepare(stored, why) : Status{read, ""};
-  if (status.ok() || graph_.is_pool_full()) return;
+  if (status.ok() || graph_.has_shortage()) return;
 
   for (int32_t i = 0; i < stored.outputs.size; ++i) graph_.mark_failed(stored.outputs[i]);
   const bool unsupported = status.code() == Code::kUnsupported;
@@ -175,8 +208,46 @@ void Importer::add_operator(int32_t index, Text& why) {
   } else {
     log.add("operator % (builtin code %): ", index, stored.code);
   }
+  if (depth > 0) log.add("in subgraph %, ", graph_.calls.frame().subgraph);
   log.append(why);
   log.add("%", status.message());
+}
+
+void Importer::with_cause(void (Importer::*add)(int32_t, Text&), int32_t index) {
+  char cause[200];
+  Text why(cause, sizeof cause);
+  graph_.follows_failure = false;
+  (this->*add)(index, why);
+}
+
+void Importer::add_operators() {
+  CallStack& calls = graph_.calls;
+  calls.frame().next_operator = 0;
+  while (!must_stop()) {
+    CallStack::Frame& frame = calls.frame();
+    if (frame.next_operator < model_.operator_count()) {
+      with_cause(&Importer::add_operator, frame.next_operator);
+      // An operator that has entered a subgraph is prepared again when that ends.
+      if (&calls.frame() != &frame) continue;
+      ++frame.next_operator;
+      if (kHasSubgraphs) frame.calls_made = 0;
+    } else if (calls.depth() > 0) {
+      calls.leave();
+      ++calls.frame().calls_made;
+    } else {
+      return;
+    }
+  }
+  while (calls.depth() > 0) calls.leave();
+}
+
+// An inference that ends early leaves such an output as the last whole inference gave it.
+Code Importer::keep_between_inferences(int32_t index, Tensor* output, Text& why) {
+  const Tensor value = *output;
+  const VariableKey key(VariableKey::Owner::kOutput, graph_.calls.frame().subgraph, index);
+  const Code code = use_variable(graph_, find_variable(graph_, key), output, why);
+  if (code == Code::kOk) append_to(graph_, *output, value);
+  return code;
 }
 
 void Importer::add_output(int32_t index, Text& why) {
@@ -185,30 +256,38 @@ void Importer::add_output(int32_t index, Text& why) {
       index < own ? model_.outputs()[index] : options_.extra_outputs[index - own];
   if (graph_.progress(tensor_index) == Progress::kFailed) return;
   Tensor tensor;
-  const Code code = graph_.read(tensor_index, &tensor, why);
+  Code code = graph_.read(tensor_index, &tensor, why);
+  // A variable is given out where it lies.
+  if (code == Code::kOk && !(kHasState && tensor.is_variable)) {
+    graph_.unpack(&tensor);
+    graph_.align(&tensor);
+    const bool is_skippable =
+        has_operator(Builtin::kCircularBuffer) && graph_.first_skippable_value != INT32_MAX &&
+        (tensor.is_folded() || tensor.source.index() >= graph_.first_skippable_value);
+    if (is_skippable) code = keep_between_inferences(tensor_index, &tensor, why);
+  }
   if (code != Code::kOk) {
+    if (graph_.needs_more_variables()) return;
     problem(index < own ? code : Code::kInvalidArgument)
         .add(index < own ? "output %: " : "extra output %: ", index < own ? index : index - own)
         .append(why);
     return;
   }
-  graph_.unpack(&tensor);
-  graph_.align(&tensor);
   set_port(program_.input_count + index, tensor);
 }
 
 Status Importer::build() {
   const auto for_each = [this](int32_t count, void (Importer::*add)(int32_t, Text&)) {
-    for (int32_t index = 0; index < count && !must_stop(); ++index) {
-      char cause[200];
-      Text why(cause, sizeof cause);
-      graph_.follows_failure = false;
-      (this->*add)(index, why);
-    }
+    for (int32_t index = 0; index < count && !must_stop(); ++index) with_cause(add, index);
   };
   for_each(program_.input_count, &Importer::add_input);
-  for_each(model_.operator_count(), &Importer::add_operator);
+  add_operators();
   for_each(program_.output_count, &Importer::add_output);
+  if (kHasSubgraphs && graph_.has_initial_calls) {
+    add_control(graph_, Control::kInitialValues);
+    graph_.first_initial_step = graph_.step_count();
+    add_operators();
+  }
 
   // Problems that were read from beyond the file aren't real.
   TARN_TRY(model_.check_bounds());

@@ -22,7 +22,7 @@ class Importer {
         log_(log) {}
 
   // Carries on past an operator that fails, to report the others too. It stops early if the
-  // constant pool is full, or the model passes a limit.
+  // builder has a shortage, or the model passes a limit.
   Status build();
 
   // Whether the model is so slow without kept tables that even the smallest plan should have them.
@@ -30,10 +30,16 @@ class Importer {
 
  private:
   bool must_stop() const;
+  bool is_initializing() const { return kHasSubgraphs && graph_.first_initial_step >= 0; }
+  // Calls one of the next three, with room for the cause of a problem.
+  void with_cause(void (Importer::*add)(int32_t, Text&), int32_t index);
   void add_input(int32_t index, Text& why);
   void add_operator(int32_t index, Text& why);
   void add_output(int32_t index, Text& why);
 
+  // Those of the main subgraph and all that it calls. While initialising, only CALL_ONCE.
+  void add_operators();
+  Code keep_between_inferences(int32_t index, Tensor* output, Text& why);
   bool is_shape_arithmetic(const StoredOperator& stored) const;
   Status prepare(const StoredOperator& stored, Text& why);
   void report(const Operation& op) const;

@@ -38,9 +38,10 @@ struct StepReport {
   size_t live_bytes = 0;    // Of all the arena's buffers that are in use while it runs.
   int32_t tile[4] = {};     // Rows, columns, channels and reduction extent.
   uint64_t bytes_moved = 0;
+  int32_t ring_rows = 0;  // If it appends to a ring.
 };
 
-// The arena is these three, and room to align and to plan.
+// The arena is these three, the state, and room to align and to plan.
 struct PlanReport : ModelReport {
   size_t record_bytes = 0;  // The instance, and unless it lies in flash, the program.
   size_t table_bytes = 0;   // Per-channel tables and repacked weights, where they are kept.

@@ -19,11 +19,14 @@
 #include "tarn/kernels/movement/join.h"
 #include "tarn/kernels/movement/resize.h"
 #include "tarn/kernels/movement/strided_copy.h"
+#include "tarn/kernels/movement/update_slice.h"
 #include "tarn/kernels/pooling/cumulative.h"
 #include "tarn/kernels/pooling/fed_axes.h"
 #include "tarn/kernels/pooling/pool.h"
 #include "tarn/kernels/pooling/reduce.h"
 #include "tarn/kernels/pooling/search.h"
+#include "tarn/kernels/sequence/control.h"
+#include "tarn/kernels/sequence/variables.h"
 
 // Calls X(kernel, its header in this folder, its parameters) for each.
 // clang-format off
@@ -66,5 +69,11 @@
   X(kNearestKernel, "movement/resize.h", ResizeParams) \
   X(kUnpackKernel, "movement/constants.h", UnpackParams) \
   X(kLiteralKernel, "movement/constants.h", LiteralParams) \
-  X(kConstantKernel, "movement/constants.h", int32_t)
+  X(kConstantKernel, "movement/constants.h", int32_t) \
+  X(kUpdateStartKernel, "movement/update_slice.h", UpdateStartParams) \
+  X(kUpdateSliceKernel, "movement/update_slice.h", UpdateSliceParams) \
+  X(kSnapshotKernel, "sequence/variables.h", int32_t) \
+  X(kAppendKernel, "sequence/variables.h", AppendParams) \
+  X(kControlKernel, "sequence/control.h", Control) \
+  X(kCountdownKernel, "sequence/control.h", int32_t)
 // clang-format on

@@ -1,5 +1,7 @@
 #include "tarn/runtime/executor.h"
 
+#include "tarn/kernels/sequence/variables.h"
+
 namespace tarn {
 namespace {
 
@@ -12,6 +14,7 @@ TARN_INLINE_FOR_SPEED void set_view(View& view, Instance& instance, const Value*
   const Value& value = values[source.index()];
   view = View::of(instance.address(value.space, value.offset), extent.whole(), element_bytes);
   view.line_buffer_rows = value.line_buffer_rows;
+  if (value.is_ring()) view.first_row = -oldest_slot(view.data);
 }
 
 // For a kernel that takes addresses, and not views.
@@ -57,21 +60,35 @@ TARN_NOINLINE void copy_bound_outputs(Instance& instance) {
   }
 }
 
-TARN_INLINE Status run_stages(Inference& inference) {
+// Moves `next` to the jump's target, if it is taken.
+TARN_NOINLINE Status jump(Inference& inference, const Stage& stage, int32_t* next) {
+  Instance& instance = inference.instance;
+  if (stage.kind == StageKind::kJumpIfFalse) {
+    if (*instance.address(Source::value(stage.condition)) != 0) return {};
+  } else if (stage.target < *next) {
+    // A loop may have no step that would ask.
+    if (Inference::is_cancelled(inference.callbacks)) return kCancelled;
+    ++inference.iterations;
+    if (inference.is_past_limit()) {
+      inference.step = &instance.program->steps()[stage.first_step];
+      return {Code::kCancelled, "the loop has passed the limit on iterations"};
+    }
+  }
+  TARN_ASSERT(stage.target >= 0 && stage.target <= instance.program->stage_count);
+  *next = stage.target;
+  return {};
+}
+
+TARN_INLINE Status run_stages(Inference& inference, Range range) {
   Instance& instance = inference.instance;
   const Program& program = *instance.program;
   const Span<const Stage> stages = program.stages();
-  for (int32_t next = 0; next < stages.size;) {
+  for (int32_t next = range.begin; next < range.end;) {
     const Stage& stage = stages[next++];
-    if (stage.kind >= StageKind::kJump) {
-      if (stage.kind == StageKind::kJumpIfFalse &&
-          *instance.address(Source::value(stage.condition)) != 0) {
-        continue;
-      }
-      // A loop may have no step that would ask.
-      if (Inference::is_cancelled(inference.callbacks)) return kCancelled;
-      TARN_ASSERT(stage.target >= 0 && stage.target <= stages.size);
-      next = stage.target;
+    if (kHasState && stage.kind >= StageKind::kJump) {
+      int32_t target = next;
+      TARN_TRY(jump(inference, stage, &target));
+      next = target;
       continue;
     }
     if (!program.keeps_tables) fill_passing_tables(inference, stage);
@@ -130,19 +147,28 @@ void prepare_calls(Instance& instance) {
     inference.step = &program.steps()[index];
     const Layout layout = instance.layout(*inference.step);
     inference.set_operands(layout);
-    // Feeding needs each inference's own callbacks, and a list of addresses doesn't last.
-    const bool lasts = !(program.row_fed && index == 0) && !layout.takes_addresses();
+    // Feeding needs each inference's own callbacks, a list of addresses doesn't last, and a ring
+    // turns.
+    bool lasts = !(program.row_fed && index == 0) && !layout.takes_addresses();
+    for (const Source input : program.inputs(*inference.step)) {
+      lasts = lasts && !(input.is_value() && program.values()[input.index()].is_ring());
+    }
     instance.calls()[index] = {inference.operands, lasts ? layout.whole() : Work{}};
   }
 }
 
-Status execute(Instance& instance, const Callbacks& callbacks, int32_t* failed_operator) {
+Status execute(Instance& instance, Purpose purpose, const Callbacks& callbacks,
+               int32_t* failed_operator) {
   if (FastMemory* const fast = instance.fast_memory()) fast->bytes_moved = 0;
+  const Program& program = *instance.program;
+  const bool initializes = kHasSubgraphs && purpose == Purpose::kInitialValues;
   Inference inference(instance, callbacks);
-  const Status status = run_stages(inference);
+  const Status status =
+      run_stages(inference, initializes ? program.initial_stages() : program.inference_stages());
   if (!status.ok()) {
-    *failed_operator = status.code() == Code::kCancelled ? -1 : inference.step->operator_index;
-  } else if (instance.program->binds_outputs) {
+    const bool is_callers_wish = status.code() == Code::kCancelled && !inference.is_past_limit();
+    *failed_operator = is_callers_wish ? -1 : inference.step->operator_index;
+  } else if (program.binds_outputs && !initializes) {
     copy_bound_outputs(instance);
   }
   return status;

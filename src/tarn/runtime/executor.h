@@ -5,8 +5,12 @@
 
 namespace tarn {
 
-// One inference. A failure within an operator also gives that operator's index, and others -1.
-Status execute(Instance& instance, const Callbacks& callbacks, int32_t* failed_operator);
+// Which of a program's stages to run.
+enum class Purpose : uint8_t { kInference, kInitialValues };
+
+// A failure within an operator also gives that operator's index, and others -1.
+Status execute(Instance& instance, Purpose purpose, const Callbacks& callbacks,
+               int32_t* failed_operator);
 
 // Writes a step's tables where the program has them. A step may have none.
 void fill_tables(Instance& instance, const Step& step);
@@ -19,6 +23,7 @@ struct Inference {
   Instance& instance;
   const Callbacks& callbacks;
   const Step* step = nullptr;  // The one that is running.
+  int64_t iterations;          // Of all its loops so far.
   // Of that step, once `set_operands` has been called. The union spares a call to memset until
   // then.
   union {
@@ -28,6 +33,11 @@ struct Inference {
   Inference(Instance& running, const Callbacks& callers) : instance(running), callbacks(callers) {
     operands.constants = running.constants;
     operands.callbacks = &callers;
+    if (kHasState) iterations = 0;
+  }
+
+  bool is_past_limit() const {
+    return kHasState && callbacks.max_iterations != 0 && iterations > callbacks.max_iterations;
   }
 
   // Makes `next` the step that is running, and tells a profiler so.

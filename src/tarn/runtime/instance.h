@@ -3,7 +3,7 @@
 // An Instance lies at the start of the persistent space. Its records have one size on every
 // machine, so that a host can state a device's RAM to the byte:
 //
-//   Instance | a binding for each port | FastMemory | ... | kept tables | a Call for each step
+//   Instance | a binding for each port | FastMemory | ... | kept tables | variables | calls
 #pragma once
 
 #include "tarn/runtime/program.h"

@@ -4,12 +4,14 @@
 // machine, and can be made on a host and lie in a device's flash. All that changes is in an
 // Instance. Its records follow each other in one block:
 //
-//   Program | ports | values | steps | stages | tilings | each step's inputs and parameters
+//   Program | ports | values | steps | stages | tilings | variables | each step's inputs and
+//   parameters
 #pragma once
 
 #include "tarn/base/assert.h"
 #include "tarn/base/model_limits.h"
 #include "tarn/kernels/core/kernel.h"
+#include "tarn/kernels/movement/constants.h"
 
 namespace tarn {
 
@@ -36,6 +38,26 @@ struct Value {
   uint16_t line_buffer_rows = 0;  // 0 if it is held whole.
   Space space = Space::kArena;
   uint8_t element_bytes = 0;
+
+  bool is_variable() const { return kHasState && space == Space::kPersistent; }
+  // A line buffer that lasts from one inference to the next: see kernels/sequence/variables.h.
+  bool is_ring() const { return kHasState && line_buffer_rows != 0 && space == Space::kPersistent; }
+};
+
+// A piece of state: one of the model's variables, or what an operator remembers. Any bytes are safe
+// to have in it, since a caller can restore any.
+struct Variable {
+  static constexpr int32_t kUnused = INT32_MIN;
+
+  uint32_t key[2] = {};  // Names it in saved state, whatever the plan.
+  int32_t bytes = 0;
+  // Its value has this many. Any beyond `bytes` come first, and hold history that is about to go.
+  int32_t room_bytes = 0;
+  // Where its contents after a load are among the constants, or else ~(the byte that fills it).
+  int32_t initial = kUnused;
+  Index value = 0;
+  Type type = Type::kUint8;
+  Packing packing = Packing::kNone;  // Of those contents.
 };
 
 // What a step reads or the model gives: one of the values, or a constant.
@@ -80,7 +102,7 @@ enum class StageKind : uint8_t {
   kLayer,        // One step computes its whole output.
   kRows,         // A fused group: its steps take turns on bands of rows.
   kTiles,        // One step goes through fast memory.
-  kJump,         // The inference goes on at `target`.
+  kJump,         // The inference goes on at `target`. `first_step` is where the jump came from.
   kJumpIfFalse,  // The same, unless the first byte of `condition` is true.
 };
 
@@ -155,12 +177,16 @@ struct alignas(8) Program {
   // In the persistent space. 0: there are none.
   int32_t fast_memory_offset = 0;
   int32_t calls_offset = 0;
+  int32_t variables_offset = 0;  // From the Program.
 
   Index input_count = 0;
   Index output_count = 0;
   Index value_count = 0;
   Index step_count = 0;
   Index stage_count = 0;
+  Index variable_count = 0;
+  // An inference takes this many stages. Any after them work out variables' initial values.
+  Index inference_stage_count = 0;
   uint8_t staging_bank = 0;  // The one that tiles go through.
   bool row_fed = false;      // The first step asks the caller for the first input.
   bool binds_inputs = false;
@@ -178,9 +204,17 @@ struct alignas(8) Program {
   Span<const Step> steps() const { return list<Step>(steps_offset, step_count); }
   Span<const Stage> stages() const { return list<Stage>(stages_offset, stage_count); }
   Span<const Tiling> tilings() const { return list<Tiling>(tilings_offset, step_count); }
+  Span<const Variable> variables() const {
+    return list<Variable>(variables_offset, kHasState ? variable_count : 0);
+  }
   Span<const Source> inputs(const Step& step) const {
     return list<Source>(step.params - step.input_count * kBytes<Source>, step.input_count);
   }
+
+  Range inference_stages() const {
+    return {0, kHasSubgraphs ? inference_stage_count : stage_count};
+  }
+  Range initial_stages() const { return {inference_stages().end, stage_count}; }
 
   bool has_fast_memory() const { return TARN_FAST_MEMORY && fast_memory_offset != 0; }
   bool is_fed(int32_t port) const { return row_fed && port == 0; }

@@ -53,25 +53,28 @@ constexpr Offer<UnaryLoops> select_cast(Key<UnaryOp> key) {
   using I16 = int16_t;
   using I32 = int32_t;
   using I64 = int64_t;
+  using U32 = uint32_t;
   constexpr UnaryOp kBool = UnaryOp::kIsNonZero;
   if (key.op() == kBool && key.to() != Lane::kU8) {
     return select_from<UnaryLoops, Applies<kBool, U8, float>, Applies<kBool, U8, I8>,
-                       Applies<kBool, U8, I16>, Applies<kBool, U8, I32>, Applies<kBool, U8, I64>>(
-        key);
+                       Applies<kBool, U8, I16>, Applies<kBool, U8, I32>, Applies<kBool, U8, I64>,
+                       Applies<kBool, U8, U32>>(key);
   }
   switch (key.from()) {
     case Lane::kF32:
-      return select_cast_from<float, I8, U8, I16, I32, I64>(key);
+      return select_cast_from<float, I8, U8, I16, I32, I64, U32>(key);
     case Lane::kI8:
-      return select_cast_from<I8, float, U8, I16, I32, I64>(key);
+      return select_cast_from<I8, float, U8, I16, I32, I64, U32>(key);
     case Lane::kU8:
-      return select_cast_from<U8, float, I8, I16, I32, I64>(key);
+      return select_cast_from<U8, float, I8, I16, I32, I64, U32>(key);
     case Lane::kI16:
-      return select_cast_from<I16, float, I8, U8, I32, I64>(key);
+      return select_cast_from<I16, float, I8, U8, I32, I64, U32>(key);
     case Lane::kI32:
       return select_cast_from<I32, float, I8, U8, I16, I64>(key);
+    case Lane::kU32:
+      return select_cast_from<U32, float, I8, U8, I16, I64>(key);
     default:
-      return select_cast_from<I64, float, I8, U8, I16, I32>(key);
+      return select_cast_from<I64, float, I8, U8, I16, I32, U32>(key);
   }
 }
 

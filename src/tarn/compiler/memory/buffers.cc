@@ -22,7 +22,7 @@ void set_times_and_owners(Graph& graph) {
       const bool is_further_output = node.step >= 0 && !node.starts_step;
       node.time = is_further_output ? graph.step(value).first_output : group.begin;
       node.owner = in_place ? graph.nodes[old].owner : value;
-      graph.values[value].line_buffer_rows = 0;
+      if (!graph.values[value].is_variable()) graph.values[value].line_buffer_rows = 0;
     }
   }
 }

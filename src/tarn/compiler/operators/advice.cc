@@ -11,24 +11,16 @@ struct Advice {
 };
 
 constexpr const char* kRecurrent =
-    "recurrent operators are not supported: convert with unroll=True on the layer";
-constexpr const char* kVariables =
-    "variables are not supported: pass the state in as an input, and out as an output";
+    "of the fused recurrent operators, only UNIDIRECTIONAL_SEQUENCE_LSTM and SVDF are supported: "
+    "convert the layer from Keras, which writes those or a WHILE loop";
 constexpr const char* kForNpu =
     "a model that was compiled for an NPU is not supported: use the file from before that step";
 
 constexpr Advice kBuiltinAdvice[] = {
     {"LSTM", kRecurrent},
     {"RNN", kRecurrent},
-    {"UNIDIRECTIONAL_SEQUENCE", kRecurrent},
+    {"UNIDIRECTIONAL_SEQUENCE_RNN", kRecurrent},
     {"BIDIRECTIONAL_SEQUENCE", kRecurrent},
-    {"SVDF", "stateful operators are not supported"},
-    {"VAR_HANDLE", kVariables},
-    {"READ_VARIABLE", kVariables},
-    {"ASSIGN_VARIABLE", kVariables},
-    {"CALL_ONCE", kVariables},
-    {"WHILE", "control flow is not supported: for a recurrent layer, convert with unroll=True"},
-    {"IF", "control flow is not supported: compute both sides and choose with tf.where"},
     {"DENSIFY", "sparse weights are not supported: convert without EXPERIMENTAL_SPARSITY"},
 };
 
@@ -54,12 +46,12 @@ const char* find(const Advice (&list)[kCount], const char* name, const char* oth
 }  // namespace
 
 const char* advice_for(const StoredOperator& op) {
+  if (is_implemented(builtin_code(op))) {
+    return "this operator is not supported by this build: add it to TARN_OPERATORS";
+  }
   if (op.is_custom()) {
     return find(kCustomAdvice, op.custom_name,
                 "this custom operator is not supported: supply it in Options::operators");
-  }
-  if (is_implemented(op.code)) {
-    return "this operator is not supported by this build: add it to TARN_OPERATORS";
   }
   return find(kBuiltinAdvice, builtin_name(op.code), "this operator is not supported");
 }

@@ -1,5 +1,6 @@
 #include "tarn/compiler/operators/custom.h"
 
+#include "tarn/compiler/operators/state.h"
 #include "tarn/kernels/core/custom.h"
 
 namespace tarn {
@@ -31,8 +32,12 @@ TARN_NOINLINE Status consult(Operation& op, const CustomOperator& custom, Tensor
                     static_cast<size_t>(op.stored.custom_options.size),
                     p->own};
   TARN_TRY(custom.prepare(custom.context, setup));
-  if (setup.scratch_bytes > static_cast<size_t>(kMaxBytes)) {
-    return op.fail(Code::kUnsupported, "it asks for more scratch than the limit of 1 GiB");
+  if (max(setup.scratch_bytes, setup.state_bytes) > static_cast<size_t>(kMaxBytes)) {
+    return op.fail(Code::kUnsupported, "it asks for more scratch or state than the limit of 1 GiB");
+  }
+  if (setup.state_bytes != 0) {
+    p->state_count = 1;
+    p->operand_bytes[p->input_count++] = static_cast<int32_t>(setup.state_bytes);
   }
   p->scratch_bytes = static_cast<int32_t>(setup.scratch_bytes);
   return {};
@@ -45,6 +50,12 @@ TARN_NOINLINE Status read_inputs(Operation& op, Operand* operands, CustomParams*
     operands[i] = Operand(input);
     p->operand_bytes[i] = input.bytes();
   }
+  if (p->state_count == 0) return {};
+  Tensor state;
+  state.type = Type::kUint8;
+  state.shape = {p->operand_bytes[op.input_count]};
+  TARN_TRY(ops::use_own_state(op, &state));
+  operands[op.input_count] = Operand(state);
   return {};
 }
 
@@ -72,7 +83,7 @@ Status prepare_custom(Operation& op, const CustomOperator& custom) {
                    kMaxCustomTensors);
   }
   CustomParams p{};
-  p.input_count = op.input_count;
+  p.input_count = static_cast<int16_t>(op.input_count);
   p.output_count = output_count;
   TensorInfo outputs[kMaxCustomTensors];
   TARN_TRY(consult(op, custom, outputs, &p));
@@ -84,7 +95,7 @@ Status prepare_custom(Operation& op, const CustomOperator& custom) {
     }
     p.operand_bytes[p.input_count + i] = output.shape.count() * size_of(output.type);
   }
-  Operand inputs[kMaxCustomTensors];
+  Operand inputs[kMaxCustomTensors + 1];
   TARN_TRY(read_inputs(op, inputs, &p));
   op.emit<CustomParams>(kCustomKernel) = p;
   op.keep_params_bytes(p.used_bytes());

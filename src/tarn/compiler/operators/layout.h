@@ -10,6 +10,11 @@ namespace tarn::ops {
 // Adds an axis, or fails if that passes the limit on rank.
 Status append_axis(Operation& op, Shape* shape, int64_t size);
 
+inline bool is_index_list(const Tensor& tensor, int32_t count) {
+  return (tensor.type == Type::kInt32 || tensor.type == Type::kInt64) &&
+         tensor.shape.count() == count;
+}
+
 // A copy of `input` that has the shape `result`, or an alias if nothing moves. Padding has the
 // output's zero point, or the scalar `value`.
 Status emit_copy(Operation& op, const Tensor& input, const CopyPattern& pattern,

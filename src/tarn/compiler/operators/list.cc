@@ -7,6 +7,8 @@ namespace {
 constexpr uint8_t kAny = Operator::kAny;
 constexpr uint8_t kPacked = Operator::kReadsPacked;
 constexpr uint8_t kSeveral = Operator::kSeveralOutputs;
+constexpr uint8_t kManual = Operator::kOwnOperands;
+constexpr uint8_t kSink = Operator::kNoOutput;
 constexpr uint8_t kOptions = 0x80;  // Becomes Operator::needs_options.
 
 using Prepare = decltype(Operator::prepare);
@@ -50,14 +52,11 @@ constexpr int32_t count_kept() {
 // Only this reaches the program, so an operator that the build leaves out is never linked.
 struct Lists {
   Operator kept[max(count_kept(), int32_t{1})] = {};
-  uint8_t implemented[32] = {};  // A bit for each code.
 
   constexpr Lists() {
     int32_t count = 0;
     for (const Operator& op : kOperators) {
       if (has_operator(op.code)) kept[count++] = op;
-      const auto code = static_cast<int32_t>(op.code);
-      implemented[code / 8] |= 1 << code % 8;
     }
   }
 };
@@ -74,8 +73,15 @@ const Operator* find_operator(int32_t code) {
 }
 
 bool is_implemented(int32_t code) {
-  return code >= 0 && code < 8 * kBytes<decltype(kLists.implemented)> &&
-         (kLists.implemented[code / 8] >> code % 8 & 1) != 0;
+  static constexpr int16_t kCodes[] = {
+#define TARN_OPERATOR(name, code, ...) code,
+#include "tarn/base/operator_list.h"
+#undef TARN_OPERATOR
+  };
+  for (const int16_t known : kCodes) {
+    if (known == code) return true;
+  }
+  return false;
 }
 
 }  // namespace tarn

@@ -4,6 +4,7 @@
 #include "tarn/compiler/operators/along_axis.h"
 #include "tarn/compiler/operators/binary.h"
 #include "tarn/compiler/operators/layout.h"
+#include "tarn/compiler/operators/state.h"
 #include "tarn/compiler/operators/unary.h"
 #include "tarn/compiler/operators/weighted.h"
 #include "tarn/pooling.h"

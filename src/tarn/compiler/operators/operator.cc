@@ -1,5 +1,7 @@
 #include "tarn/compiler/operators/operator.h"
 
+#include "tarn/compiler/variables.h"
+
 namespace tarn {
 
 Status Operation::require_fit(const Shape& shape, Type type) {
@@ -60,9 +62,16 @@ Status Operation::read_padding(int32_t field, Padding* padding) {
 }
 
 Status Operation::read_input(int32_t index, Tensor* tensor, bool keep_packed) {
-  const Code code = graph_.read(stored.inputs[index], tensor, why_);
+  const Code code = graph.read(stored.inputs[index], tensor, why);
   if (code != Code::kOk) return {code, ""};
-  if (!keep_packed) graph_.unpack(tensor);
+  if (!keep_packed) graph.unpack(tensor);
+  return {};
+}
+
+Status Operation::read_handle_or_input(int32_t index, Tensor* tensor) {
+  const Code code = graph.read_handle_or_tensor(stored.inputs[index], tensor, why);
+  if (code != Code::kOk) return {code, ""};
+  if (tensor->is_variable && !tensor->is_handle) take_snapshot(graph, tensor);
   return {};
 }
 
@@ -72,7 +81,7 @@ Status Operation::require_known_integers(const Tensor& tensor, const char* role)
   }
   if (tensor.values == nullptr) {
     // After a failure, they may be unknown for no fault of this operator's.
-    return fail(graph_.follows_failure ? Code::kInvalidModel : Code::kUnsupported,
+    return fail(graph.follows_failure ? Code::kInvalidModel : Code::kUnsupported,
                 "the % must be known at load, but '%' depends on the model's input values", role,
                 tensor.name);
   }
@@ -121,7 +130,7 @@ Status Operation::resolve_axis(int32_t stored_axis, int32_t rank, int32_t* axis)
 
 void* Operation::begin_step(const Kernel* kernel, int32_t params_bytes, const Tensor& first,
                             const Tensor& second) {
-  uint8_t* const params = graph_.workspace().params_slot;
+  uint8_t* const params = graph.workspace().params_slot;
   operands_[0] = Operand(first);
   operands_[1] = Operand(second);
   step_ = {kernel, params, params_bytes, operands_};
@@ -129,20 +138,21 @@ void* Operation::begin_step(const Kernel* kernel, int32_t params_bytes, const Te
 }
 
 uint8_t* Operation::emit_folded() {
-  uint8_t* const values = graph_.make_folded(&output);
+  uint8_t* const values = graph.make_folded(&output);
   emit_alias(output);
   return values;
 }
 
 void Operation::emit_further_output() {
-  graph_.add_output(&output);
+  graph.add_output(&output);
   emit_alias(output);
 }
 
 bool Operation::can_fold(const Tensor& result) const {
   if (!folds_ || result.bytes() > kMaxFoldedBytes) return false;
-  const int32_t count = step_.kernel->layout(step_.params).input_count;
-  for (int32_t i = 0; i < count; ++i) {
+  const Layout layout = step_.kernel->layout(step_.params);
+  if (layout.takes_addresses()) return false;
+  for (int32_t i = 0; i < layout.input_count; ++i) {
     if (step_.inputs[i].values == nullptr) return false;
   }
   return true;
@@ -159,21 +169,38 @@ Status Operation::finish_step(Tensor* result) {
     result->packing = same.packing;
     return {};
   }
-  if (kHasConstantFolding && can_fold(*result)) return graph_.evaluate(step_, result);
-  graph_.add_step(step_, result);
+  if (kHasConstantFolding && can_fold(*result)) return graph.evaluate(step_, result);
+  graph.add_step(step_, result);
   return {};
 }
 
 Status Operation::peek_output(int32_t index, Tensor* tensor) {
   const bool may_be_zeros = inputs[0].has_zero_scale() || inputs[1].has_zero_scale() ||
                             stored.code == static_cast<int32_t>(Builtin::kZerosLike);
-  return {graph_.read_unwritten(stored.outputs[index], may_be_zeros, tensor, why_), ""};
+  return {graph.read_unwritten(stored.outputs[index], may_be_zeros, tensor, why), ""};
+}
+
+// An operator that writes a constant to a variable only gives it its initial contents.
+Status Operation::assign_output() {
+  if (graph.follows_failure) return {};
+  Tensor value = output;
+  value.is_variable = false;
+  output.packing = Packing::kNone;
+  const int32_t variable = find_variable(
+      graph,
+      {VariableKey::Owner::kTensor, graph.calls.frame().subgraph, stored.outputs[output_index_]});
+  TARN_TRY((Status{use_variable(graph, variable, &output, why), ""}));
+  if (set_initial_contents(graph, variable, value)) return {};
+  graph.unpack(&value);
+  append_to(graph, output, value);
+  return {};
 }
 
 Status Operation::finish_output() {
   if (step_.params == nullptr) emit_alias(inputs[0]);
   TARN_TRY(finish_step(&output));
-  graph_.define(stored.outputs[output_index_], output, shape_changed_);
+  if (kHasState && output.is_variable) return assign_output();
+  graph.define(stored.outputs[output_index_], output, shape_changed_);
   return {};
 }
 

@@ -34,15 +34,19 @@ struct Integers {
 class Operation {
  public:
   // With `folds`, small steps whose inputs are known are constant-folded.
-  Operation(GraphBuilder& graph, const StoredOperator& op, const Backend& backend, Budget allowed,
-            bool folds, Text& why)
-      : stored(op),
-        chooser(backend, graph.ahead_of_time()),
+  Operation(GraphBuilder& builder, const StoredOperator& op, const Backend& backend, Budget allowed,
+            bool folds, Text& cause)
+      : graph(builder),
+        why(cause),
+        stored(op),
+        chooser(backend, builder.ahead_of_time()),
         budget(allowed),
-        model(graph.model().data()),
-        graph_(graph),
-        folds_(folds),
-        why_(why) {}
+        model(builder.model().data()),
+        folds_(folds) {}
+
+  // Few operators need these two: the functions below are the usual way to them.
+  GraphBuilder& graph;
+  Text& why;
 
   const StoredOperator& stored;
   Tensor inputs[kHeldInputs];  // The first ones. read_input gives any.
@@ -61,7 +65,7 @@ class Operation {
   // Each % in `format` stands for the next argument.
   template <class... Arguments>
   TARN_INLINE Status fail(Code code, const char* format, const Arguments&... arguments) {
-    why_.add(format, arguments...);
+    why.add(format, arguments...);
     return {code, ""};
   }
 
@@ -80,9 +84,11 @@ class Operation {
   Status read_activation(int32_t field, Activation* activation);
   Status read_padding(int32_t field, Padding* padding);
 
-  // Unless `keep_packed`, a packed tensor gets a step that unpacks it.
+  // Unless `keep_packed`, a packed tensor gets a step that unpacks it, and a variable a snapshot.
   Status read_input(int32_t index, Tensor* tensor, bool keep_packed = false);
-  void unpack(Tensor* tensor) { graph_.unpack(tensor); }
+  // To pass on to a subgraph. It stays packed, but a variable gets its snapshot.
+  Status read_handle_or_input(int32_t index, Tensor* tensor);
+  void unpack(Tensor* tensor) { graph.unpack(tensor); }
 
   // From an int32 or int64 tensor, which messages call `role`.
   Status require_known_integers(const Tensor& tensor, const char* role);
@@ -98,10 +104,10 @@ class Operation {
   // ---- Constants that parameters refer to: see GraphBuilder. ----
 
   int32_t keep_constant(const uint8_t* data, int32_t bytes) const {
-    return graph_.keep_constant(data, bytes);
+    return graph.keep_constant(data, bytes);
   }
-  int32_t offset_for_tables(const uint8_t* data) const { return graph_.offset_for_tables(data); }
-  bool is_ahead_of_time() const { return graph_.ahead_of_time() != nullptr; }
+  int32_t offset_for_tables(const uint8_t* data) const { return graph.offset_for_tables(data); }
+  bool is_ahead_of_time() const { return graph.ahead_of_time() != nullptr; }
 
   // ---- Emitting. The last step writes the output. With none, the output is the first input. ----
 
@@ -154,7 +160,7 @@ class Operation {
   // Any output that is yet to be written, as the file has it.
   Status peek_output(int32_t index, Tensor* tensor);
 
-  // ---- For the importer. ----
+  // ---- For the importer, and for operators that have kOwnOperands. ----
 
   Status read_output() { return peek_output(output_index_, &output); }
   Status finish_output();
@@ -163,14 +169,13 @@ class Operation {
   void* begin_step(const Kernel* kernel, int32_t params_bytes, const Tensor& first,
                    const Tensor& second);
   bool can_fold(const Tensor& result) const;
+  Status assign_output();
 
-  GraphBuilder& graph_;
   NewStep step_;
   Operand operands_[kMaxInputViews];
   int32_t output_index_ = 0;
   bool shape_changed_ = false;
   bool folds_;
-  Text& why_;
 };
 
 struct Operator {
@@ -178,6 +183,9 @@ struct Operator {
   // Its inputs may still be packed. For other operators, a step unpacks them first.
   static constexpr uint8_t kReadsPacked = 1;
   static constexpr uint8_t kSeveralOutputs = 2;
+  // Its prepare function reads its inputs and defines its outputs. If several, they may be none.
+  static constexpr uint8_t kOwnOperands = 4;
+  static constexpr uint8_t kNoOutput = 8;
 
   Builtin code;
   uint8_t options_type;  // The format's number for its options table. 0 if it reads none.

@@ -39,11 +39,6 @@ Status emit_even_parts(Operation& op, const Tensor& input, int32_t axis, bool dr
   return {};
 }
 
-bool is_index_list(const Tensor& tensor, int32_t count) {
-  return (tensor.type == Type::kInt32 || tensor.type == Type::kInt64) &&
-         tensor.shape.count() == count;
-}
-
 // A first step checks the start, and the copy adds its position to every one that it reads.
 Status emit_fed_slice(Operation& op, const CopyPattern& pattern, const Shape& shape) {
   const Tensor& input = op.inputs[0];

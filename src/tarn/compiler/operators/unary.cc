@@ -270,7 +270,11 @@ Status dequantize(Operation& op) {
 Status cast(Operation& op) {
   const Tensor& input = op.inputs[0];
   TARN_TRY(op.set_output_shape(input.shape));
-  if (input.type == op.output.type) return {};
+  const auto is_word = [](Type type) { return type == Type::kInt32 || type == Type::kUint32; };
+  if (input.type == op.output.type || (is_word(input.type) && is_word(op.output.type))) {
+    op.chooser.set_method("no copy");
+    return {};
+  }
   const bool logical = input.type == Type::kBool || op.output.type == Type::kBool;
   return emit_map(op, logical ? UnaryOp::kIsNonZero : UnaryOp::kCast,
                   params_for(input, op.output.type, {}));

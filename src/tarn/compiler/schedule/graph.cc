@@ -40,7 +40,7 @@ void add_value(Graph& graph, int32_t value, const Extent& extent, int32_t step) 
 void add_reader(Graph& graph, int32_t node, const Layout& layout, int32_t input, int32_t value) {
   Node& reader = graph.nodes[node];
   Node& producer = graph.nodes[value];
-  if (producer.last_reader != node && producer.reader_count < 2) ++producer.reader_count;
+  if (producer.last_reader != node && producer.reader_count < 3) ++producer.reader_count;
   producer.last_reader = static_cast<Index>(node);
   if (!TARN_STREAMING) return;
   if (input == 0 && reader.divisible && producer.rows > 1 && layout.reduction_extent > 1 &&
@@ -71,6 +71,40 @@ void add_step(Graph& graph, int32_t index) {
     if (inputs[i].is_value()) add_reader(graph, step.first_output, layout, i, inputs[i].index());
   }
   if (TARN_STREAMING) graph.work += work_of(layout);
+}
+
+// What a loop reads from before it must last for every turn.
+void stretch_over_loop(Graph& graph, int32_t first, int32_t last) {
+  for (int32_t node = first; node < last; ++node) {
+    for (const Source input : graph.inputs(node)) {
+      if (!input.is_value() || input.index() > first || graph.values[input.index()].is_variable()) {
+        continue;
+      }
+      Node& producer = graph.nodes[input.index()];
+      producer.last_reader = max(producer.last_reader, static_cast<Index>(last));
+      producer.reader_count = 3;
+    }
+  }
+}
+
+void follow_control_flow(Graph& graph) {
+  int32_t loop_starts[kMaxNesting] = {};
+  int32_t depth = 0;
+  for (const Step& step : graph.steps) {
+    const Control* const control = graph.control(step);
+    if (control == nullptr) continue;
+    if (*control == Control::kLoop) loop_starts[depth++] = step.first_output;
+    if (*control == Control::kEndLoop) {
+      stretch_over_loop(graph, loop_starts[--depth], step.first_output);
+    }
+    if (*control == Control::kInitialValues && &step + 1 != graph.steps.end()) {
+      // A reset must leave the inputs as the caller set them.
+      for (int32_t input = 0; input < graph.program.input_count; ++input) {
+        graph.nodes[input].last_reader = static_cast<Index>(graph.nodes.size - 1);
+        graph.nodes[input].reader_count = 3;
+      }
+    }
+  }
 }
 
 void bind(Graph& graph, int32_t port, int32_t value) {
@@ -116,6 +150,7 @@ void find_replaceable(Graph& graph, const Step& step) {
 }  // namespace
 
 Extent Graph::extent(int32_t node) const {
+  if (values[node].is_variable()) return {};
   if (nodes[node].step < 0) return extent_of_input(program, node);
   return extent_of_output(*this, step(node), instance.layout(step(node)), node);
 }
@@ -128,7 +163,12 @@ void analyse(Graph& graph) {
     add_value(graph, value, setting.output, -1);
     if (TARN_STREAMING) graph.work += work_of(setting);
   }
+  for (const Variable& variable : graph.program.variables()) {
+    add_value(graph, variable.value, {}, -1);
+    graph.nodes[variable.value].bound = true;
+  }
   for (int32_t step = 0; step < graph.steps.size; ++step) add_step(graph, step);
+  if (kHasSubgraphs) follow_control_flow(graph);
   add_ports(graph);
   for (const Step& step : graph.steps) find_replaceable(graph, step);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tarn/compiler/memory/placement.h"
+#include "tarn/kernels/sequence/control.h"
 #include "tarn/runtime/instance.h"
 
 namespace tarn {
@@ -16,13 +17,13 @@ Span<T> writable(Span<const T> records) {
 
 struct Node {
   // Facts of the value.
-  int32_t bytes;             // In the arena: 0 if it is bound.
-  int32_t row_bytes;         // 0 if it has no elements.
-  uint16_t rows;             // If it is divisible.
-  Index step;                // That computes it. -1 for an input that the caller sets.
-  Index last_reader;         // Itself if there is none, and the node count for a model's output.
-  Index replaceable;         // An earlier value that this one can replace in place, or -1.
-  uint8_t reader_count : 2;  // Up to 2.
+  int32_t bytes;      // In the arena: 0 if it is bound, as a variable is too.
+  int32_t row_bytes;  // 0 if it has no elements.
+  uint16_t rows;      // If it is divisible.
+  Index step;         // That computes it. -1 for a variable, or an input that the caller sets.
+  Index last_reader;  // Itself if there is none, and the node count for a model's output.
+  Index replaceable;  // An earlier value that this one can replace in place, or -1.
+  uint8_t reader_count : 2;  // Up to 3. A value that a loop reads in every turn has that many.
   bool bound : 1;
   bool streams_out : 1;  // Every reader can take it row by row.
 
@@ -75,6 +76,16 @@ struct Graph {
   Buffer& work_buffer(int32_t node) const { return buffers[2 * node + 1]; }
 
   Step& step(int32_t node) const { return steps[nodes[node].step]; }
+
+  bool runs(const Step& step, const Kernel& kernel) const {
+    return &instance.kernel(step) == &kernel;
+  }
+  // Null unless the step only marks control flow.
+  const Control* control(const Step& step) const {
+    return kHasState && runs(step, kControlKernel)
+               ? reinterpret_cast<const Control*>(program.at(step.params))
+               : nullptr;
+  }
 
   // None unless the node starts a step.
   Span<const Source> inputs(int32_t node) const {

@@ -29,6 +29,9 @@ constexpr char kNames[] =
     "UNSORTED_SEGMENT_PROD\0UNSORTED_SEGMENT_MAX\0UNSORTED_SEGMENT_SUM\0ATAN2\0"
     "UNSORTED_SEGMENT_MIN\0SIGN\0BITCAST\0BITWISE_XOR\0RIGHT_SHIFT\0";
 
+// TFLM's CUSTOM operators, from kFirstNamedOperator on.
+constexpr char kCustomNames[] = "CIRCULAR_BUFFER\0";
+
 }  // namespace
 
 const char* builtin_name(int32_t code) {
@@ -36,6 +39,16 @@ const char* builtin_name(int32_t code) {
   const char* name = kNames;
   for (; code > 0 && *name != '\0'; --code) name += strlen(name) + 1;
   return *name == '\0' ? nullptr : name;
+}
+
+int32_t builtin_code(const StoredOperator& op) {
+  if (!kHasState && !TARN_MESSAGES) return op.code;
+  if (!op.is_custom()) return op.code < kFirstNamedOperator ? op.code : -1;
+  int32_t code = kFirstNamedOperator;
+  for (const char* name = kCustomNames; *name != '\0'; name += strlen(name) + 1, ++code) {
+    if (strcmp(name, op.custom_name) == 0) return code;
+  }
+  return op.code;
 }
 
 }  // namespace tarn

@@ -1,5 +1,6 @@
 #include "tarn/compiler/tflite/model.h"
 
+#include "tarn/base/model_limits.h"
 #include "tarn/compiler/tflite/wrong_files.h"
 #include "tarn/kernels/core/axis.h"
 #include "tarn/kernels/core/clamp_range.h"
@@ -9,7 +10,16 @@ namespace {
 
 // Field numbers, from the format's schema.
 struct ModelField {
-  enum : int32_t { kVersion = 0, kOperatorCodes = 1, kSubgraphs = 2, kBuffers = 4 };
+  enum : int32_t {
+    kVersion = 0,
+    kOperatorCodes = 1,
+    kSubgraphs = 2,
+    kBuffers = 4,
+    kSignatures = 7
+  };
+};
+struct SignatureField {
+  enum : int32_t { kName = 2, kSubgraph = 4 };
 };
 struct GraphField {
   enum : int32_t { kTensors, kInputs, kOutputs, kOperators };
@@ -24,7 +34,15 @@ struct BufferField {
   enum : int32_t { kData, kOffset, kSize };
 };
 struct OperatorField {
-  enum : int32_t { kCodeIndex, kInputs, kOutputs, kOptionsType, kOptions, kCustomOptions };
+  enum : int32_t {
+    kCodeIndex,
+    kInputs,
+    kOutputs,
+    kOptionsType,
+    kOptions,
+    kCustomOptions,
+    kIntermediates = 8
+  };
 };
 struct CodeField {
   enum : int32_t { kSmallCode = 0, kCustomName = 1, kCode = 3 };
@@ -37,14 +55,15 @@ constexpr Status kOutOfBounds{
     "the model is cut short or damaged: it points to data past the end of the file"};
 
 Code read_type(int32_t stored, StoredTensor* tensor, Text& why) {
-  enum : int32_t { kFloat16 = 1, kInt4 = 17 };
+  enum : int32_t { kFloat16 = 1, kResource = 13, kInt4 = 17 };
   constexpr const char* kNames[] = {"float32", "float16",    "int32",  "uint8",     "int64",
                                     "string",  "bool",       "int16",  "complex64", "int8",
                                     "float64", "complex128", "uint64", "resource",  "variant",
                                     "uint32",  "uint16",     "int4",   "bfloat16"};
   constexpr int32_t kKnown = sizeof kNames / sizeof *kNames;
-  constexpr int8_t kStored[] = {0, 9, 3, 7, 2, 4, 6};  // In the order of Type.
-  for (size_t i = 0; i < sizeof kStored; ++i) {
+  constexpr int8_t kStored[] = {0, 9, 3, 7, 2, 4, 6, 15, 12};  // In the order of Type.
+  constexpr size_t kKept = sizeof kStored - (kHasUnsignedWords ? 0 : 2);
+  for (size_t i = 0; i < kKept; ++i) {
     if (kStored[i] == stored) {
       tensor->type = static_cast<Type>(i);
       return Code::kOk;
@@ -53,6 +72,10 @@ Code read_type(int32_t stored, StoredTensor* tensor, Text& why) {
   if (kHasPacking && (stored == kFloat16 || stored == kInt4)) {
     tensor->type = stored == kInt4 ? Type::kInt8 : Type::kFloat32;
     tensor->packing = stored == kInt4 ? Packing::kInt4 : Packing::kFloat16;
+    return Code::kOk;
+  }
+  if (kHasState && stored == kResource) {
+    tensor->is_handle = true;
     return Code::kOk;
   }
   if (stored >= 0 && stored < kKnown) {
@@ -90,14 +113,16 @@ Code read_shape(const Table& table, StoredTensor* tensor, Text& why) {
   return Code::kOk;
 }
 
-Code check_kind(const Table& table, Text& why) {
+Code read_kind(const Table& table, StoredTensor* tensor, Text& why) {
   if (table.has(TensorField::kVariable) && table.scalar<uint8_t>(TensorField::kVariable) != 0) {
-    why.add("is a variable, and stateful models are not supported: pass the state in and out");
-  } else if (table.has(TensorField::kSparsity)) {
-    why.add("is sparse, which is not supported: convert without EXPERIMENTAL_SPARSITY");
-  } else {
-    return Code::kOk;
+    tensor->is_variable = true;
+    if (!kHasState) {
+      why.add("is a variable: add Builtin::kReadVariable to TARN_OPERATORS");
+      return Code::kUnsupported;
+    }
   }
+  if (!table.has(TensorField::kSparsity)) return Code::kOk;
+  why.add("is sparse, which is not supported: convert without EXPERIMENTAL_SPARSITY");
   return Code::kUnsupported;
 }
 
@@ -191,18 +216,48 @@ Status Model::open(const void* data, size_t bytes) {
   const auto version = root.scalar<uint32_t>(ModelField::kVersion);
   operator_codes_ = {&file_, root, ModelField::kOperatorCodes};
   buffers_ = {&file_, root, ModelField::kBuffers};
-  const Tables graphs(&file_, root, ModelField::kSubgraphs);
+  subgraphs_ = {&file_, root, ModelField::kSubgraphs};
   TARN_TRY(check_bounds());
   if (version != 3) return {Code::kUnsupported, "the model's schema version is not 3"};
-  if (graphs.size() == 0) return {Code::kInvalidModel, "the model has no subgraph"};
-
-  graph_count_ = graphs.size();
-  const Table graph = graphs[0];
-  tensors_ = {&file_, graph, GraphField::kTensors};
-  operators_ = {&file_, graph, GraphField::kOperators};
-  inputs_ = graph.vector<int32_t>(GraphField::kInputs);
-  outputs_ = graph.vector<int32_t>(GraphField::kOutputs);
+  if (subgraph_count() == 0) return {Code::kInvalidModel, "the model has no subgraph"};
+  select(0);
   return check_bounds();
+}
+
+Subgraph Model::subgraph(int32_t index) {
+  const Table graph = subgraphs_[index];
+  return {{&file_, graph, GraphField::kTensors},
+          {&file_, graph, GraphField::kOperators},
+          graph.vector<int32_t>(GraphField::kInputs),
+          graph.vector<int32_t>(GraphField::kOutputs)};
+}
+
+Tables Model::signatures() { return {&file_, Table(&file_, 0), ModelField::kSignatures}; }
+
+int32_t Model::signature_count() { return min(signatures().size(), kMaxSubgraphs); }
+
+const char* Model::signature_name(int32_t index) {
+  return signatures()[index].string(SignatureField::kName);
+}
+
+Code Model::select_signature(const char* name, int32_t* index, Text& why) {
+  const int32_t count = signature_count();
+  for (int32_t i = 0; i < count; ++i) {
+    if (strcmp(signature_name(i), name) != 0) continue;
+    *index = signatures()[i].scalar<int32_t>(SignatureField::kSubgraph);
+    if (subgraphs_.has(*index)) {
+      select(*index);
+      return Code::kOk;
+    }
+    why.add("the signature '%' names subgraph %, but the model has %", name, *index,
+            subgraph_count());
+    return Code::kInvalidModel;
+  }
+  why.add("the model has no signature '%': it has %", name, count == 0 ? "none" : "");
+  for (int32_t i = 0; i < count; ++i) {
+    why.add(i == 0 ? "'%'" : ", '%'", signature_name(i));
+  }
+  return Code::kInvalidArgument;
 }
 
 Status Model::check_bounds() const { return file_.damaged ? kOutOfBounds : Status{}; }
@@ -237,26 +292,28 @@ Code Model::read_data(const Table& table, StoredTensor* tensor, Text& why) {
 }
 
 Code Model::read_tensor(int32_t index, StoredTensor* tensor, Text& why) {
-  if (!tensors_.has(index)) {
-    why.add("tensor index % is out of range: the model has % tensors", index, tensors_.size());
+  if (!selected_.tensors.has(index)) {
+    why.add("tensor index % is out of range: the model has % tensors", index, tensor_count());
     return Code::kInvalidModel;
   }
-  const Table table = tensors_[index];
+  const Table table = selected_.tensors[index];
   tensor->name = table.string(TensorField::kName);
 
   char cause_buffer[160];
   Text cause(cause_buffer, sizeof cause_buffer);
-  Code code = check_kind(table, cause);
+  Code code = read_kind(table, tensor, cause);
   if (code == Code::kOk) code = read_type(table.scalar<int8_t>(TensorField::kType), tensor, cause);
   if (code == Code::kOk) code = read_shape(table, tensor, cause);
-  if (code == Code::kOk) code = read_data(table, tensor, cause);
+  // As in TFLM, whatever a variable's buffer holds is ignored.
+  const bool may_have_data = !kHasState || !(tensor->is_variable || tensor->is_handle);
+  if (code == Code::kOk && may_have_data) code = read_data(table, tensor, cause);
   if (code == Code::kOk) code = read_quantization(table, tensor, cause);
   if (code != Code::kOk) why.add("tensor % '%' %", index, tensor->name, cause.c_str());
   return code;
 }
 
 Code Model::read_operator(int32_t index, StoredOperator* op, Text& why) const {
-  const Table table = operators_[index];
+  const Table table = selected_.operators[index];
   op->inputs = table.vector<int32_t>(OperatorField::kInputs);
   op->outputs = table.vector<int32_t>(OperatorField::kOutputs);
   op->options_type = table.scalar<uint8_t>(OperatorField::kOptionsType);
@@ -275,6 +332,7 @@ Code Model::read_operator(int32_t index, StoredOperator* op, Text& why) const {
     op->custom_name = code.string(CodeField::kCustomName);
     op->custom_options = table.vector<uint8_t>(OperatorField::kCustomOptions);
   }
+  if (kHasState) op->intermediates = table.vector<int32_t>(OperatorField::kIntermediates);
   return Code::kOk;
 }
 

@@ -14,6 +14,8 @@ struct StoredTensor {
   Type type = Type::kFloat32;
   Packing packing = Packing::kNone;
   bool shape_is_placeholder = false;  // Its signature has a -1.
+  bool is_variable = false;           // It keeps its values from one inference to the next.
+  bool is_handle = false;             // It names a resource variable, and has no elements.
   Shape shape;
   const uint8_t* data = nullptr;  // Null unless it is a constant.
   Vector<float> scales;
@@ -50,12 +52,23 @@ struct StoredOperator {
   uint8_t options_type = 0;
   Table options;
   Vector<uint8_t> custom_options;
+  Vector<int32_t> intermediates;
 
   bool is_custom() const { return code == static_cast<int32_t>(Builtin::kCustom); }
 };
 
 // The format's name for a builtin operator. Null for a code that is newer than this list.
 const char* builtin_name(int32_t code);
+
+// The Builtin that an operator is to Tarn. TFLM's own CUSTOM operators have one too.
+int32_t builtin_code(const StoredOperator& op);
+
+struct Subgraph {
+  Tables tensors;
+  Tables operators;
+  Vector<int32_t> inputs;
+  Vector<int32_t> outputs;
+};
 
 class Model {
  public:
@@ -71,28 +84,33 @@ class Model {
 
   const uint8_t* data() const { return file_.data; }
   int32_t bytes() const { return static_cast<int32_t>(file_.size); }
-  // Only the first is read.
-  int32_t graph_count() const { return graph_count_; }
-  int32_t tensor_count() const { return tensors_.size(); }
-  int32_t operator_count() const { return operators_.size(); }
-  Vector<int32_t> inputs() const { return inputs_; }
-  Vector<int32_t> outputs() const { return outputs_; }
+  int32_t subgraph_count() const { return subgraphs_.size(); }
+  Subgraph subgraph(int32_t index);
+  int32_t signature_count();
+  const char* signature_name(int32_t index);
+  // Selects the subgraph that has this signature. Otherwise `why` lists those that there are.
+  Code select_signature(const char* name, int32_t* index, Text& why);
+
+  // All that follows is about one subgraph: the first, until another is selected.
+  void select(int32_t index) { selected_ = subgraph(index); }
+  int32_t tensor_count() const { return selected_.tensors.size(); }
+  int32_t operator_count() const { return selected_.operators.size(); }
+  Vector<int32_t> inputs() const { return selected_.inputs; }
+  Vector<int32_t> outputs() const { return selected_.outputs; }
 
   // These two fill in a newly made struct. On a failure they write the cause to `why`.
   Code read_tensor(int32_t index, StoredTensor* tensor, Text& why);
   Code read_operator(int32_t index, StoredOperator* op, Text& why) const;
 
  private:
+  Tables signatures();
   Code read_data(const Table& table, StoredTensor* tensor, Text& why);
 
   File file_;
   Tables operator_codes_;
   Tables buffers_;
-  int32_t graph_count_ = 0;
-  Tables tensors_;
-  Tables operators_;
-  Vector<int32_t> inputs_;
-  Vector<int32_t> outputs_;
+  Tables subgraphs_;
+  Subgraph selected_;
 };
 
 }  // namespace tarn

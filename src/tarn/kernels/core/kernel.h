@@ -56,10 +56,7 @@ struct Layout {
 
   Work whole() const { return {output.whole(), {0, reduction_extent}}; }
 
-  // Only custom operators do, so a build without them has no code for it.
-  TARN_INLINE bool takes_addresses() const {
-    return has_operator(Builtin::kCustom) && operand_bytes != nullptr;
-  }
+  TARN_INLINE bool takes_addresses() const { return kHasState && operand_bytes != nullptr; }
 
   Extent inputs[kMaxInputViews];
   Extent output;
@@ -67,7 +64,10 @@ struct Layout {
   int32_t accumulator_bytes = 0;  // For each output, if it is split.
   int32_t scratch_bytes = 0;      // Its contents need not last between calls.
   int32_t table_bytes = 0;        // Per-channel tables or repacked weights.
-  int32_t input_count = 1;
+  int16_t input_count = 1;
+  // The kernel writes to this many of its last inputs, which is how state changes. It must not be
+  // divisible, and runs even if its outputs are empty.
+  int16_t updated_count = 0;
   // Set by a kernel that takes any number of whole tensors: the size of each input, then of each
   // output. It gets no views. Their addresses are at the start of its scratch, in the same order.
   const int32_t* operand_bytes = nullptr;

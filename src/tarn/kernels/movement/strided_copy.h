@@ -53,6 +53,16 @@ struct CopyParams {
   uint8_t unused;
   CopyAxis axes[kMaxAxes];  // Within a row. At least one.
 
+  // Whether the output is simply the input's last elements.
+  bool takes_tail() const {
+    const auto is_run = [](const CopyAxis& axis) {
+      return !axis.is_padded() && (axis.count == 1 || axis.stride == 1);
+    };
+    return second == Second::kNone && axis_count == 1 && block == 1 && is_run(axes[0]) &&
+           is_run(rows) && (rows.count == 1 || output_row_count == input_row_count) &&
+           first_row + rows.count == input_rows && first + output_row_count == input_row_count;
+  }
+
   int32_t used_bytes() const {
     return static_cast<int32_t>(offsetof(CopyParams, axes) + axis_count * sizeof(CopyAxis));
   }

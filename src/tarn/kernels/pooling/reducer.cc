@@ -50,7 +50,8 @@ FoldOp reduction_op(ReducerKind kind) {
 }
 
 Status check(const ReducerSpec& spec) {
-  if (spec.type > Type::kBool) return {Code::kInvalidArgument, "the element type is unknown"};
+  if (spec.type > Type::kBool)
+    return {Code::kInvalidArgument, "the element type is unknown, or is uint32 or uint64"};
   if (spec.activation > Activation::kRelu6) {
     return {Code::kInvalidArgument, "the activation is unknown"};
   }

@@ -41,7 +41,8 @@ Status place_search(const Shape& shape, int32_t axes, Extent* input) {
 Status prepare_search(Extreme kind, Type type, Type index_type, Chooser& chooser,
                       const SearchLoop** micro_kernel) {
   if (kind > Extreme::kMin) return {Code::kInvalidArgument, "the kind of extreme is unknown"};
-  if (type > Type::kBool) return {Code::kInvalidArgument, "the element type is unknown"};
+  if (type > Type::kBool)
+    return {Code::kInvalidArgument, "the element type is unknown, or is uint32 or uint64"};
   if (index_type != Type::kInt32 && index_type != Type::kInt64) {
     return {Code::kInvalidArgument, "the output type must be int32 or int64"};
   }

@@ -1,0 +1,19 @@
+#include "tarn/compiler/passes/passes.h"
+
+#include "tarn/compiler/passes/editing.h"
+
+namespace tarn {
+
+void run_passes(Graph graph) {
+  analyse(graph);
+  if (has_operator(Builtin::kAssignVariable) && has_operator(Builtin::kConcatenation)) {
+    recognise_histories(graph);
+    remove_dropped_steps(graph);
+  }
+  coalesce_snapshots(graph);
+  remove_dropped_steps(graph);
+  // Tiles are copied from tensors that lie in order.
+  if (!graph.program.has_fast_memory()) make_rings(graph);
+}
+
+}  // namespace tarn

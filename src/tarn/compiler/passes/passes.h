@@ -1,0 +1,23 @@
+// Improvements to a program's steps, between importing and planning. None changes a result.
+#pragma once
+
+#include "tarn/compiler/schedule/graph.h"
+
+namespace tarn {
+
+// A streaming layer keeps its recent input in a variable: it reads that, joins the new rows to it,
+// slices the oldest off, and assigns the rest. This finds such histories, and leaves one step that
+// appends to the variable. Those that read the joined tensor then read the variable itself.
+void recognise_histories(Graph& graph);
+
+// Removes each snapshot that can share its input's memory, and each assignment that then copies a
+// value onto itself.
+void coalesce_snapshots(Graph& graph);
+
+// Makes a ring of each variable that is appended to, if all its readers can take a line buffer.
+void make_rings(Graph& graph);
+
+// Runs them all. The program may then have fewer values and steps than the graph was made for.
+void run_passes(Graph graph);
+
+}  // namespace tarn

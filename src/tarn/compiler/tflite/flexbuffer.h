@@ -1,0 +1,40 @@
+// Reads a FlexBuffer that is a map from names to numbers, as the options of TFLM's custom operators
+// are. It works in place, at any alignment, and checks every offset.
+#pragma once
+
+#include "tarn/compiler/tflite/flatbuffer.h"
+
+namespace tarn {
+
+class FlexMap {
+ public:
+  struct Number {
+    enum class Kind : uint8_t { kAbsent, kInteger, kFloat, kOther };
+
+    Kind kind = Kind::kAbsent;
+    int64_t integer = 0;  // A bool is one too.
+    float real = 0;       // Of either kind.
+  };
+
+  // No bytes at all are an empty map.
+  explicit FlexMap(Vector<uint8_t> bytes);
+
+  bool is_damaged() const { return is_damaged_; }
+  Number find(const char* name);
+
+ private:
+  uint64_t read(int64_t position, int32_t width);
+  // Where the backward offset at `position` points.
+  int64_t follow(int64_t position, int32_t width);
+  bool has_name(int32_t index, const char* name);
+
+  Vector<uint8_t> bytes_;
+  int64_t values_ = 0;
+  int64_t keys_ = 0;
+  int32_t count_ = 0;
+  int32_t value_width_ = 1;
+  int32_t key_width_ = 1;
+  bool is_damaged_ = false;
+};
+
+}  // namespace tarn
