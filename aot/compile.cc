@@ -55,14 +55,18 @@ Compilation compile(const Request& request) {
   const Backend& backend = options.backend != nullptr ? *options.backend : fastest_backend();
   // Unless constants overlap in the file, or are many and tiny, they take less than all of it.
   size_t constant_room = round_up<size_t>(request.model_bytes, 64);
+  // Compressed weights save flash, and cost RAM for as long as they are expanded.
+  std::optional<size_t> expansion_room;
+  if (options.plan == Plan::kMemory) expansion_room = 0;
   for (std::vector<uint8_t> workspace(kSpareWorkspaceBytes);;) {
     // Offsets reach across both the room and the model.
-    if (constant_room > kMaxBytes || constant_room + request.model_bytes > INT32_MAX) {
+    if (constant_room > kMaxBytes ||
+        constant_room + request.model_bytes + expansion_room.value_or(0) > INT32_MAX) {
       return failure({}, kTooManyConstants);
     }
     Compilation result;
-    result.collector = std::make_unique<Collector>(request.model, request.model_bytes,
-                                                   constant_room, backend.alignment);
+    result.collector = std::make_unique<Collector>(
+        request.model, request.model_bytes, constant_room, backend.alignment, expansion_room);
     Collector& collector = *result.collector;
     collector.small_code = request.small_code;
     collector.skips_passes = request.skips_passes;
@@ -75,6 +79,8 @@ Compilation compile(const Request& request) {
                      request.budget, options, &result.report, observer.inspector(), &collector);
     if (result.report.workspace_bytes > workspace.size()) {
       workspace.resize(result.report.workspace_bytes + kSpareWorkspaceBytes);
+    } else if (collector.expanded_bytes() > expansion_room.value_or(0)) {
+      expansion_room = collector.expanded_bytes();
     } else if (!status.ok() || !observer.fits_limit) {
       return failure(std::move(result), status.ok() ? kTooManyConstants : status);
     } else if (collector.kept_bytes() > constant_room) {

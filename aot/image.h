@@ -18,7 +18,7 @@ struct KernelNumber {
 // What a dispatch entry is, in terms that mean the same in another build. It is nothing for a null
 // entry, and for a custom operator.
 using Meaning = std::variant<std::monostate, KernelNumber, FoldKind, MapKind, SearchKind,
-                             BinaryKind, MatmulKind, DepthwiseKind, UnaryKind>;
+                             BinaryKind, MatmulKind, DepthwiseKind, UnaryKind, SignalKind>;
 
 struct DispatchEntry {
   Meaning meaning;

@@ -39,6 +39,8 @@ const void* address_of(const Symbol& symbol, const Backend& backend) {
       return select(backend, &Backend::depthwise, symbol);
     case Symbol::Kind::kUnary:
       return select(backend, &Backend::unary, symbol);
+    case Symbol::Kind::kSignal:
+      return select(backend, &Backend::signal, symbol);
     default:
       return nullptr;
   }

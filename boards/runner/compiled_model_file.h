@@ -30,7 +30,8 @@ struct Symbol {
     kBinary,
     kMatmul,
     kDepthwise,
-    kUnary
+    kUnary,
+    kSignal
   };
 
   Kind kind;

@@ -7,7 +7,7 @@ namespace {
 
 using board::Symbol;
 
-static_assert(std::variant_size_v<aot::Meaning> == static_cast<size_t>(Symbol::Kind::kUnary) + 1);
+static_assert(std::variant_size_v<aot::Meaning> == static_cast<size_t>(Symbol::Kind::kSignal) + 1);
 
 Symbol symbol_for(const aot::Meaning& meaning) {
   Symbol symbol{static_cast<Symbol::Kind>(meaning.index()), {}};

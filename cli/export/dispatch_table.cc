@@ -18,6 +18,7 @@ std::string text(FoldOp op) { return fmt::format("FoldOp{{{}}}", static_cast<int
 std::string text(MapOp op) { return fmt::format("MapOp{{{}}}", static_cast<int>(op)); }
 std::string text(BinaryOp op) { return fmt::format("BinaryOp{{{}}}", static_cast<int>(op)); }
 std::string text(UnaryOp op) { return fmt::format("UnaryOp{{{}}}", static_cast<int>(op)); }
+std::string text(SignalOp op) { return fmt::format("SignalOp{{{}}}", static_cast<int>(op)); }
 std::string text(Lane lane) { return fmt::format("Lane{{{}}}", static_cast<int>(lane)); }
 std::string text(int32_t number) { return std::to_string(number); }
 std::string text(bool flag) { return flag ? "true" : "false"; }
@@ -46,6 +47,11 @@ Request request_for(const BinaryKind& kind) {
 Request request_for(const UnaryKind& kind) {
   const auto& [op, from, to] = kind;
   return {"unary", {text(op), text(from), text(to)}};
+}
+
+Request request_for(const SignalKind& kind) {
+  const auto& [op, element] = kind;
+  return {"signal", {text(op), text(element)}};
 }
 
 Request request_for(const MatmulKind& kind) {

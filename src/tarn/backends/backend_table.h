@@ -5,6 +5,7 @@
 #include "tarn/backend.h"
 #include "tarn/backends/binary_loops.h"
 #include "tarn/backends/selection.h"
+#include "tarn/backends/signal_loops.h"
 #include "tarn/backends/unary_loops.h"
 #include "tarn/backends/weighted_loops.h"
 #include "tarn/base/status.h"
@@ -31,6 +32,8 @@ struct Backend {
 
   // It runs where memory is plentiful and has caches, so plans may spend RAM to save time.
   bool is_host = false;
+
+  Offer<SignalLoops> (*signal)(const SignalKind&) = nullptr;
 };
 
 // Is told of each micro-kernel that a Chooser picks, with the back end and the request that gave
@@ -44,6 +47,7 @@ class SelectionObserver {
   virtual void selected(const MatmulLoops*, const Backend&, const MatmulKind&) = 0;
   virtual void selected(const DepthwiseLoop*, const Backend&, const DepthwiseKind&) = 0;
   virtual void selected(const UnaryLoops*, const Backend&, const UnaryKind&) = 0;
+  virtual void selected(const SignalLoops*, const Backend&, const SignalKind&) = 0;
 
  protected:
   ~SelectionObserver() = default;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tarn/backends/binary_loops.h"
+#include "tarn/backends/signal_loops.h"
 #include "tarn/backends/unary_loops.h"
 #include "tarn/backends/weighted_loops.h"
 #include "tarn/base/trimming.h"
@@ -18,7 +19,7 @@ enum class Subset : uint8_t {
   kStatistics = kReducers,  // Its name in 0.1.0.
 };
 
-// What an operator may need that no FoldOp, MapOp, BinaryOp or UnaryOp names.
+// What an operator may need that no FoldOp, MapOp, BinaryOp, UnaryOp or SignalOp names.
 enum class Need : uint8_t {
   kMatmul,
   kDepthwise,
@@ -49,12 +50,13 @@ class Needs {
   constexpr bool has_any_fold() const { return bits_[kFolds] != 0; }
 
  private:
-  enum Family { kFolds, kMaps, kBinaries, kUnaries, kOthers, kFamilies };
+  enum Family { kFolds, kMaps, kBinaries, kUnaries, kSignals, kOthers, kFamilies };
 
   static constexpr Family family_of(FoldOp /*op*/) { return kFolds; }
   static constexpr Family family_of(MapOp /*op*/) { return kMaps; }
   static constexpr Family family_of(BinaryOp /*op*/) { return kBinaries; }
   static constexpr Family family_of(UnaryOp /*op*/) { return kUnaries; }
+  static constexpr Family family_of(SignalOp /*op*/) { return kSignals; }
   static constexpr Family family_of(Need /*op*/) { return kOthers; }
   template <class Op>
   static constexpr uint64_t bit_of(Op op) {
@@ -216,6 +218,11 @@ constexpr bool is_linked(const BinaryLoop* /*family*/, BinaryOp op, Lane first, 
 template <Subset kSubset>
 constexpr bool is_linked(const UnaryLoops* /*family*/, UnaryOp op, Lane from, Lane to) {
   return kNeeded<kSubset>.has(op) && has_elements(from) && has_elements(to);
+}
+
+template <Subset kSubset>
+constexpr bool is_linked(const SignalLoops* /*family*/, SignalOp op, Lane element, Lane /*same*/) {
+  return kNeeded<kSubset>.has(op) && has_elements(element);
 }
 
 }  // namespace tarn

@@ -107,6 +107,17 @@ constexpr T lowest() {
   }
 }
 
+// Holds x to the range of T, which is int8 or int16. GCC finds Arm's instruction for that only in
+// the simplest functions.
+template <class T>
+TARN_INLINE int32_t saturated(int32_t x) {
+#ifdef __ARM_FEATURE_SAT
+  return static_cast<int32_t>(__builtin_arm_ssat(x, 8 * sizeof(T)));
+#else
+  return clamp<int32_t>(x, lowest<T>(), highest<T>());
+#endif
+}
+
 // Element `index` of an array at any alignment. Models and callers promise none.
 template <class T>
 TARN_INLINE T load(const uint8_t* array, int32_t index = 0) {

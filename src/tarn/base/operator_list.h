@@ -14,8 +14,8 @@
 //                  kManual: it reads its own inputs and defines its own outputs.
 //                  kSink: it has no output.
 //   prepare        (a function in tarn::ops, and any constants that it takes after the Operation)
-//   needs          (the micro-kernels that it may ask for): a FoldOp, MapOp, BinaryOp or UnaryOp,
-//                  or a Need from backends/linked.h. A trimmed build links only what is named here.
+//   needs          (the micro-kernels that it may ask for): a FoldOp, MapOp, BinaryOp, UnaryOp or
+//                  SignalOp, or a Need from backends/linked.h. A trimmed build links only those.
 
 // clang-format off
 TARN_OPERATOR(kAdd,                     0,  11, 2, 2,    0,                  (arithmetic, BinaryOp::kAdd), (BinaryOp::kAdd))
@@ -40,6 +40,7 @@ TARN_OPERATOR(kReshape,                22,  17, 1, 2,    0,                  (re
 TARN_OPERATOR(kResizeBilinear,         23,  15, 2, 2,    0,                  (resize_bilinear), ())
 TARN_OPERATOR(kSoftmax,                25,   9, 1, 1,    kOptions,           (softmax), ())
 TARN_OPERATOR(kSpaceToDepth,           26,  19, 1, 1,    kOptions,           (space_to_depth), ())
+TARN_OPERATOR(kSvdf,                   27,   6, 5, 5,    kOptions | kManual, (svdf), (Need::kMatmul, SignalOp::kFir, Need::kRequantizeSums))
 TARN_OPERATOR(kTanh,                   28,   0, 1, 1,    0,                  (function, UnaryOp::kTanh), (UnaryOp::kTanh, UnaryOp::kLookUp))
 TARN_OPERATOR(kPad,                    34,   0, 2, 3,    0,                  (pad), ())
 TARN_OPERATOR(kGather,                 36,  23, 2, 2,    kPacked,            (gather), ())
@@ -50,6 +51,8 @@ TARN_OPERATOR(kMean,                   40,  27, 2, 2,    0,                  (re
 TARN_OPERATOR(kSub,                    41,  28, 2, 2,    0,                  (arithmetic, BinaryOp::kSubtract), (BinaryOp::kSubtract))
 TARN_OPERATOR(kDiv,                    42,  29, 2, 2,    0,                  (arithmetic, BinaryOp::kDivide), (BinaryOp::kDivide))
 TARN_OPERATOR(kSqueeze,                43,  30, 1, 1,    0,                  (squeeze), ())
+TARN_OPERATOR(kUnidirectionalSequenceLstm,
+                                       44,  71, 20, 24,   kOptions | kManual, (lstm), (Need::kMatmul, UnaryOp::kLogistic, UnaryOp::kTanh, Need::kRequantizeSums))
 TARN_OPERATOR(kStridedSlice,           45,  32, 4, 4,    0,                  (strided_slice), ())
 TARN_OPERATOR(kExp,                    47,   0, 1, 1,    0,                  (function, UnaryOp::kExp), (UnaryOp::kExp, UnaryOp::kLookUp))
 TARN_OPERATOR(kSplit,                  49,   0, 2, 2,    kSeveral,           (split), ())
@@ -123,4 +126,22 @@ TARN_OPERATOR(kBroadcastArgs,         145,   0, 2, 2,    0,                  (br
 TARN_OPERATOR(kGelu,                  150, 116, 1, 1,    0,                  (gelu), (UnaryOp::kGelu, UnaryOp::kGeluByTanh, UnaryOp::kLookUp))
 TARN_OPERATOR(kDynamicUpdateSlice,    151,   0, 3, 3,    0,                  (dynamic_update_slice), ())
 TARN_OPERATOR(kCircularBuffer,       1000,   0, 1, 1,    kManual,            (circular_buffer), ())
+TARN_OPERATOR(kSignalDelay,          1001,   0, 1, 1,    0,                  (delay), ())
+TARN_OPERATOR(kSignalEnergy,         1002,   0, 1, 1,    0,                  (energy), ())
+TARN_OPERATOR(kSignalFftAutoScale,   1003,   0, 1, 1,    kSeveral,           (auto_scale), ())
+TARN_OPERATOR(kSignalFilterBank,     1004,   0, 6, 6,    0,                  (filter_bank), ())
+TARN_OPERATOR(kSignalFilterBankLog,  1005,   0, 1, 1,    0,                  (logarithm), ())
+TARN_OPERATOR(kSignalFilterBankSpectralSubtraction,
+                                     1006,   0, 1, 1,    kSeveral,           (subtract_noise), ())
+TARN_OPERATOR(kSignalFilterBankSquareRoot,
+                                     1007,   0, 2, 2,    0,                  (square_root), ())
+TARN_OPERATOR(kSignalFramer,         1008,   0, 1, 1,    kSeveral,           (framer), ())
+TARN_OPERATOR(kSignalIrfft,          1009,   0, 1, 1,    0,                  (real_fft, true), (SignalOp::kRadix4))
+TARN_OPERATOR(kSignalOverlapAdd,     1010,   0, 1, 1,    0,                  (overlap_add), ())
+TARN_OPERATOR(kSignalPcan,           1011,   0, 3, 3,    0,                  (pcan), ())
+TARN_OPERATOR(kSignalRfft,           1012,   0, 1, 1,    0,                  (real_fft, false), (SignalOp::kRadix4))
+TARN_OPERATOR(kSignalStacker,        1013,   0, 1, 1,    kSeveral,           (stacker), ())
+TARN_OPERATOR(kSignalWindow,         1014,   0, 2, 2,    0,                  (window), ())
+TARN_OPERATOR(kDetectionPostprocess, 1015,   0, 3, 3,    kSeveral,           (detection_postprocess), ())
+TARN_OPERATOR(kDecode,               1016,   0, 2, kAny, kManual | kSeveral, (decode), ())
 // clang-format on

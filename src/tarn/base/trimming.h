@@ -26,12 +26,21 @@ template <class... Builtins>
 // Whether a program can have subgraphs.
 constexpr bool kHasSubgraphs = has_operator(Builtin::kIf, Builtin::kWhile, Builtin::kCallOnce);
 
-// Whether a program can have jumps, or steps that update a value in place. A build without them
-// has no code for variables of any kind.
+// Whether the build has any of TFLM's own CUSTOM operators.
+constexpr bool kHasNamedOperators =
+#define TARN_OPERATOR(name, code, ...) \
+  ((code) >= kFirstNamedOperator && has_operator(Builtin::name)) ||
+#include "tarn/base/operator_list.h"
+#undef TARN_OPERATOR
+    false;  // NOLINT(readability-simplify-boolean-expr)
+
+// Whether a program can have jumps, or steps that update a value in place or take whole tensors. A
+// build without them has no code for variables of any kind.
 constexpr bool kHasState =
-    kHasSubgraphs ||
+    kHasSubgraphs || kHasNamedOperators ||
     has_operator(Builtin::kCustom, Builtin::kVarHandle, Builtin::kReadVariable,
-                 Builtin::kAssignVariable, Builtin::kDynamicUpdateSlice, Builtin::kCircularBuffer);
+                 Builtin::kAssignVariable, Builtin::kDynamicUpdateSlice, Builtin::kSvdf,
+                 Builtin::kUnidirectionalSequenceLstm);
 
 // -DTARN_TYPES=Type::kInt8 keeps only the micro-kernels for those.
 [[gnu::always_inline]] constexpr bool has_type([[maybe_unused]] Type type) {

@@ -25,6 +25,10 @@ class AheadOfTime : public SelectionObserver {
   // An inference reads these bytes of the model. Returns the offset that they will have then.
   virtual int32_t keep(const uint8_t* data, int32_t bytes) = 0;
 
+  // Room that counts as part of the model, for a compressed tensor to be expanded in. Null if it is
+  // to stay compressed.
+  virtual uint8_t* room_to_expand(int32_t bytes) = 0;
+
  protected:
   ~AheadOfTime() = default;
 };

@@ -15,7 +15,7 @@ class VariableKey {
   static constexpr int32_t kMaxNameBytes = 1024;
 
   // What a variable that has no name belongs to.
-  enum class Owner : uint8_t { kTensor = 1, kOperator, kOutput };
+  enum class Owner : uint8_t { kTensor = 1, kOperator, kOutput, kOperatorsSecond };
 
   VariableKey(const char* container, const char* name);
   VariableKey(Owner owner, int32_t subgraph, int32_t index);

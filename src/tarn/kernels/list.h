@@ -8,12 +8,14 @@
 #include "tarn/kernels/convolution/fully_connected.h"
 #include "tarn/kernels/convolution/transposed_convolution.h"
 #include "tarn/kernels/core/custom.h"
+#include "tarn/kernels/detection/postprocess.h"
 #include "tarn/kernels/elementwise/binary.h"
 #include "tarn/kernels/elementwise/channel_scales.h"
 #include "tarn/kernels/elementwise/normalize.h"
 #include "tarn/kernels/elementwise/select.h"
 #include "tarn/kernels/elementwise/unary.h"
 #include "tarn/kernels/movement/constants.h"
+#include "tarn/kernels/movement/decompress.h"
 #include "tarn/kernels/movement/feed.h"
 #include "tarn/kernels/movement/gather.h"
 #include "tarn/kernels/movement/join.h"
@@ -26,7 +28,13 @@
 #include "tarn/kernels/pooling/reduce.h"
 #include "tarn/kernels/pooling/search.h"
 #include "tarn/kernels/sequence/control.h"
+#include "tarn/kernels/sequence/lstm.h"
+#include "tarn/kernels/sequence/svdf.h"
 #include "tarn/kernels/sequence/variables.h"
+#include "tarn/kernels/signal/fft.h"
+#include "tarn/kernels/signal/frames.h"
+#include "tarn/kernels/signal/loudness.h"
+#include "tarn/kernels/signal/spectrum.h"
 
 // Calls X(kernel, its header in this folder, its parameters) for each.
 // clang-format off
@@ -75,5 +83,24 @@
   X(kSnapshotKernel, "sequence/variables.h", int32_t) \
   X(kAppendKernel, "sequence/variables.h", AppendParams) \
   X(kControlKernel, "sequence/control.h", Control) \
-  X(kCountdownKernel, "sequence/control.h", int32_t)
+  X(kCountdownKernel, "sequence/control.h", int32_t) \
+  X(kLstmFloatKernel, "sequence/lstm.h", LstmParams) \
+  X(kLstmInt8Kernel, "sequence/lstm.h", LstmParams) \
+  X(kLstmInt16Kernel, "sequence/lstm.h", LstmParams) \
+  X(kSvdfKernel, "sequence/svdf.h", SvdfParams) \
+  X(kFramerKernel, "signal/frames.h", FramerParams) \
+  X(kOverlapAddKernel, "signal/frames.h", OverlapAddParams) \
+  X(kWindowKernel, "signal/spectrum.h", WindowParams) \
+  X(kAutoScaleKernel, "signal/spectrum.h", int32_t) \
+  X(kFftFloatKernel, "signal/fft.h", FftParams) \
+  X(kFftInt16Kernel, "signal/fft.h", FftParams) \
+  X(kFftInt32Kernel, "signal/fft.h", FftParams) \
+  X(kEnergyKernel, "signal/spectrum.h", EnergyParams) \
+  X(kFilterBankKernel, "signal/spectrum.h", int32_t) \
+  X(kSquareRootKernel, "signal/loudness.h", int32_t) \
+  X(kNoiseKernel, "signal/loudness.h", NoiseParams) \
+  X(kPcanKernel, "signal/loudness.h", PcanParams) \
+  X(kLogarithmKernel, "signal/loudness.h", LogarithmParams) \
+  X(kDetectionKernel, "detection/postprocess.h", DetectionParams) \
+  X(kDecompressKernel, "movement/decompress.h", DecompressParams)
 // clang-format on

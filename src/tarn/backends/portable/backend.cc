@@ -6,6 +6,7 @@
 #include "tarn/backends/portable/map.h"
 #include "tarn/backends/portable/matmul.h"
 #include "tarn/backends/portable/search.h"
+#include "tarn/backends/portable/signal.h"
 #include "tarn/backends/portable/unary.h"
 
 namespace tarn::portable {
@@ -33,6 +34,8 @@ constexpr Backend kBackend{
     if_general(select_matmul),
     if_general(select_depthwise),
     if_general(select_unary),
+    /*is_host=*/false,
+    if_general(select_signal),
 };
 
 template <Subset kSubset>

@@ -128,7 +128,7 @@ struct Squash8 {
   }
 };
 
-// int16 LOGISTIC and TANH, which share a table because tanh(x) is 2 logistic(2x) - 1.
+// int16 LOGISTIC and TANH.
 template <UnaryOp kOp>
 class Squash16 {
  public:
@@ -149,23 +149,9 @@ class Squash16 {
   }
 
   int16_t operator()(int16_t stored) const {
-    constexpr int32_t kPieceBits = kOp == UnaryOp::kTanh ? 8 : 9;
     const int32_t x =
         (clamp<int32_t>(stored - zero_point_, -limit_, limit_) * multiplier_ + half()) >> shift_;
-    const int32_t distance = max(x, -x);
-    int32_t upper = kOp == UnaryOp::kTanh ? 0xFFFF << 8 : 0x7FFF << 10;
-    if (distance >> kPieceBits < 255) {
-      const uint16_t* point = kLogisticTable.points + (distance >> kPieceBits);
-      upper =
-          (point[0] << kPieceBits) + (distance & ((1 << kPieceBits) - 1)) * (point[1] - point[0]);
-    }
-    if constexpr (kOp == UnaryOp::kTanh) {
-      const int32_t magnitude = (upper - (1 << 23) + (1 << 7)) >> 8;
-      return static_cast<int16_t>(x < 0 ? -magnitude : magnitude);
-    } else {
-      const int32_t rounded = (upper + (1 << 9)) >> 10;
-      return static_cast<int16_t>(x < 0 ? (1 << 15) - rounded : rounded);
-    }
+    return static_cast<int16_t>(kOp == UnaryOp::kTanh ? tanh_q15(x) : logistic_q15(x));
   }
 
  private:
@@ -208,9 +194,10 @@ class HardSwish8 {
     const int32_t x = (stored - static_cast<int32_t>(p.offset)) * 128;
     // x / 3 as Q15. The last doubling comes after the multiplier, which is below 1.
     const int32_t left = clamp(to_gate_.shift, int32_t{0}, int32_t{16});
-    const int32_t third = left > 0
-                              ? saturated(2 * high_half(saturated(x * (1 << (left - 1))), to_gate_))
-                              : rounding_shift_right(high_half(x, to_gate_), -to_gate_.shift);
+    const int32_t third =
+        left > 0
+            ? saturated<int16_t>(2 * high_half(saturated<int16_t>(x * (1 << (left - 1))), to_gate_))
+            : rounding_shift_right(high_half(x, to_gate_), -to_gate_.shift);
     const int32_t gate = (third + (1 << 15)) >> 1;
     const int32_t product = gate * high_half(x, to_output_) / (1 << 15);
     return to_quantized<int8_t>(rounding_shift_right(product, -to_output_.shift), p.zero_point,
@@ -218,11 +205,10 @@ class HardSwish8 {
   }
 
  private:
-  static int32_t saturated(int32_t x) { return clamp<int32_t>(x, INT16_MIN, INT16_MAX); }
   static int32_t high_half(int32_t x, Multiplier m) { return (x * m.value + (1 << 14)) >> 15; }
   static Multiplier in_16_bits(float ratio) {
     const Multiplier m = multiplier_of(clamp(ratio, 1e-9F, 1e9F), 1, 1);
-    return {saturated(((m.value >> 15) + 1) >> 1), m.shift};
+    return {saturated<int16_t>(((m.value >> 15) + 1) >> 1), m.shift};
   }
 
   ThroughFloats<UnaryOp::kHardSwish, int8_t> precise_;

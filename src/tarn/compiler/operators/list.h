@@ -4,6 +4,8 @@
 #include "tarn/compiler/operators/along_axis.h"
 #include "tarn/compiler/operators/binary.h"
 #include "tarn/compiler/operators/layout.h"
+#include "tarn/compiler/operators/recurrent.h"
+#include "tarn/compiler/operators/signal.h"
 #include "tarn/compiler/operators/state.h"
 #include "tarn/compiler/operators/unary.h"
 #include "tarn/compiler/operators/weighted.h"
@@ -15,5 +17,7 @@ namespace tarn::ops {
 Status pool(Operation& op, Pool kind);
 Status reduce(Operation& op, Reduction kind);
 Status arg_extreme(Operation& op, Extreme kind);
+Status detection_postprocess(Operation& op);
+Status decode(Operation& op);
 
 }  // namespace tarn::ops

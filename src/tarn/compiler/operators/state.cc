@@ -22,11 +22,6 @@ Status read_handle(Operation& op, int32_t* variable) {
   return op.fail(Code::kInvalidModel, "'%' must be a variable's handle", handle.name);
 }
 
-VariableKey own_key(const Operation& op, VariableKey::Owner owner) {
-  const CallStack::Frame& frame = op.graph.calls.frame();
-  return {owner, frame.subgraph, frame.next_operator};
-}
-
 // Without options, TFLM tells its two published models' layers apart by their shapes.
 int32_t guess_period(Operation& op, const Shape& shape) {
   const bool is_fifth = ++op.graph.guessed_periods == 5 && shape[2] == 2 && shape[3] == 96;
@@ -51,9 +46,12 @@ Status emit_stride(Operation& op, int32_t period) {
 
 }  // namespace
 
-Status use_own_state(Operation& op, Tensor* state) {
+Status use_own_state(Operation& op, Tensor* state, int32_t number) {
+  using Owner = VariableKey::Owner;
   TARN_TRY(op.require_fit(state->shape, state->type));
-  const int32_t variable = find_variable(op.graph, own_key(op, VariableKey::Owner::kOperator));
+  const CallStack::Frame& frame = op.graph.calls.frame();
+  const Owner owner = number == 0 ? Owner::kOperator : Owner::kOperatorsSecond;
+  const int32_t variable = find_variable(op.graph, {owner, frame.subgraph, frame.next_operator});
   return check(use_variable(op.graph, variable, state, op.why));
 }
 

@@ -6,7 +6,8 @@
 namespace tarn::ops {
 
 // Gives the operator a variable of its own, with the type and shape of `state`. It starts as zeros.
-Status use_own_state(Operation& op, Tensor* state);
+// `number` tells the operator's first from its second.
+Status use_own_state(Operation& op, Tensor* state, int32_t number = 0);
 
 // A copy of `tensor` with `box` at a position that another step works out: see
 // kernels/movement/update_slice.h. `start` is that step's one or two inputs.

@@ -65,7 +65,9 @@ Status WeightedLayer::read_bias(Requantization& w) const {
   }
   if (has_fed_bias()) {
     w.bias = Requantization::kFed;
-    return {};
+    // Nothing bounds it, so it must have the type of the widest sums.
+    if (!int16 || type == Type::kInt64) return {};
+    return op_.fail(Code::kUnsupported, "with int16 input, a bias must be int64 or a constant");
   }
   if (bias_->data == nullptr)
     return op_.fail(Code::kUnsupported, "an integer bias must be a constant");
@@ -89,7 +91,7 @@ void WeightedLayer::choose_int16_sums(int32_t depth, Requantization& w) const {
                       : rules_.bias_type_field == kNoField ||
                             op_.options.scalar<uint8_t>(rules_.bias_type_field) != kStoredInt32;
   const int64_t room = INT32_MAX - depth * kLargestProduct;
-  w.wide = room < 0 || weights_.type == Type::kInt16;
+  w.wide = room < 0 || weights_.type == Type::kInt16 || has_fed_bias();
   if (bias_ == nullptr) return;
   const int32_t bytes = size_of(bias_->type);
   for (int32_t i = 0; i < w.channel_count && !w.wide; ++i) {
@@ -165,14 +167,13 @@ Status WeightedLayer::read_requantization(int32_t channel_axis, int32_t depth, R
 
 Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t depth,
                                      bool input_is_patches, bool in_place) const {
-  const bool constant = in_place && weights_.data != nullptr && !needs_staging();
+  const bool constant = in_place && weights_.data != nullptr && !needs_staging() && !has_fed_bias();
   const bool offset = weights_.zero_points.size != 0 && weights_.zero_points[0] != 0;
   MatmulKind kind{m.requantization.element,
                   offset ? 1 : pixels,
                   depth,
                   m.requantization.channel_count,
-                  constant && !offset && !has_fed_bias() && op_.budget.pack_weights &&
-                      !op_.budget.wants_small_code(),
+                  constant && !offset && op_.budget.pack_weights && !op_.budget.wants_small_code(),
                   constant,
                   kHasInt16 && weights_.type == Type::kInt16};
   if (TARN_STREAMING && constant && !op_.budget.keeps_tables) {

@@ -66,9 +66,7 @@ class WeightedLayer {
   bool is_hybrid() const {
     return kHasFloat && input_.type == Type::kFloat32 && weights_.type == Type::kInt8;
   }
-  bool has_fed_bias() const {
-    return kHasFloat && bias_ != nullptr && bias_->data == nullptr && bias_->type == Type::kFloat32;
-  }
+  bool has_fed_bias() const { return kHasFedBiases && bias_ != nullptr && bias_->data == nullptr; }
 
   void set_staging(WeightAxis scaled, int32_t depth, WeightStaging& staging) const;
   Status read_bias(Requantization& w) const;

@@ -30,7 +30,11 @@ constexpr char kNames[] =
     "UNSORTED_SEGMENT_MIN\0SIGN\0BITCAST\0BITWISE_XOR\0RIGHT_SHIFT\0";
 
 // TFLM's CUSTOM operators, from kFirstNamedOperator on.
-constexpr char kCustomNames[] = "CIRCULAR_BUFFER\0";
+constexpr char kCustomNames[] =
+    "CIRCULAR_BUFFER\0SignalDelay\0SignalEnergy\0SignalFftAutoScale\0SignalFilterBank\0"
+    "SignalFilterBankLog\0SignalFilterBankSpectralSubtraction\0SignalFilterBankSquareRoot\0"
+    "SignalFramer\0SignalIrfft\0SignalOverlapAdd\0SignalPCAN\0SignalRfft\0SignalStacker\0"
+    "SignalWindow\0TFLite_Detection_PostProcess\0TFLM_DECODE\0";
 
 }  // namespace
 

@@ -34,15 +34,7 @@ struct BufferField {
   enum : int32_t { kData, kOffset, kSize };
 };
 struct OperatorField {
-  enum : int32_t {
-    kCodeIndex,
-    kInputs,
-    kOutputs,
-    kOptionsType,
-    kOptions,
-    kCustomOptions,
-    kIntermediates = 8
-  };
+  enum : int32_t { kCodeIndex, kInputs, kOutputs, kOptionsType, kOptions, kCustomOptions };
 };
 struct CodeField {
   enum : int32_t { kSmallCode = 0, kCustomName = 1, kCode = 3 };
@@ -332,7 +324,6 @@ Code Model::read_operator(int32_t index, StoredOperator* op, Text& why) const {
     op->custom_name = code.string(CodeField::kCustomName);
     op->custom_options = table.vector<uint8_t>(OperatorField::kCustomOptions);
   }
-  if (kHasState) op->intermediates = table.vector<int32_t>(OperatorField::kIntermediates);
   return Code::kOk;
 }
 

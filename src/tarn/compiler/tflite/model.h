@@ -52,7 +52,6 @@ struct StoredOperator {
   uint8_t options_type = 0;
   Table options;
   Vector<uint8_t> custom_options;
-  Vector<int32_t> intermediates;
 
   bool is_custom() const { return code == static_cast<int32_t>(Builtin::kCustom); }
 };

@@ -6,6 +6,9 @@
 
 namespace tarn {
 
+// Only floats, and DECODE, give a bias that isn't a constant.
+constexpr bool kHasFedBiases = kHasFloat || has_operator(Builtin::kDecode);
+
 struct Requantization {
   static constexpr int32_t kNone = -1;
   static constexpr int32_t kFed = -2;  // The bias is computed at run time, and is the third input.
@@ -29,7 +32,7 @@ struct Requantization {
   bool rounds_once = false;
   int8_t bias_bytes = 0;  // In the model, if that isn't the sums' size.
 
-  bool has_fed_bias() const { return kHasFloat && bias == kFed; }
+  bool has_fed_bias() const { return kHasFedBiases && bias == kFed; }
 
   // Fills in the inputs after the first.
   TARN_INLINE_FOR_SPEED void describe_weights(const Extent& weights, Layout& layout) const {

@@ -1,0 +1,135 @@
+#include "tarn/kernels/sequence/lstm.h"
+
+namespace tarn {
+namespace {
+
+// The layer's scratch.
+struct Workspace {
+  Workspace(const LstmParams& p, const LstmMicroKernels& k, ScratchArrays& scratch)
+      : element(p.from_input.product.element),
+        row_bytes(p.cell.units * (element == Lane::kF32 ? 4 : 2)),
+        from_input(p.from_input.product, *k.from_input, p.steps_at_once, scratch),
+        from_hidden(p.from_hidden.product, *k.from_hidden, 1, scratch),
+        input_gates(scratch.take(int64_t{row_bytes} * kGateCount * p.steps_at_once)),
+        hidden_gates(scratch.take(int64_t{row_bytes} * kGateCount)),
+        sums(scratch.take(element == Lane::kI8 ? int64_t{4} * p.cell.units * p.steps_at_once : 0)),
+        biases(scratch.take(element == Lane::kI16 ? int64_t{8} * kGateCount * p.cell.units : 0)) {}
+
+  Lane element;
+  int32_t row_bytes;  // Of one gate.
+  Product from_input;
+  Product from_hidden;
+  uint8_t* input_gates;  // [step][gate][unit]
+  uint8_t* hidden_gates;
+  uint8_t* sums;    // One gate's, before they are rescaled.
+  uint8_t* biases;  // In the sums' type.
+};
+
+template <class T>
+class Layer {
+ public:
+  Layer(const LstmParams& params, const WholeTensors& tensors)
+      : p_(params),
+        tensors_(tensors),
+        micro_kernels_(tensors.operands.all_micro_kernels<LstmMicroKernels>()),
+        scratch_(tensors.scratch()),
+        w_(params, micro_kernels_, scratch_) {
+    to_gates_.limits = {INT16_MIN, INT16_MAX};
+    for (int32_t gate = 0; gate < kGateCount; ++gate) biases_[gate] = bias_for_sums(gate);
+  }
+
+  void run(int32_t batch) {
+    const int32_t input_bytes = p_.from_input.product.depth * kBytes<T>;
+    const int32_t output_bytes = p_.cell.units * kBytes<T>;
+    const int32_t first_row = p_.time_major ? batch : batch * p_.steps;
+    const int32_t rows_per_step = p_.time_major ? p_.batches : 1;
+    uint8_t* const hidden = tensors_.input(kLstmHidden) + batch * output_bytes;
+    uint8_t* const cells = tensors_.input(kLstmCells) + batch * w_.row_bytes;
+    for (Range steps; steps.end < p_.steps;) {
+      steps = Range{0, p_.steps}.piece(steps.end, p_.steps_at_once);
+      int32_t row = first_row + steps.begin * rows_per_step;
+      w_.from_input.set_inputs(tensors_.input(kLstmSequence) + row * input_bytes, steps.size(),
+                               rows_per_step * input_bytes);
+      multiply(w_.from_input, p_.from_input, kLstmInputWeights, steps.size(), w_.input_gates);
+      for (int32_t i = 0; i < steps.size(); ++i, row += rows_per_step) {
+        w_.from_hidden.set_inputs(hidden, 1, output_bytes);
+        multiply(w_.from_hidden, p_.from_hidden, kLstmHiddenWeights, 1, w_.hidden_gates);
+        update(w_.input_gates + i * kGateCount * w_.row_bytes, cells, reinterpret_cast<T*>(hidden));
+        memcpy(tensors_.output() + row * output_bytes, hidden, output_bytes);
+      }
+    }
+  }
+
+ private:
+  const uint8_t* bias_for_sums(int32_t gate) const {
+    const uint8_t* const stored = tensors_.input(kLstmBiases + gate);
+    if (!kSame<T, int16_t>) return stored;
+    uint8_t* const converted = w_.biases + 8 * gate * p_.cell.units;
+    for (int32_t unit = 0; unit < p_.cell.units; ++unit) {
+      const int64_t bias = load_integer(stored, unit, p_.bias_bytes);
+      p_.from_input.product.wide ? store(converted, unit, bias)
+                                 : store(converted, unit, static_cast<int32_t>(bias));
+    }
+    return converted;
+  }
+
+  TARN_NOINLINE void multiply(Product& product, const LstmParams::Side& side, LstmInput first,
+                              int32_t rows, uint8_t* gates) {
+    const int32_t units = p_.cell.units;
+    const int32_t stride = kGateCount * w_.row_bytes;
+    for (int32_t gate = 0; gate < kGateCount; ++gate, gates += w_.row_bytes) {
+      const Weights weights{tensors_.input(first + gate),
+                            first == kLstmInputWeights ? biases_[gate] : nullptr,
+                            side.multipliers[gate]};
+      if constexpr (kSame<T, int8_t>) {
+        product.multiply(weights, w_.sums, 4 * units);
+        to_gates_.multiplier = weights.multiplier;
+        static_cast<const MapLoop*>(micro_kernels_.functions[0])
+            ->map({w_.sums, gates, 1, rows, units, 0, 4 * units, 0, stride}, to_gates_);
+      } else {
+        product.multiply(weights, gates, stride);
+      }
+    }
+  }
+
+  void update(const uint8_t* input_gates, uint8_t* cells, T* hidden) const {
+    using Number = Select<kIsFloat<T>, float, int16_t>;
+    const auto* const from_input = reinterpret_cast<const Number*>(input_gates);
+    auto* const from_hidden = reinterpret_cast<Number*>(w_.hidden_gates);
+    if constexpr (kIsFloat<T>) {
+      update_cells(p_.cell, *static_cast<const UnaryLoops*>(micro_kernels_.functions[0]),
+                   *static_cast<const UnaryLoops*>(micro_kernels_.functions[1]), from_input,
+                   from_hidden, reinterpret_cast<Number*>(cells), hidden);
+    } else {
+      update_cells(p_.cell, from_input, from_hidden, reinterpret_cast<Number*>(cells), hidden);
+    }
+  }
+
+  const LstmParams& p_;
+  const WholeTensors& tensors_;
+  LstmMicroKernels micro_kernels_;
+  ScratchArrays scratch_;
+  Workspace w_;
+  MapParams to_gates_;
+  const uint8_t* biases_[kGateCount];
+};
+
+template <class T>
+void run(const LstmParams& params, const WholeTensors& tensors) {
+  Layer<T> layer(params, tensors);
+  for (int32_t batch = 0; batch < params.batches; ++batch) layer.run(batch);
+}
+
+}  // namespace
+
+int64_t lstm_scratch_bytes(const LstmParams& params, const LstmMicroKernels& micro_kernels) {
+  ScratchArrays counter;
+  const Workspace workspace(params, micro_kernels, counter);
+  return counter.bytes();
+}
+
+constexpr Kernel kLstmFloatKernel = whole_tensor_kernel<LstmParams, run<float>>();
+constexpr Kernel kLstmInt8Kernel = whole_tensor_kernel<LstmParams, run<int8_t>>();
+constexpr Kernel kLstmInt16Kernel = whole_tensor_kernel<LstmParams, run<int16_t>>();
+
+}  // namespace tarn
