@@ -52,7 +52,7 @@ TARN_OPERATOR(kSub,                    41,  28, 2, 2,    0,                  (ar
 TARN_OPERATOR(kDiv,                    42,  29, 2, 2,    0,                  (arithmetic, BinaryOp::kDivide), (BinaryOp::kDivide))
 TARN_OPERATOR(kSqueeze,                43,  30, 1, 1,    0,                  (squeeze), ())
 TARN_OPERATOR(kUnidirectionalSequenceLstm,
-                                       44,  71, 20, 24,   kOptions | kManual, (lstm), (Need::kMatmul, UnaryOp::kLogistic, UnaryOp::kTanh, Need::kRequantizeSums))
+                                       44,  71, 20, 24,   kOptions | kManual, (lstm), (Need::kMatmul, UnaryOp::kLogistic, UnaryOp::kTanh, Need::kRequantizeSums, SignalOp::kLstmCells))
 TARN_OPERATOR(kStridedSlice,           45,  32, 4, 4,    0,                  (strided_slice), ())
 TARN_OPERATOR(kExp,                    47,   0, 1, 1,    0,                  (function, UnaryOp::kExp), (UnaryOp::kExp, UnaryOp::kLookUp))
 TARN_OPERATOR(kSplit,                  49,   0, 2, 2,    kSeveral,           (split), ())

@@ -12,6 +12,7 @@ const tarn::Backend& tarn::check::reference_backend() { return portable_backend(
 #include "tarn/backends/portable/map.h"
 #include "tarn/backends/portable/matmul.h"
 #include "tarn/backends/portable/search.h"
+#include "tarn/backends/portable/signal.h"
 #include "tarn/backends/portable/unary.h"
 
 // Only a program that calls the check links these.
@@ -27,7 +28,9 @@ const tarn::Backend& tarn::check::reference_backend() {
                                       portable::select_binary,
                                       portable::select_matmul,
                                       portable::select_depthwise,
-                                      portable::select_unary};
+                                      portable::select_unary,
+                                      /*is_host=*/false,
+                                      portable::select_signal};
   return kReference;
 }
 

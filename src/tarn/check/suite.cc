@@ -46,6 +46,7 @@ void Suite::check_backends(const Backend& first, const Backend* end) {
   check_maps(*this);
   check_searches(*this);
   check_unaries(*this);
+  check_signals(*this);
 }
 
 Text Suite::start_message(const LoopName& name) {

@@ -104,5 +104,6 @@ void check_unaries(Suite& suite);
 void check_binaries(Suite& suite);
 void check_matmuls(Suite& suite);
 void check_depthwise(Suite& suite);
+void check_signals(Suite& suite);
 
 }  // namespace tarn::check

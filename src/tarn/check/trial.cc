@@ -126,17 +126,17 @@ uint8_t* Trial::bytes(int32_t count) {
   return reserve(count, 16, one_in(2) ? between(1, 15) : 2 * between(0, 7) + 1);
 }
 
-uint8_t* Trial::elements(Lane lane, int32_t byte_count) {
+uint8_t* Trial::elements(Lane lane, int32_t byte_count, bool aligned) {
   TARN_ASSERT(fill_count_ < kMaxFills);
-  uint8_t* const data = bytes(byte_count);
+  uint8_t* const data = aligned ? aligned_bytes(byte_count) : bytes(byte_count);
   fills_[fill_count_++] = {data, byte_count, lane};
   return data;
 }
 
-void Trial::add_output(Block& block, Lane lane) {
+void Trial::add_output(Block& block, Lane lane, bool aligned) {
   output_bytes_ =
       span_of(block, block.out_row_step, block.out_pixel_step, block.lanes * size_of(lane));
-  block.out = elements(lane, output_bytes_);
+  block.out = elements(lane, output_bytes_, aligned);
   expected_ = reserve(output_bytes_, 16, 0);
   output_ = block;
   output_lane_ = lane;

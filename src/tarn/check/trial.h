@@ -66,9 +66,9 @@ class Trial : public Random {
   uint8_t* aligned_bytes(int32_t count);
   // Will be random elements. Floats are small multiples of a quarter, so that their sums are exact
   // in any order.
-  uint8_t* elements(Lane lane, int32_t byte_count);
+  uint8_t* elements(Lane lane, int32_t byte_count, bool aligned = false);
   // Gives `block` an output of such elements.
-  void add_output(Block& block, Lane lane);
+  void add_output(Block& block, Lane lane, bool aligned = false);
 
   // ---- Making it ----
 

@@ -187,6 +187,10 @@ Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int64_
       variable_room_ = min(2 * variable_room_ + 2, kMaxVariables);
     } else if (graph.calls.is_full()) {
       tensor_room_ = count_all_tensors(model_);
+    } else if (kHasState && graph.variables().size < variable_room_) {
+      variable_room_ = graph.variables().size;
+      value_room_ = max(value_room_, graph.value_count());
+      step_room_ = max(step_room_, graph.step_count());
     } else if (graph.value_count() > value_room_ || graph.step_count() > step_room_) {
       value_room_ = graph.value_count();
       step_room_ = graph.step_count();

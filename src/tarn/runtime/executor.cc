@@ -112,7 +112,8 @@ void Inference::set_operands(const Layout& layout) {
   const Value* const values = program.values().data;
   const Source* const inputs = program.inputs(s).data;
   TARN_ASSERT(layout.input_count == s.input_count);
-  const int32_t view_count = min<int32_t>(s.input_count, kMaxInputViews);
+  const int32_t view_count =
+      layout.takes_addresses() ? 0 : min<int32_t>(s.input_count, kMaxInputViews);
   for (int32_t i = 0; i < view_count; ++i) {
     set_view(operands.inputs[i], instance, values, inputs[i], layout.inputs[i], s.input_bytes[i]);
   }

@@ -4,6 +4,7 @@
 #include "tarn/backends/arm_dsp/fold.h"
 #include "tarn/backends/arm_dsp/map.h"
 #include "tarn/backends/arm_dsp/matmul.h"
+#include "tarn/backends/arm_dsp/signal.h"
 #include "tarn/backends/arm_dsp/unary.h"
 #include "tarn/backends/devices.h"
 
@@ -22,6 +23,8 @@ constexpr Backend kBackend{
     select_matmul,
     select_depthwise,
     select_unary,
+    /*is_host=*/false,
+    select_signal,
 };
 
 TARN_DEFINE_SUBSETS_FROM(arm_dsp, &portable::Only<kSubset>::kBackend, select_fold, select_map)

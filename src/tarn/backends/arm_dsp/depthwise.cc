@@ -20,9 +20,10 @@ using TapLoop = void(const Taps& taps, const uint8_t* in, int32_t* sums, const i
 
 // r0-r3 are the sums, r4 the tap, r5 the weights, r6 the input, r7 minus_zero, r12 the end of the
 // taps and lr where the sums go. The stack holds four zeros, the first tap, the loop's entry and
-// the end of the sums. `products` gets the tap's input offset in r8, and its weights in r11 and r9.
+// the end of the sums. `inputs` gets the tap's input offset in r8, and `products` its weights in
+// r11 and r9. All the loads come together, so that each but the first takes one cycle.
 // clang-format off
-#define TARN_TAP_LOOP(unroll, instructions, set_up, products, next_inputs) \
+#define TARN_TAP_LOOP(unroll, instructions, set_up, inputs, products, next_inputs) \
   __asm__ volatile(                                                \
       "push {r4-r11, lr}\n"                                        \
       "ldm r0, {r4, r5, r7, r9}\n"                                 \
@@ -34,8 +35,8 @@ using TapLoop = void(const Taps& taps, const uint8_t* in, int32_t* sums, const i
       set_up                                                       \
       "bx r9\n"                                                    \
       "1: .rept " unroll "\n"                                     \
-      "ldrd r8, r9, [r4], #8\n"                                    \
-      "ldr r9, [r5, r9]\n"                                         \
+      "ldr r9, [r4, #4]\n ldr r8, [r4], #8\n"                      \
+      "ldr r9, [r5, r9]\n" inputs                                  \
       "sxtb16 r11, r9\n sxtb16 r9, r9, ror #8\n"                   \
       products                                                     \
       ".endr\n"                                                    \
@@ -56,16 +57,15 @@ using TapLoop = void(const Taps& taps, const uint8_t* in, int32_t* sums, const i
                                              int32_t* /*sums*/, const int32_t* /*end*/)
 
 TARN_TAP_FUNCTION(own_int8) {
-  TARN_TAP_LOOP("4", "11", "",
-      "ldr r8, [r6, r8]\n sxtab16 r10, r7, r8\n sxtab16 r8, r7, r8, ror #8\n"
+  TARN_TAP_LOOP("4", "12", "", "ldr r8, [r6, r8]\n",
+      "sxtab16 r10, r7, r8\n sxtab16 r8, r7, r8, ror #8\n"
       "smlabb r0, r11, r10, r0\n smlabb r1, r9, r8, r1\n smlatt r2, r11, r10, r2\n smlatt r3, r9, r8, r3\n",
       "adds r6, #4\n");
 }
 
 // There is no zero point, so r7 is free to point at the third lane.
 TARN_TAP_FUNCTION(own_int16) {
-  TARN_TAP_LOOP("4", "10", "adds r7, r6, #4\n",
-      "ldr r10, [r6, r8]\n ldr r8, [r7, r8]\n"
+  TARN_TAP_LOOP("4", "11", "adds r7, r6, #4\n", "ldr r10, [r6, r8]\n ldr r8, [r7, r8]\n",
       "smlabb r0, r11, r10, r0\n smlabt r1, r9, r10, r1\n smlatb r2, r11, r8, r2\n smlatt r3, r9, r8, r3\n",
       "adds r6, #8\n adds r7, #8\n");
 }
@@ -75,11 +75,11 @@ TARN_TAP_FUNCTION(own_int16) {
   "smlabb r0, r11, r8, r0\n smlabb r1, r9, r8, r1\n smlatb r2, r11, r8, r2\n smlatb r3, r9, r8, r3\n"
 
 TARN_TAP_FUNCTION(shared_int8) {
-  TARN_TAP_LOOP(TARN_GROUPS, "10", "", "ldrsb r8, [r6, r8]\n add.w r8, r8, r7\n" TARN_BY_ONE_INPUT, "");
+  TARN_TAP_LOOP(TARN_GROUPS, "11", "", "ldrsb r8, [r6, r8]\n", "add.w r8, r8, r7\n" TARN_BY_ONE_INPUT, "");
 }
 
 TARN_TAP_FUNCTION(shared_int16) {
-  TARN_TAP_LOOP(TARN_GROUPS, "9", "", "ldrsh r8, [r6, r8]\n" TARN_BY_ONE_INPUT, "");
+  TARN_TAP_LOOP(TARN_GROUPS, "10", "", "ldrsh r8, [r6, r8]\n", TARN_BY_ONE_INPUT, "");
 }
 // clang-format on
 

@@ -18,6 +18,10 @@ TARN_INSTRUCTION(add_odd_int8, "sxtab16 %0, %1, %2, ror #8")
 TARN_INSTRUCTION(add_even_uint8, "uxtab16 %0, %1, %2")
 TARN_INSTRUCTION(add_odd_uint8, "uxtab16 %0, %1, %2, ror #8")
 TARN_INSTRUCTION(add_halves, "sadd16 %0, %1, %2")
+TARN_INSTRUCTION(subtract_halves, "ssub16 %0, %1, %2")
+// a plus or minus i * b, for complex numbers whose real parts are the low halves.
+TARN_INSTRUCTION(add_times_i, "sasx %0, %1, %2")
+TARN_INSTRUCTION(subtract_times_i, "ssax %0, %1, %2")
 // a, plus one half of b.
 TARN_INSTRUCTION(add_low_half, "sxtah %0, %1, %2")
 // One half of a below the same half of b.
@@ -25,6 +29,18 @@ TARN_INSTRUCTION(low_halves, "pkhbt %0, %1, %2, lsl #16")
 TARN_INSTRUCTION(high_halves, "pkhtb %0, %2, %1, asr #16")
 TARN_INSTRUCTION(add_saturating, "qadd %0, %1, %2")
 #undef TARN_INSTRUCTION
+
+// Bytes 0 and 2, or 1 and 3, as two halves.
+TARN_INLINE uint32_t even_int8(uint32_t bytes) {
+  uint32_t halves;
+  __asm__("sxtb16 %0, %1" : "=r"(halves) : "r"(bytes));
+  return halves;
+}
+TARN_INLINE uint32_t odd_int8(uint32_t bytes) {
+  uint32_t halves;
+  __asm__("sxtb16 %0, %1, ror #8" : "=r"(halves) : "r"(bytes));
+  return halves;
+}
 
 // Each gives sum plus something of a and b.
 #define TARN_INSTRUCTION(name, text)                                           \

@@ -67,6 +67,15 @@ void requantize(const Block& block, const MapParams& p) {
     });
   }
   const int32_t zero_point = p.zero_point;
+  constexpr bool kMayGrow = !kSmallCode && kSame<From, int32_t> && kSame<To, int16_t>;
+  if (kMayGrow && m.shift <= 13 && m.value >= 1 << 30 && is_whole_range<To>(p.limits)) {
+    // A left shift leaves one rounding. Sums beyond 18 bits saturate either way.
+    const uint32_t doubled = Shrink(m).doubled;
+    return map_with<From, To>(block, [=](int32_t stored) {
+      const int32_t x = wrapping_shift_left(__builtin_arm_ssat(stored - offset, 18), m.shift);
+      return static_cast<To>(saturated<To>(add_rounded_top_word(x, x, doubled) + zero_point));
+    });
+  }
   const ClampRange clamp_range = p.limits;
   map_compactly<From, To>(block, [=](int32_t x) {
     return portable::to_quantized<To>(rescale_saturating(x - offset, m), zero_point, clamp_range);

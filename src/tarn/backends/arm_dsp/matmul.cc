@@ -76,27 +76,34 @@ __attribute__((naked, noinline, aligned(4))) void two_by_two(const Dots& /*dots*
       "strd r2, r3, [r8, #272]\n strd r0, r1, [r8], #8\n");
 }
 
-#define TARN_FOUR_CHANNELS(shift)                                    \
-  TARN_WEIGHTS("[r5, r10]", shift) TARN_ADD("r3", "r8", "r9")        \
-  TARN_WEIGHTS("[r5, r6, lsl #1]", shift) TARN_ADD("r2", "r8", "r9") \
-  TARN_WEIGHTS("[r5, r6]", shift) TARN_ADD("r1", "r8", "r9")         \
-  TARN_WEIGHTS("[r5], #4", shift) TARN_ADD("r0", "r8", "r9")
+// Loads that follow each other take one cycle each, and the first takes two. So two rows' weights are
+// loaded together, and the first two with the patch.
+#define TARN_ROW(sum, word, shift) \
+  shift(word) "sxtb16 lr, " word ", ror #8\n sxtb16 " word ", " word "\n" \
+  "smlad " sum ", r8, " word ", " sum "\n smlad " sum ", r9, lr, " sum "\n"
+#define TARN_WHOLE(word) ""
+#define TARN_SHORT(word) "ldr lr, [sp, #32]\n lsr " word ", " word ", lr\n"
+#define TARN_FOUR_CHANNELS(widen, shift)                            \
+  "ldr r11, [r5, r10]\n ldr r12, [r5, r6, lsl #1]\n" widen          \
+  TARN_ROW("r3", "r11", shift) TARN_ROW("r2", "r12", shift)         \
+  "ldr r11, [r5, r6]\n ldr r12, [r5], #4\n"                         \
+  TARN_ROW("r1", "r11", shift) TARN_ROW("r0", "r12", shift)
 
-#define TARN_ONE_BY_FOUR(instructions, log_patch_bytes, patch, short_patch)                      \
+#define TARN_ONE_BY_FOUR(instructions, log_patch_bytes, patch, short_patch, widen)               \
   TARN_DOT_LOOP(TARN_GROUPS, instructions, log_patch_bytes, "2", "add r10, r6, r6, lsl #1\n",    \
-      patch TARN_FOUR_CHANNELS(""), short_patch TARN_FOUR_CHANNELS(TARN_SHIFT), "stm r8!, {r0-r3}\n")
+      patch TARN_FOUR_CHANNELS(widen, TARN_WHOLE), short_patch TARN_FOUR_CHANNELS(widen, TARN_SHORT), \
+      "stm r8!, {r0-r3}\n")
 
 __attribute__((naked, noinline, aligned(4))) void one_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
                                                   int32_t* /*sums*/, const int32_t* /*end*/) {
-  TARN_ONE_BY_FOUR("21", "3", "ldrd r8, r9, [r4], #8\n", "ldrd r8, r9, [r4]\n");
+  TARN_ONE_BY_FOUR("22", "3", "ldr r9, [r4, #4]\n ldr r8, [r4], #8\n", "ldrd r8, r9, [r4]\n", "");
 }
-
-#define TARN_WIDEN "sxtab16 r9, r7, r8, ror #8\n sxtab16 r8, r7, r8\n"
 
 __attribute__((naked, noinline, aligned(4))) void one_unwidened_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
                                                             int32_t* /*sums*/, const int32_t* /*end*/) {
-  TARN_ONE_BY_FOUR("23", "2", "ldr r8, [r4], #4\n" TARN_WIDEN,
-      "sub r4, r4, r9, lsr #3\n ldr r8, [r4]\n lsr r8, r8, r9\n" TARN_WIDEN);
+  TARN_ONE_BY_FOUR("23", "2", "ldr r8, [r4], #4\n",
+      "sub r4, r4, r9, lsr #3\n ldr r8, [r4]\n lsr r8, r8, r9\n",
+      "sxtab16 r9, r7, r8, ror #8\n sxtab16 r8, r7, r8\n");
 }
 // clang-format on
 
@@ -109,12 +116,36 @@ TARN_NOINLINE void add_up_singly(DotLoop loop, Dots dots, const uint8_t* weights
   for (int32_t i = first; i < count; ++i) loop(dots, weights + i * stride, sums + i, sums + i + 1);
 }
 
+// A lone row, such as a detector's last layer, would take four times as long that way.
+TARN_NOINLINE int32_t dot_unwidened(const Dots& dots, const uint8_t* row) {
+  const uint8_t* patch = dots.patch;
+  const uint32_t minus_zero = dots.other;
+  int32_t sum = 0;
+  _Pragma("GCC unroll 4") for (int32_t left = dots.depth >> 2; left != 0;
+                               --left, patch += 4, row += 4) {
+    const auto x = load<uint32_t>(patch);
+    const auto w = load<uint32_t>(row);
+    sum = add_both_products(sum, add_even_int8(minus_zero, x), even_int8(w));
+    sum = add_both_products(sum, add_odd_int8(minus_zero, x), odd_int8(w));
+  }
+  for (int32_t k = 0; k < (dots.depth & 3); ++k) {
+    sum = wrapping_add(
+        sum, (load<int8_t>(patch, k) + static_cast<int16_t>(minus_zero)) * load<int8_t>(row, k));
+  }
+  return sum;
+}
+
 template <int32_t kRows>
 TARN_INLINE void add_up(DotLoop loop, const Dots& dots, const uint8_t* weights, int32_t* sums,
                         int32_t count) {
   const int32_t whole = count & -kRows;
   if (whole != 0) loop(dots, weights, sums, sums + whole);
-  if (whole != count) add_up_singly(loop, dots, weights, sums, whole, count);
+  if (whole == count) return;
+  if (kSmallCode || loop != one_unwidened_by_four) {
+    return add_up_singly(loop, dots, weights, sums, whole, count);
+  }
+  for (int32_t i = whole; i < count; ++i)
+    sums[i] = dot_unwidened(dots, weights + i * dots.weight_stride);
 }
 
 // Up to three bytes, with zeros after them.

@@ -21,6 +21,8 @@ void multiply_int16_by_int16(const Matmul& m);
 // For a single pixel, whose input isn't worth a widened copy.
 void multiply_unwidened(const Matmul& m);
 
+void multiply_floats(const Matmul& m);
+
 inline constexpr MatmulLoops kMatmulWidened{TARN_LOOP(ARM_DSP, multiply_widened),
                                             TARN_LOOP(ARM_DSP, im2col_widened<int8_t>), Lane::kI16,
                                             4, 2};
@@ -31,12 +33,14 @@ inline constexpr MatmulLoops kMatmulInt16{TARN_LOOP(ARM_DSP, multiply_int16),
                                           4, 2};
 inline constexpr MatmulLoops kMatmulInt16ByInt16{TARN_LOOP(ARM_DSP, multiply_int16_by_int16),
                                                  portable::im2col<int16_t>, Lane::kI16, 1, 1};
+inline constexpr MatmulLoops kMatmulFloat{TARN_LOOP(ARM_DSP, multiply_floats),
+                                          portable::im2col<float>, Lane::kF32, 1, 2};
 
 constexpr Offer<MatmulLoops> select_matmul(const MatmulKind& kind) {
   if (!kHasMatmul) return {};
   if (is_kept<int8_t>(kind.element)) return {kind.pixels > 1 ? &kMatmulWidened : &kMatmulUnwidened};
-  if (!is_kept<int16_t>(kind.element))
-    return {nullptr, "the DSP extension has no float instructions"};
+  if (is_kept<float>(kind.element)) return {&kMatmulFloat};
+  if (!is_kept<int16_t>(kind.element)) return {};
   return {kind.int16_weights ? &kMatmulInt16ByInt16 : &kMatmulInt16};
 }
 

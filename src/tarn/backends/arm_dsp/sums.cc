@@ -12,6 +12,15 @@ TARN_INLINE Value take(const uint8_t*& from) {
   return load<Value>(from, -1);
 }
 
+void add_biases(const int32_t* sums, const uint8_t* biases, int32_t count, uint8_t* out) {
+  const auto biased = [&](int32_t i) { return wrapping_add(sums[i], load<int32_t>(biases, i)); };
+  for (; count >= 4; count -= 4, sums += 4, biases += 16, out += 16) {
+    const int32_t four[] = {biased(0), biased(1), biased(2), biased(3)};
+    TARN_UNROLL for (int32_t i = 0; i < 4; ++i) store(out, i, four[i]);
+  }
+  for (int32_t i = 0; i < count; ++i) store(out, i, biased(i));
+}
+
 }  // namespace
 
 template <class T>
@@ -53,6 +62,10 @@ void Sums<T>::clamp_outputs(int32_t pixels, uint8_t* out, int32_t stride) const 
 template <class T>
 void Sums<T>::write_carefully(int32_t pixels, uint8_t* out, int32_t stride) const {
   for (int32_t pixel = 0; pixel < pixels; ++pixel, out += stride) {
+    if (!kSmallCode && raw_ && !channels_.wide) {
+      add_biases(of_pixel[pixel], bias_, count_, out + 4 * first_);
+      continue;
+    }
     for (int32_t i = 0; i < count_; ++i) {
       portable::store_products<T>(channels_, raw_, out, first_ + i, of_pixel[pixel][i]);
     }

@@ -5,6 +5,7 @@
 #include "tarn/backends/helium/fold.h"
 #include "tarn/backends/helium/map.h"
 #include "tarn/backends/helium/matmul.h"
+#include "tarn/backends/helium/signal.h"
 #include "tarn/backends/helium/unary.h"
 
 namespace tarn::helium {
@@ -22,6 +23,8 @@ constexpr Backend kBackend{
     select_matmul,
     select_depthwise,
     select_unary,
+    /*is_host=*/false,
+    select_signal,
 };
 
 TARN_DEFINE_SUBSETS_FROM(helium, &portable::Only<kSubset>::kBackend, select_fold, select_map)

@@ -117,7 +117,7 @@ Status decode_output(Operation& op) {
   if (uint8_t* const room = host != nullptr ? host->room_to_expand(op.output.bytes()) : nullptr) {
     expand(room);
     Tensor constant = op.output;
-    constant.values = room;
+    constant.data = constant.values = room;
     constant.source = Source::constant(static_cast<int32_t>(room - op.model));
     op.emit_alias(constant);
     op.chooser.set_method("expanded when compiled");

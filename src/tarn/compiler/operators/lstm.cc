@@ -168,24 +168,27 @@ class LstmBuilder {
   bool select_functions(LstmMicroKernels& k) const {
     Chooser& chooser = op_.chooser;
     if (is_float()) {
-      k.functions[0] =
-          chooser.choose(&Backend::unary, UnaryKind{UnaryOp::kLogistic, Lane::kF32, Lane::kF32});
-      k.functions[1] =
-          chooser.choose(&Backend::unary, UnaryKind{UnaryOp::kTanh, Lane::kF32, Lane::kF32});
-      return k.functions[0] != nullptr && k.functions[1] != nullptr;
+      const auto choose = [&](UnaryOp function) {
+        return chooser.choose(&Backend::unary, UnaryKind{function, Lane::kF32, Lane::kF32});
+      };
+      k.of_floats = {choose(UnaryOp::kLogistic), choose(UnaryOp::kTanh)};
+      return k.of_floats.logistic != nullptr && k.of_floats.tanh != nullptr;
     }
-    if (input_.type == Type::kInt16) return true;
-    k.functions[0] =
+    auto& chosen = k.of_integers = {
+        chooser.choose(&Backend::signal, SignalKind{SignalOp::kLstmCells, lane_of(input_.type)}),
+        nullptr};
+    if (input_.type == Type::kInt16) return chosen.cells != nullptr;
+    chosen.to_gates =
         chooser.choose(&Backend::map, MapKind{MapOp::kRequantize, Lane::kI32, Lane::kI16});
-    return k.functions[0] != nullptr;
+    return chosen.cells != nullptr && chosen.to_gates != nullptr;
   }
 
-  // More than a few steps at once save little.
+  // Micro-kernels take pixels in pairs, and more than a few pairs save little.
   int32_t steps_that_fit() const {
     constexpr int32_t kMostSteps = 16;
-    const int32_t each = (4 * kGateCount * p_.cell.units + 2 * input_.shape[2]);
-    const int32_t fitting = min(op_.budget.scratch_bytes / each, kMostSteps) & -2;
-    return clamp(min(fitting, p_.steps), int32_t{1}, kMostSteps);
+    const int32_t each = 4 * kGateCount * p_.cell.units + 2 * input_.shape[2];
+    const int32_t fitting = min(op_.budget.scratch_bytes / 2 / each, kMostSteps) & -2;
+    return max(min(fitting, p_.steps), int32_t{1});
   }
 
   const Kernel* kernel() const {

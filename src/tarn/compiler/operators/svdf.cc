@@ -50,7 +50,6 @@ Status set_integer_arithmetic(Operation& op, float weight_scale, Quantization hi
   p.zero_point = static_cast<int8_t>(output.zero_point);
   p.to_history = float_ratio(input.scale, weight_scale, history.scale);
   p.to_output = float_ratio(history.scale, time.scale, output.scale);
-  p.limits = clamp_range_of(Type::kInt8);
   return {};
 }
 

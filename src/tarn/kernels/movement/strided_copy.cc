@@ -137,6 +137,18 @@ class RowWriter {
   bool even_value_ = true;
 };
 
+// Short rows, such as those of a history, would spend most of their time in a RowWriter's set-up.
+TARN_NOINLINE void copy_runs(const CopyParams& p, const View& in, int32_t first, const View& out,
+                             Range rows) {
+  for (Range part{0, rows.begin}; part.end < rows.end;) {
+    const int32_t from = p.first_row + part.end;
+    const int32_t count = in.unwrapped({from, from + rows.end - part.end}).size();
+    part = out.unwrapped({part.end, part.end + count});
+    copy_blocks(in.at(from, 0, first), in.row_stride, part.size(), out.row_stride,
+                out.at(part.begin, 0, 0));
+  }
+}
+
 Layout layout_of(const void* params) {
   const CopyParams& p = params_of(params);
   Layout layout;
@@ -167,6 +179,12 @@ Status run(const void* params, const Operands& operands, const Work& work) {
       p.second == CopyParams::Second::kValue ? second.at(0, 0, 0) : p.value;
   const int32_t shift =
       p.second == CopyParams::Second::kShift ? load<int32_t>(second.at(0, 0, 0)) : 0;
+  const bool is_dense =
+      operands.output.row_stride == p.output_row_count * operands.output.element_bytes;
+  if (!kSmallCode && p.copies_runs() && is_dense && p.input_row_count != 0) {
+    copy_runs(p, operands.inputs[0], p.first + shift, operands.output, work.region.rows);
+    return {};
+  }
   const RowWriter writer(p, value, operands.output.element_bytes);
   for (int32_t row = work.region.rows.begin; row < work.region.rows.end; ++row) {
     uint8_t* const to = operands.output.at(row, 0, 0);

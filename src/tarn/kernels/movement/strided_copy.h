@@ -53,13 +53,18 @@ struct CopyParams {
   uint8_t unused;
   CopyAxis axes[kMaxAxes];  // Within a row. At least one.
 
-  // Whether the output is simply the input's last elements.
-  bool takes_tail() const {
+  // Whether the output's rows are consecutive rows of the input, and one run of each.
+  bool copies_runs() const {
     const auto is_run = [](const CopyAxis& axis) {
       return !axis.is_padded() && (axis.count == 1 || axis.stride == 1);
     };
-    return second == Second::kNone && axis_count == 1 && block == 1 && is_run(axes[0]) &&
-           is_run(rows) && (rows.count == 1 || output_row_count == input_row_count) &&
+    return axis_count == 1 && block == 1 && is_run(axes[0]) && is_run(rows);
+  }
+
+  // Whether the output is simply the input's last elements.
+  bool takes_tail() const {
+    return second == Second::kNone && copies_runs() &&
+           (rows.count == 1 || output_row_count == input_row_count) &&
            first_row + rows.count == input_rows && first + output_row_count == input_row_count;
   }
 

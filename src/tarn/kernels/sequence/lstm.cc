@@ -25,6 +25,30 @@ struct Workspace {
   uint8_t* biases;  // In the sums' type.
 };
 
+void apply(const UnaryLoops& function, const float* in, float* out, int32_t count) {
+  static constexpr MapParams kNoParams;
+  function.map({reinterpret_cast<const uint8_t*>(in), reinterpret_cast<uint8_t*>(out), 1, 1, count,
+                0, 0, 0, 0},
+               kNoParams);
+}
+
+// What SignalOp::kLstmCells does for integers.
+void update_float_cells(const CellParams& params, const LstmMicroKernels& k,
+                        const float* from_input, float* gates, float* cells, float* hidden) {
+  const int32_t units = params.units;
+  const auto clip = bit_cast<float>(params.clip);
+  const auto gate = [=](Gate which) { return gates + which * units; };
+  for (int32_t i = 0; i < kGateCount * units; ++i) gates[i] += from_input[i];
+  apply(*k.of_floats.logistic, gates, gates, kCellGate * units);
+  apply(*k.of_floats.tanh, gate(kCellGate), gate(kCellGate), units);
+  for (int32_t i = 0; i < units; ++i) {
+    const float cell = gate(kForgetGate)[i] * cells[i] + gate(kInputGate)[i] * gate(kCellGate)[i];
+    cells[i] = clamp(cell, -clip, clip);
+  }
+  apply(*k.of_floats.tanh, cells, hidden, units);
+  for (int32_t i = 0; i < units; ++i) hidden[i] *= gate(kOutputGate)[i];
+}
+
 template <class T>
 class Layer {
  public:
@@ -54,7 +78,7 @@ class Layer {
       for (int32_t i = 0; i < steps.size(); ++i, row += rows_per_step) {
         w_.from_hidden.set_inputs(hidden, 1, output_bytes);
         multiply(w_.from_hidden, p_.from_hidden, kLstmHiddenWeights, 1, w_.hidden_gates);
-        update(w_.input_gates + i * kGateCount * w_.row_bytes, cells, reinterpret_cast<T*>(hidden));
+        update(w_.input_gates + i * kGateCount * w_.row_bytes, cells, hidden);
         memcpy(tensors_.output() + row * output_bytes, hidden, output_bytes);
       }
     }
@@ -84,24 +108,24 @@ class Layer {
       if constexpr (kSame<T, int8_t>) {
         product.multiply(weights, w_.sums, 4 * units);
         to_gates_.multiplier = weights.multiplier;
-        static_cast<const MapLoop*>(micro_kernels_.functions[0])
-            ->map({w_.sums, gates, 1, rows, units, 0, 4 * units, 0, stride}, to_gates_);
+        micro_kernels_.of_integers.to_gates->map(
+            {w_.sums, gates, 1, rows, units, 0, 4 * units, 0, stride}, to_gates_);
       } else {
         product.multiply(weights, gates, stride);
       }
     }
   }
 
-  void update(const uint8_t* input_gates, uint8_t* cells, T* hidden) const {
-    using Number = Select<kIsFloat<T>, float, int16_t>;
-    const auto* const from_input = reinterpret_cast<const Number*>(input_gates);
-    auto* const from_hidden = reinterpret_cast<Number*>(w_.hidden_gates);
+  void update(uint8_t* input_gates, uint8_t* cells, uint8_t* hidden) const {
+    const auto numbers = [](uint8_t* bytes) {
+      return reinterpret_cast<Select<kIsFloat<T>, float, int16_t>*>(bytes);
+    };
     if constexpr (kIsFloat<T>) {
-      update_cells(p_.cell, *static_cast<const UnaryLoops*>(micro_kernels_.functions[0]),
-                   *static_cast<const UnaryLoops*>(micro_kernels_.functions[1]), from_input,
-                   from_hidden, reinterpret_cast<Number*>(cells), hidden);
+      update_float_cells(p_.cell, micro_kernels_, numbers(input_gates), numbers(w_.hidden_gates),
+                         numbers(cells), numbers(hidden));
     } else {
-      update_cells(p_.cell, from_input, from_hidden, reinterpret_cast<Number*>(cells), hidden);
+      micro_kernels_.of_integers.cells->update(
+          {p_.cell, numbers(input_gates), numbers(w_.hidden_gates), numbers(cells), hidden});
     }
   }
 

@@ -2,7 +2,8 @@
 // it is worked out for several steps at once, which reads its weights fewer times.
 #pragma once
 
-#include "tarn/kernels/sequence/lstm_cell.h"
+#include "tarn/backends/signal_loops.h"
+#include "tarn/backends/unary_loops.h"
 #include "tarn/kernels/sequence/product.h"
 
 namespace tarn {
@@ -36,8 +37,16 @@ struct LstmParams {
 struct LstmMicroKernels {
   const MatmulLoops* from_input;
   const MatmulLoops* from_hidden;
-  // For float, the UnaryLoops of logistic and tanh. For int8, a MapLoop from sums to gates.
-  const void* functions[2];
+  union {
+    struct {
+      const UnaryLoops* logistic;
+      const UnaryLoops* tanh;
+    } of_floats;
+    struct {
+      const SignalLoops* cells;
+      const MapLoop* to_gates;  // From int8's sums.
+    } of_integers;
+  };
 };
 
 int64_t lstm_scratch_bytes(const LstmParams& params, const LstmMicroKernels& micro_kernels);

@@ -41,15 +41,11 @@ void make_samples(const SvdfParams& p, const MapLoop& micro_kernel, const Worksp
 template <class Sum>
 void add_up_units(uint8_t* filters, const uint8_t* bias, int32_t units, int32_t rank) {
   auto* const sums = reinterpret_cast<Sum*>(filters);
-  if (rank != 1) {
-    for (int32_t unit = 0; unit < units; ++unit) {
-      Sum sum = 0;
-      for (int32_t i = 0; i < rank; ++i) sum += sums[unit * rank + i];
-      sums[unit] = sum;
-    }
+  for (int32_t unit = 0; unit < units; ++unit) {
+    Sum sum = bias == nullptr ? 0 : load<Sum>(bias, unit);
+    for (int32_t i = 0; i < rank; ++i) sum += sums[unit * rank + i];
+    sums[unit] = sum;
   }
-  if (bias == nullptr) return;
-  for (int32_t unit = 0; unit < units; ++unit) sums[unit] += load<Sum>(bias, unit);
 }
 
 void run(const SvdfParams& p, const WholeTensors& tensors) {
@@ -62,7 +58,13 @@ void run(const SvdfParams& p, const WholeTensors& tensors) {
   const int32_t units = filters / p.rank;
   const int32_t last = tensors.input_count() - 1;
   const uint8_t* const bias = last > kSvdfBias ? tensors.input(kSvdfBias) : nullptr;
-  Fir fir{tensors.input(last), w.samples, tensors.input(kSvdfTimeWeights), w.sums, filters, p.taps,
+  Fir fir{tensors.input(last),
+          w.samples,
+          tensors.input(kSvdfTimeWeights),
+          p.rank == 1 ? bias : nullptr,
+          w.sums,
+          filters,
+          p.taps,
           p.history_zero_point};
   for (int32_t batch = 0; batch < p.batches; ++batch) {
     const int32_t input_bytes = p.features.depth * element_bytes;
@@ -76,13 +78,14 @@ void run(const SvdfParams& p, const WholeTensors& tensors) {
 
     uint8_t* const out = tensors.output() + batch * units * element_bytes;
     if (is_float) {
-      add_up_units<float>(w.sums, bias, units, p.rank);
+      if (p.rank != 1) add_up_units<float>(w.sums, bias, units, p.rank);
       for (int32_t unit = 0; unit < units; ++unit) {
         store(out, unit, portable::clamp_float(load<float>(w.sums, unit), p.limits));
       }
     } else {
-      add_up_units<uint32_t>(w.sums, bias, units, p.rank);
-      rescale_all(*k.to_output, w.sums, out, units, p.to_output, p.zero_point, p.limits);
+      if (p.rank != 1) add_up_units<uint32_t>(w.sums, bias, units, p.rank);
+      rescale_all(*k.to_output, w.sums, out, units, p.to_output, p.zero_point,
+                  {INT8_MIN, INT8_MAX});
     }
   }
 }

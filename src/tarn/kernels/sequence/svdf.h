@@ -11,13 +11,17 @@ namespace tarn {
 enum SvdfInput : int32_t { kSvdfFeatures, kSvdfFeatureWeights, kSvdfTimeWeights, kSvdfBias };
 
 struct SvdfParams {
+  SvdfParams() : to_output() {}
+
   ProductParams features;  // Its channels are the filters.
   int32_t batches = 0;
   int32_t rank = 0;
   int32_t taps = 0;
   Multiplier to_history;  // As in Weights, but int8 has it too.
-  Multiplier to_output;
-  ClampRange limits;
+  union {
+    Multiplier to_output;  // For int8.
+    ClampRange limits;     // For float.
+  };
   int16_t history_zero_point = 0;
   int8_t zero_point = 0;
   Lane history = Lane::kF32;

@@ -1,0 +1,30 @@
+// FIR filters, FFT passes and LSTM units on Helium.
+#pragma once
+
+#include "tarn/backends/helium/detect.h"
+#include "tarn/backends/host_stub.h"
+#include "tarn/backends/selection.h"
+
+namespace tarn::helium {
+
+template <class T>
+void filter(const Fir& fir);
+void combine_fours(const Butterflies& pass);
+template <class T>
+void update_cells(const LstmCells& job);
+
+template <class T>
+using Filters = Entry<SignalLoops, SignalOp::kFir, T, T, TARN_LOOP(HELIUM, filter<T>)>;
+using CombinesFours = Entry<SignalLoops, SignalOp::kRadix4, int16_t, int16_t, nullptr,
+                            TARN_LOOP(HELIUM, combine_fours)>;
+template <class T>
+using UpdatesCells = Entry<SignalLoops, SignalOp::kLstmCells, T, T, nullptr, nullptr,
+                           TARN_LOOP(HELIUM, update_cells<T>)>;
+
+constexpr Offer<SignalLoops> select_signal(const SignalKind& kind) {
+  return select_from<SignalLoops, Filters<int8_t>, Filters<int16_t>, CombinesFours,
+                     UpdatesCells<int8_t>, UpdatesCells<int16_t>>(
+      key_of(kind.op, kind.element, kind.element));
+}
+
+}  // namespace tarn::helium
