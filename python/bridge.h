@@ -52,5 +52,6 @@ Status without_gil(Work work) {
 
 void add_engine(nb::module_& module);
 void add_kernels(nb::module_& module);
+void add_audio(nb::module_& module);
 
 }  // namespace tarn::python

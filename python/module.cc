@@ -15,4 +15,5 @@ NB_MODULE(_native, module) {
   });
   tarn::python::add_engine(module);
   tarn::python::add_kernels(module);
+  tarn::python::add_audio(module);
 }

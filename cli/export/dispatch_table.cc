@@ -55,10 +55,11 @@ Request request_for(const SignalKind& kind) {
 }
 
 Request request_for(const MatmulKind& kind) {
-  const auto& [element, pixels, depth, channels, may_pack, may_fold_bias, int16_weights] = kind;
+  const auto& [element, pixels, depth, channels, may_pack, may_fold_bias, int16_weights,
+               int16_outputs] = kind;
   return {"matmul",
           {text(element), text(pixels), text(depth), text(channels), text(may_pack),
-           text(may_fold_bias), text(int16_weights)}};
+           text(may_fold_bias), text(int16_weights), text(int16_outputs)}};
 }
 
 Request request_for(const DepthwiseKind& kind) {

@@ -1,9 +1,10 @@
 """Runs .tflite models with the results that TensorFlow Lite Micro gives on a device."""
 
+from tarn_ml import audio
 from tarn_ml._interpreter import Interpreter, backends
 from tarn_ml._kernels import argmax, argmin, pool, reduce
 from tarn_ml._tensors import TensorInfo
 
-__all__ = ["Interpreter", "TensorInfo", "argmax", "argmin", "backends", "pool", "reduce"]
+__all__ = ["Interpreter", "TensorInfo", "argmax", "argmin", "audio", "backends", "pool", "reduce"]
 
 __version__ = "0.1.0"

@@ -13,6 +13,7 @@ PUBLIC_HEADERS = {
     "backend.h": "backends",
     "pooling.h": "kernels",
     "reduction.h": "kernels",
+    "audio.h": "kernels",
     "custom_operator.h": "kernels",
     "inspect.h": "api",
     "interpreter.h": "api",

@@ -21,6 +21,7 @@ constexpr Backend subset_of(const Backend& whole, const Backend* fallback,
   subset.matmul = nullptr;
   subset.depthwise = nullptr;
   subset.unary = nullptr;
+  subset.signal = nullptr;
   return subset;
 }
 

@@ -80,6 +80,10 @@ struct Matmul {
   Channels channels;
 };
 
+// The operators that ask for int16 outputs.
+constexpr bool kHasRecurrentLayers =
+    has_operator(Builtin::kSvdf, Builtin::kUnidirectionalSequenceLstm);
+
 struct MatmulKind {
   Lane element;
   int32_t pixels;  // In the whole output.
@@ -88,6 +92,7 @@ struct MatmulKind {
   bool may_pack;               // If not, the result must have no `pack`,
   bool may_fold_bias = true;   // and likewise no `fold_bias`.
   bool int16_weights = false;  // With int16 elements, and wide sums.
+  bool int16_outputs = false;  // With int8 elements: `multiply_to_int16` would be of use.
 };
 
 constexpr int32_t kMaxPanelChannels = 64;
@@ -117,7 +122,15 @@ struct MatmulLoops {
   void (*fold_bias)(const Matmul& from, uint8_t* biases) = nullptr;
   // If set, a call gains little from more pixels than this, and large patches get no more scratch.
   int32_t enough_pixels = 0;
+  // Optional, for int8. As `multiply`, but the outputs are int16, which saves a recurrent layer a
+  // pass over raw sums. It is only given multipliers that shrink.
+  void (*multiply_to_int16)(const Matmul&) = nullptr;
 };
+
+constexpr MatmulLoops with_int16_outputs(MatmulLoops loops, void (*multiply)(const Matmul&)) {
+  loops.multiply_to_int16 = multiply;
+  return loops;
+}
 
 // One position of a filter: where its weight and its input lie, in bytes from `weights` and `in`.
 struct Tap {

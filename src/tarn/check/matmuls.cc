@@ -168,11 +168,66 @@ bool try_precomputed_bias(Trial& trial, Suite& suite) {
   return true;
 }
 
+// The portable back end has no such micro-kernel, so the reference is written out here.
+bool try_int16_outputs(Trial& trial, Suite& suite) {
+  const MatmulKind kind{Lane::kI8,
+                        trial.turn(2) == 0 ? 1 : trial.size(2, 9),
+                        trial.lanes(1, 150),
+                        trial.lanes(1, 70),
+                        false,
+                        false,
+                        false,
+                        /*int16_outputs=*/true};
+  const MatmulLoops* const loops = suite.select(&Backend::matmul, kind);
+  if (loops == nullptr || loops->multiply_to_int16 == nullptr) return false;
+  Matmul m{};
+  m.pixels = kind.pixels;
+  m.depth = m.patch_step = m.weight_step = kind.depth;
+  m.channel_count = kind.channels;
+  m.out_step = (m.channel_count + trial.gap()) * kBytes<int16_t>;
+  m.patches = trial.elements(Lane::kI8, m.pixels * m.depth);
+  m.weights = trial.elements(Lane::kI8, m.channel_count * m.depth);
+  uint8_t* const biases = trial.bytes(4 * m.channel_count);
+  uint8_t* const patches = trial.aligned_bytes(m.pixels * patch_bytes(*loops, m));
+  Block out{nullptr, nullptr, 1, m.pixels, m.channel_count, 0, 0, 0, m.out_step};
+  trial.add_output(out, Lane::kI16);
+  if (!trial.start(Lane::kI8, m.depth)) return false;
+  const Multiplier multiplier = trial.usual_multiplier(-3);
+  const auto shift = static_cast<int8_t>(multiplier.shift);
+  for (int32_t i = 0; i < m.channel_count; ++i) store(biases, i, trial.between(-99999, 99999));
+  m.channels.bias = trial.one_in(2) ? biases : nullptr;
+  m.channels.multipliers = reinterpret_cast<const uint8_t*>(&multiplier.value);
+  m.channels.shifts = &shift;
+  m.channels.shrinks = true;
+  m.channels.input_zero_point = trial.zero_point(Lane::kI8);
+  m.channels.limits = range_of(Lane::kI16);
+  trial.note("depth=% shift=%", m.depth, multiplier.shift);
+
+  uint8_t* const expected = trial.copy_output();
+  for (int32_t i = 0; i < m.pixels * m.channel_count; ++i) {
+    const int32_t pixel = i / m.channel_count;
+    const int32_t channel = i % m.channel_count;
+    auto sum = portable::bias_of<int32_t>(m.channels, channel);
+    for (int32_t k = 0; k < m.depth; ++k) {
+      sum += (load<int8_t>(m.patches, pixel * m.depth + k) - m.channels.input_zero_point) *
+             load<int8_t>(m.weights, channel * m.depth + k);
+    }
+    store(expected + pixel * m.out_step, channel,
+          static_cast<int16_t>(saturated<int16_t>(rescale(sum, multiplier))));
+  }
+  m.out = out.out;
+  im2col(trial, *loops, Lane::kI8, patches, m);
+  loops->multiply_to_int16(m);
+  return true;
+}
+
 }  // namespace
 
 void check_matmuls(Suite& suite) {
   suite.check({"matmul", "precompute_bias", Lane::kI8, Lane::kI32},
               [&](Trial& trial) { return try_precomputed_bias(trial, suite); });
+  suite.check({"matmul", "multiply_to_int16", Lane::kI8, Lane::kI16},
+              [&](Trial& trial) { return try_int16_outputs(trial, suite); });
   constexpr Lane kElements[] = {Lane::kI8, Lane::kI16, Lane::kF32};
   for (const Lane element : kElements) {
     suite.check_weighted({"matmul", "multiply", element, element},

@@ -1,6 +1,7 @@
 #include "tarn/runtime/executor.h"
 
 #include "tarn/kernels/sequence/variables.h"
+#include "tarn/runtime/append.h"
 
 namespace tarn {
 namespace {
@@ -60,6 +61,13 @@ TARN_NOINLINE void copy_bound_outputs(Instance& instance) {
   }
 }
 
+TARN_NOINLINE Status run_append(Inference& inference, const Stage& stage) {
+  inference.begin(inference.instance.program->steps().data[stage.first_step]);
+  if (Inference::is_cancelled(inference.callbacks)) return kCancelled;
+  append(inference.instance, *inference.step);
+  return {};
+}
+
 // Moves `next` to the jump's target, if it is taken.
 TARN_NOINLINE Status jump(Inference& inference, const Stage& stage, int32_t* next) {
   Instance& instance = inference.instance;
@@ -85,9 +93,10 @@ TARN_INLINE Status run_stages(Inference& inference, Range range) {
   const Span<const Stage> stages = program.stages();
   for (int32_t next = range.begin; next < range.end;) {
     const Stage& stage = stages[next++];
-    if (kHasState && stage.kind >= StageKind::kJump) {
+    if (kHasState && stage.kind >= StageKind::kAppend) {
       int32_t target = next;
-      TARN_TRY(jump(inference, stage, &target));
+      TARN_TRY(stage.kind == StageKind::kAppend ? run_append(inference, stage)
+                                                : jump(inference, stage, &target));
       next = target;
       continue;
     }

@@ -102,6 +102,7 @@ enum class StageKind : uint8_t {
   kLayer,        // One step computes its whole output.
   kRows,         // A fused group: its steps take turns on bands of rows.
   kTiles,        // One step goes through fast memory.
+  kAppend,       // One step writes to a variable: see append.h.
   kJump,         // The inference goes on at `target`. `first_step` is where the jump came from.
   kJumpIfFalse,  // The same, unless the first byte of `condition` is true.
 };

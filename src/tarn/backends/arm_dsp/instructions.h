@@ -18,6 +18,7 @@ TARN_INSTRUCTION(add_odd_int8, "sxtab16 %0, %1, %2, ror #8")
 TARN_INSTRUCTION(add_even_uint8, "uxtab16 %0, %1, %2")
 TARN_INSTRUCTION(add_odd_uint8, "uxtab16 %0, %1, %2, ror #8")
 TARN_INSTRUCTION(add_halves, "sadd16 %0, %1, %2")
+TARN_INSTRUCTION(add_halves_saturating, "qadd16 %0, %1, %2")
 TARN_INSTRUCTION(subtract_halves, "ssub16 %0, %1, %2")
 // a plus or minus i * b, for complex numbers whose real parts are the low halves.
 TARN_INSTRUCTION(add_times_i, "sasx %0, %1, %2")

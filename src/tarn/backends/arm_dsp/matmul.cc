@@ -89,19 +89,19 @@ __attribute__((naked, noinline, aligned(4))) void two_by_two(const Dots& /*dots*
   "ldr r11, [r5, r6]\n ldr r12, [r5], #4\n"                         \
   TARN_ROW("r1", "r11", shift) TARN_ROW("r0", "r12", shift)
 
-#define TARN_ONE_BY_FOUR(instructions, log_patch_bytes, patch, short_patch, widen)               \
-  TARN_DOT_LOOP(TARN_GROUPS, instructions, log_patch_bytes, "2", "add r10, r6, r6, lsl #1\n",    \
+#define TARN_ONE_BY_FOUR(unroll, instructions, log_patch_bytes, patch, short_patch, widen)               \
+  TARN_DOT_LOOP(unroll, instructions, log_patch_bytes, "2", "add r10, r6, r6, lsl #1\n",    \
       patch TARN_FOUR_CHANNELS(widen, TARN_WHOLE), short_patch TARN_FOUR_CHANNELS(widen, TARN_SHORT), \
       "stm r8!, {r0-r3}\n")
 
 __attribute__((naked, noinline, aligned(4))) void one_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
                                                   int32_t* /*sums*/, const int32_t* /*end*/) {
-  TARN_ONE_BY_FOUR("22", "3", "ldr r9, [r4, #4]\n ldr r8, [r4], #8\n", "ldrd r8, r9, [r4]\n", "");
+  TARN_ONE_BY_FOUR(TARN_GROUPS, "22", "3", "ldr r9, [r4, #4]\n ldr r8, [r4], #8\n", "ldrd r8, r9, [r4]\n", "");
 }
 
 __attribute__((naked, noinline, aligned(4))) void one_unwidened_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
                                                             int32_t* /*sums*/, const int32_t* /*end*/) {
-  TARN_ONE_BY_FOUR("23", "2", "ldr r8, [r4], #4\n",
+  TARN_ONE_BY_FOUR(TARN_MORE_GROUPS, "23", "2", "ldr r8, [r4], #4\n",
       "sub r4, r4, r9, lsr #3\n ldr r8, [r4]\n lsr r8, r8, r9\n",
       "sxtab16 r9, r7, r8, ror #8\n sxtab16 r8, r7, r8\n");
 }
@@ -121,14 +121,21 @@ TARN_NOINLINE int32_t dot_unwidened(const Dots& dots, const uint8_t* row) {
   const uint8_t* patch = dots.patch;
   const uint32_t minus_zero = dots.other;
   int32_t sum = 0;
-  _Pragma("GCC unroll 4") for (int32_t left = dots.depth >> 2; left != 0;
-                               --left, patch += 4, row += 4) {
-    const auto x = load<uint32_t>(patch);
-    const auto w = load<uint32_t>(row);
+  const auto add = [&](uint32_t x, uint32_t w) __attribute__((always_inline)) {
     sum = add_both_products(sum, add_even_int8(minus_zero, x), even_int8(w));
     sum = add_both_products(sum, add_odd_int8(minus_zero, x), odd_int8(w));
+  };
+  _Pragma("GCC unroll 2") for (int32_t left = dots.depth >> 3; left != 0; --left) {
+    uint32_t x[2];
+    uint32_t w[2];
+    __asm__("ldr %0, [%4], #4\n ldr %2, [%5], #4\n ldr %1, [%4], #4\n ldr %3, [%5], #4"
+            : "=&r"(x[0]), "=&r"(x[1]), "=&r"(w[0]), "=&r"(w[1]), "+r"(patch), "+r"(row)
+            :
+            : "memory");
+    add(x[0], w[0]);
+    add(x[1], w[1]);
   }
-  for (int32_t k = 0; k < (dots.depth & 3); ++k) {
+  for (int32_t k = 0; k < (dots.depth & 7); ++k) {
     sum = wrapping_add(
         sum, (load<int8_t>(patch, k) + static_cast<int16_t>(minus_zero)) * load<int8_t>(row, k));
   }
@@ -239,6 +246,10 @@ template void im2col_widened<int16_t>(const Block&, int32_t);
 void multiply_widened(const Matmul& m) { multiply<int8_t>(m, true); }
 
 void multiply_unwidened(const Matmul& m) { multiply<int8_t>(m, false); }
+
+void multiply_widened_to_int16(const Matmul& m) { multiply<int16_t>(m, true); }
+
+void multiply_unwidened_to_int16(const Matmul& m) { multiply<int16_t>(m, false); }
 
 void multiply_int16(const Matmul& m) {
   constexpr auto kNarrow = [](const Matmul& narrow) { multiply<int16_t>(narrow, true); };

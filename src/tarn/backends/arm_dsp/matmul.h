@@ -21,6 +21,9 @@ void multiply_int16_by_int16(const Matmul& m);
 // For a single pixel, whose input isn't worth a widened copy.
 void multiply_unwidened(const Matmul& m);
 
+void multiply_widened_to_int16(const Matmul& m);
+void multiply_unwidened_to_int16(const Matmul& m);
+
 void multiply_floats(const Matmul& m);
 
 inline constexpr MatmulLoops kMatmulWidened{TARN_LOOP(ARM_DSP, multiply_widened),
@@ -28,6 +31,10 @@ inline constexpr MatmulLoops kMatmulWidened{TARN_LOOP(ARM_DSP, multiply_widened)
                                             4, 2};
 inline constexpr MatmulLoops kMatmulUnwidened{TARN_LOOP(ARM_DSP, multiply_unwidened),
                                               portable::im2col<int8_t>, Lane::kI8, 1, 1};
+inline constexpr MatmulLoops kMatmulWidenedToInt16 =
+    with_int16_outputs(kMatmulWidened, TARN_LOOP(ARM_DSP, multiply_widened_to_int16));
+inline constexpr MatmulLoops kMatmulUnwidenedToInt16 =
+    with_int16_outputs(kMatmulUnwidened, TARN_LOOP(ARM_DSP, multiply_unwidened_to_int16));
 inline constexpr MatmulLoops kMatmulInt16{TARN_LOOP(ARM_DSP, multiply_int16),
                                           TARN_LOOP(ARM_DSP, im2col_widened<int16_t>), Lane::kI16,
                                           4, 2};
@@ -38,6 +45,9 @@ inline constexpr MatmulLoops kMatmulFloat{TARN_LOOP(ARM_DSP, multiply_floats),
 
 constexpr Offer<MatmulLoops> select_matmul(const MatmulKind& kind) {
   if (!kHasMatmul) return {};
+  if (kHasRecurrentLayers && is_kept<int8_t>(kind.element) && kind.int16_outputs) {
+    return {kind.pixels > 1 ? &kMatmulWidenedToInt16 : &kMatmulUnwidenedToInt16};
+  }
   if (is_kept<int8_t>(kind.element)) return {kind.pixels > 1 ? &kMatmulWidened : &kMatmulUnwidened};
   if (is_kept<float>(kind.element)) return {&kMatmulFloat};
   if (!is_kept<int16_t>(kind.element)) return {};

@@ -33,16 +33,45 @@ void Sums<T>::write_usual(uint8_t* out, int32_t stride) const {
   const int8_t* shifts = shifts_;
   const int32_t addend = addend_;
   Shrink shrink({load<int32_t>(multipliers), *shifts});
+  const auto finish = [&](int32_t products, int32_t bias) __attribute__((always_inline)) {
+    const int32_t sum = wrapping_add(products, bias);
+    const int32_t twice = kOnce ? shrink.twice_unrounded(sum) : shrink.twice(sum);
+    return static_cast<T>(saturated_half<T>(twice, addend));
+  };
+  // With one pixel, the loop's own cycles and the waits for loads would be a third of the work. So
+  // this is the loop below, four channels at a time and with each one's loads together.
+  if (!kSmallCode && kPixels == 1 && count_ >= 4) {
+    int32_t x;
+    int32_t bias;
+    // clang-format off
+    __asm__ volatile(
+        "1: .rept 4\n"
+        "ldr %[x], [%[sums]], #4\n ldr %[bias], [%[biases]], #4\n"
+        ".if %c[per_channel]\n"
+        "ldr %[doubled], [%[multipliers]], #4\n ldrsb %[bits], [%[shifts]], #1\n"
+        "lsl %[doubled], #1\n mvn %[bits], %[bits]\n"
+        ".endif\n"
+        "add %[x], %[bias]\n"
+        ".if %c[once]\n smmla %[x], %[x], %[doubled], %[x]\n"
+        ".else\n smmlar %[x], %[x], %[doubled], %[x]\n add %[x], %[x], %[x], asr #31\n .endif\n"
+        "asr %[x], %[bits]\n qadd %[x], %[x], %[addend]\n ssat %[x], #8 * %c[bytes], %[x], asr #1\n"
+        ".if %c[bytes] == 1\n strb %[x], [%[out]], #1\n .else\n strh %[x], [%[out]], #2\n .endif\n"
+        ".endr\n"
+        "cmp %[sums], %[fours]\n bne 1b\n"
+        : [x] "=&r"(x), [bias] "=&r"(bias), [doubled] "+&r"(shrink.doubled), [bits] "+&r"(shrink.bits),
+          [sums] "+&r"(sums), [biases] "+&r"(biases), [multipliers] "+&r"(multipliers),
+          [shifts] "+&r"(shifts), [out] "+&r"(out)
+        : [fours] "r"(sums + (count_ & -4)), [addend] "r"(addend),
+          [per_channel] "i"(int{kPerChannel}), [once] "i"(int{kOnce}), [bytes] "i"(sizeof(T))
+        : "cc", "memory");
+    // clang-format on
+    if (sums == end) return;
+  }
   do {
     if (kPerChannel) shrink = Shrink({take<int32_t>(multipliers), *shifts++});
     const auto bias = take<int32_t>(biases);
-    const auto finish = [&](int32_t products) __attribute__((always_inline)) {
-      const int32_t sum = wrapping_add(products, bias);
-      const int32_t twice = kOnce ? shrink.twice_unrounded(sum) : shrink.twice(sum);
-      return static_cast<T>(saturated_half<T>(twice, addend));
-    };
-    if (kPixels == 2) store(out + stride, 0, finish(sums[sizeof(SumRow) / 4]));
-    store(out, 0, finish(*sums++));
+    if (kPixels == 2) store(out + stride, 0, finish(sums[sizeof(SumRow) / 4], bias));
+    store(out, 0, finish(*sums++, bias));
     out += sizeof(T);
   } while (sums != end);
 }

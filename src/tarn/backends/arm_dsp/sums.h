@@ -80,8 +80,10 @@ class Sums {
 // The unrolling of the less common loops. Small code does without it.
 #if TARN_SMALL_CODE
 #define TARN_GROUPS "1"
+#define TARN_MORE_GROUPS "1"
 #else
 #define TARN_GROUPS "4"
+#define TARN_MORE_GROUPS "8"
 #endif
 
 // Finds the entry into a loop at the label 1 that is unrolled `unroll` times, a power of two, as in

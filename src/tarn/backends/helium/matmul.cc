@@ -241,8 +241,8 @@ template <class T, Ending kEnding, class AnyDots>
 TARN_INLINE void multiply_shrinking(const Matmul& m) {
   if constexpr (kSame<AnyDots, Dots<int8_t>>) {
     if (m.channel_count >= 4) multiply_fours_with_precomputed_bias(m);
-  } else if (!kSmallCode && kSame<T, int8_t> && m.pixels == 1 && !m.channels.per_channel &&
-             m.channels.bias != nullptr) {
+  } else if (!kSmallCode && kSame<AnyDots, ZeroPointDots> && m.pixels == 1 &&
+             !m.channels.per_channel && m.channels.bias != nullptr) {
     multiply_fours<T, kEnding, AnyDots, true>(m);
   } else {
     multiply_fours<T, kEnding, AnyDots, false>(m);
@@ -319,6 +319,8 @@ void multiply_with_plain_bias(const Matmul& m) {
     multiply_with_precomputed_bias(part);
   }
 }
+
+void multiply_to_int16(const Matmul& m) { multiply<int16_t, ZeroPointDots>(m); }
 
 void multiply_int16(const Matmul& m) {
   m.channels.wide ? portable::multiply_wide(m, multiply<int16_t>) : multiply<int16_t>(m);

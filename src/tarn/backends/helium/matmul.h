@@ -17,6 +17,7 @@ void multiply_with_precomputed_bias(const Matmul& m);
 void precompute_bias(const Matmul& m, uint8_t* biases);
 // The same without precomputed biases. For a single pixel it takes about a third more instructions.
 void multiply_with_plain_bias(const Matmul& m);
+void multiply_to_int16(const Matmul& m);
 
 void multiply_int16(const Matmul& m);
 void multiply_int16_by_int16(const Matmul& m);
@@ -36,6 +37,8 @@ inline constexpr MatmulLoops kMatmulWithPrecomputedBias{
 inline constexpr MatmulLoops kMatmulWithPlainBias{TARN_LOOP(HELIUM, multiply_with_plain_bias),
                                                   TARN_LOOP(HELIUM, im2col<int8_t>), Lane::kI8, 1,
                                                   2};
+inline constexpr MatmulLoops kMatmulToInt16 =
+    with_int16_outputs(kMatmulWithPlainBias, TARN_LOOP(HELIUM, multiply_to_int16));
 inline constexpr MatmulLoops kMatmulInt16{TARN_LOOP(HELIUM, multiply_int16),
                                           TARN_LOOP(HELIUM, im2col<int16_t>), Lane::kI16, 1, 2};
 inline constexpr MatmulLoops kMatmulInt16ByInt16{TARN_LOOP(HELIUM, multiply_int16_by_int16),
@@ -47,6 +50,8 @@ inline constexpr MatmulLoops kMatmulFloat{TARN_LOOP(HELIUM, multiply_floats),
 constexpr Offer<MatmulLoops> select_matmul(const MatmulKind& kind) {
   if (!kHasMatmul) return {};
   if (is_kept<float>(kind.element)) return {&kMatmulFloat};
+  if (kHasRecurrentLayers && is_kept<int8_t>(kind.element) && kind.int16_outputs)
+    return {&kMatmulToInt16};
   if (is_kept<int8_t>(kind.element))
     return {kind.may_fold_bias ? &kMatmulWithPrecomputedBias : &kMatmulWithPlainBias};
   if (!is_kept<int16_t>(kind.element)) return {};

@@ -73,20 +73,24 @@ TARN_INLINE int32x4_t held_to(int32x4_t x) {
 
 template <class T>
 void filter(const Fir& job) {
-  if (job.taps == 1 || (kSame<T, int16_t> && job.zero_point != 0)) return portable::filter<T>(job);
-  const Fir fir = job;
-  const int32_t zero_point = kSame<T, int8_t> ? fir.zero_point : 0;
-  const int32_t last = fir.taps - 1;
-  uint8_t* history = fir.history;
-  const uint8_t* weights = fir.weights;
-  TARN_ROLLED for (int32_t i = 0; i < fir.filters; ++i) {
-    const T newest = load<T>(fir.newest, i);
-    const int32_t sum = (newest - zero_point) * load<T>(weights, last);
-    store(fir.sums, i, shift_and_sum<T>(sum, history, weights, last, zero_point));
-    store(history, last, newest);
-    history += fir.taps * kBytes<T>;
-    weights += fir.taps * kBytes<T>;
+  if (kSame<T, int16_t> && job.zero_point != 0) return portable::filter<T>(job);
+  Fir fir = job;
+  const int32_t row_bytes = fir.taps * kBytes<T>;
+  // A new sample waits just past its history, where the next filter's oldest is no longer needed.
+  // The last filter has no such place.
+  const int32_t last = fir.filters - 1;
+  TARN_ROLLED for (int32_t i = 0; i < last; ++i) {
+    store(fir.history + row_bytes, 0, load<T>(fir.newest, i));
+    store(fir.sums, i, shift_and_sum<T>(0, fir.history, fir.weights, fir.taps, fir.zero_point));
+    fir.history += row_bytes;
+    fir.weights += row_bytes;
   }
+  const T newest = load<T>(fir.newest, last);
+  int32_t sum = (newest - fir.zero_point) * load<T>(fir.weights, fir.taps - 1);
+  if (fir.taps > 1)
+    sum = shift_and_sum<T>(sum, fir.history, fir.weights, fir.taps - 1, fir.zero_point);
+  store(fir.history, fir.taps - 1, newest);
+  store(fir.sums, last, sum);
   if (fir.bias == nullptr) return;
   using V = Vector<int32_t>;
   for_each_vector<int32_t>(fir.filters, [&](int32_t i, auto lanes) {

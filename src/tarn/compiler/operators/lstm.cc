@@ -100,13 +100,13 @@ class LstmBuilder {
   }
 
   Status read_side(int32_t first, int32_t depth, Quantization input, LstmParams::Side& side) {
-    ProductParams& product = side.product = {depth, p_.cell.units, lane_of(input_.type)};
+    ProductParams& product = side.product = {depth, p_.cell.units, lane_of(input_.type),
+                                             is_float() ? Lane::kF32 : Lane::kI16};
     const bool is_int16 = input_.type == Type::kInt16;
     if (is_int16 && input.zero_point != 0) {
       return op_.fail(Code::kUnsupported, "int16 input and state must have the zero point 0");
     }
     product.zero_point = static_cast<int8_t>(is_float() ? 0 : input.zero_point);
-    product.wide = is_int16 && depth > kMaxInt16Depth;
     Requantization rounding;
     rounding.rounds_once = is_int16;
     for (int32_t gate = 0; gate < kGateCount; ++gate) {
@@ -125,7 +125,6 @@ class LstmBuilder {
   }
 
   Status read_biases() {
-    ProductParams& product = p_.from_input.product;
     Type type = is_float() ? Type::kFloat32 : Type::kInt32;
     for (int32_t gate = 0; gate < kGateCount; ++gate) {
       Tensor& bias = op_.inputs[1] = {};
@@ -134,11 +133,12 @@ class LstmBuilder {
       TARN_TRY(require_type_and_shape(op_, bias, "biases", type, {p_.cell.units}));
       step_.reads(bias);
       p_.bias_bytes = static_cast<int8_t>(size_of(type));
-      const int64_t room = INT32_MAX - product.depth * kLargestInt16Product;
-      for (int32_t i = 0; input_.type == Type::kInt16 && !product.wide && i < p_.cell.units; ++i) {
+      const int64_t room = INT32_MAX - input_.shape[2] * kLargestInt16Product;
+      for (int32_t i = 0; input_.type == Type::kInt16 && !p_.has_wide_sums && i < p_.cell.units;
+           ++i) {
         const int64_t value =
             bias.values == nullptr ? INT64_MAX : load_integer(bias.values, i, p_.bias_bytes);
-        product.wide = value > room || value < -room;
+        p_.has_wide_sums = value > room || value < -room;
       }
     }
     return {};
@@ -178,8 +178,7 @@ class LstmBuilder {
         chooser.choose(&Backend::signal, SignalKind{SignalOp::kLstmCells, lane_of(input_.type)}),
         nullptr};
     if (input_.type == Type::kInt16) return chosen.cells != nullptr;
-    chosen.to_gates =
-        chooser.choose(&Backend::map, MapKind{MapOp::kRequantize, Lane::kI32, Lane::kI16});
+    chosen.to_gates = select_rescaling(op_, Lane::kI16);
     return chosen.cells != nullptr && chosen.to_gates != nullptr;
   }
 

@@ -50,7 +50,12 @@ Status read_state(Operation& op, int32_t index, const char* role, Type type, int
 const MatmulLoops* select_product(Operation& op, const ProductParams& product, int32_t rows) {
   return op.chooser.choose(&Backend::matmul,
                            MatmulKind{product.element, rows, product.depth, product.channels,
-                                      /*may_pack=*/false, /*may_fold_bias=*/false});
+                                      /*may_pack=*/false, /*may_fold_bias=*/false,
+                                      /*int16_weights=*/false, product.widens()});
+}
+
+const MapLoop* select_rescaling(Operation& op, Lane to) {
+  return op.chooser.choose(&Backend::map, MapKind{MapOp::kRequantize, Lane::kI32, to});
 }
 
 }  // namespace tarn::ops

@@ -21,7 +21,8 @@ Status read_matrix(Operation& op, int32_t index, bool is_first, ProductParams* p
 Status read_state(Operation& op, int32_t index, const char* role, Type type, int64_t count,
                   Tensor* state, Quantization* quantization);
 
-// Null if the build has none.
+// These two give null if the build has none.
 const MatmulLoops* select_product(Operation& op, const ProductParams& product, int32_t rows);
+const MapLoop* select_rescaling(Operation& op, Lane to);
 
 }  // namespace tarn::ops

@@ -62,15 +62,13 @@ Status set_float_arithmetic(Operation& op, float weight_scale, SvdfParams& p) {
 }
 
 bool select_micro_kernels(Operation& op, const SvdfParams& p, SvdfMicroKernels* k) {
+  const Lane history = p.features.output;
   *k = {select_product(op, p.features, 1),
-        op.chooser.choose(&Backend::signal, SignalKind{SignalOp::kFir, p.history}), nullptr,
-        nullptr};
+        op.chooser.choose(&Backend::signal, SignalKind{SignalOp::kFir, history}), nullptr, nullptr};
   if (k->features == nullptr || k->filters == nullptr) return false;
-  if (p.history == Lane::kF32) return true;
-  k->to_history =
-      op.chooser.choose(&Backend::map, MapKind{MapOp::kRequantize, Lane::kI32, p.history});
-  k->to_output =
-      op.chooser.choose(&Backend::map, MapKind{MapOp::kRequantize, Lane::kI32, Lane::kI8});
+  if (history == Lane::kF32) return true;
+  k->to_output = select_rescaling(op, Lane::kI8);
+  k->to_history = select_rescaling(op, history);
   return k->to_history != nullptr && k->to_output != nullptr;
 }
 
@@ -98,7 +96,7 @@ Status svdf(Operation& op) {
   TARN_TRY(read_sizes(op, p));
   const bool is_float = input.type == Type::kFloat32;
   const Shape shape{p.batches, p.features.channels / p.rank};
-  p.history = lane_of(time.type);
+  p.features.output = lane_of(time.type);
 
   WholeTensorStep step(op);
   float weight_scale = 1;

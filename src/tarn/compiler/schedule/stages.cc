@@ -1,6 +1,7 @@
 #include "tarn/compiler/schedule/stages.h"
 
 #include "tarn/compiler/memory/buffers.h"
+#include "tarn/kernels/sequence/variables.h"
 
 namespace tarn {
 namespace {
@@ -117,6 +118,8 @@ void write_stages(Graph& graph) {
       }
     } else if (program.has_fast_memory() && program.tilings()[first].tile.rows != 0) {
       stage.kind = StageKind::kTiles;
+    } else if (kHasState && graph.runs(step, kAppendKernel)) {
+      stage.kind = StageKind::kAppend;
     }
     if (has_work(graph, step)) stages[program.stage_count++] = stage;
     first += group.size();

@@ -42,12 +42,16 @@ TARN_INLINE void list_taps(const Window& window, const RowGroup& group, const Vi
   const int32_t columns =
       x.dilation == 1 ? min(x.taps, x.input) : min(x.taps, divide_up(x.input, x.dilation));
   const int32_t input_stride = columns > 1 ? x.dilation * in.column_stride : 0;
-  for (int32_t row = 0; row < rows; ++row) {
-    const int32_t input = in.slot(group.first_input_row + row * window.y.dilation) * in.row_stride;
-    const int32_t weight = (group.taps.begin + row) * x.taps * weight_stride;
-    for (int32_t column = 0; column < columns; ++column) {
-      taps[column * rows + row] = {input + column * input_stride, weight + column * weight_stride};
-    }
+  // A window spans no more rows than a line buffer holds, so it wraps at most once.
+  const int32_t slots = in.line_buffer_rows != 0 ? in.line_buffer_rows : INT32_MAX;
+  int32_t slot = rows > 0 ? in.slot(group.first_input_row) : 0;
+  int32_t weight = group.taps.begin * x.taps * weight_stride;
+  for (int32_t row = 0; row < rows; ++row, weight += x.taps * weight_stride) {
+    taps[row] = {slot * in.row_stride, weight};
+    slot += slot < slots - window.y.dilation ? window.y.dilation : window.y.dilation - slots;
+  }
+  for (int32_t i = rows; i < rows * columns; ++i) {
+    taps[i] = {taps[i - rows].input + input_stride, taps[i - rows].weight + weight_stride};
   }
 }
 

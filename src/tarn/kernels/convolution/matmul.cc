@@ -104,19 +104,15 @@ Matmul MatmulParams::product(const Operands& operands, Range channels, Range red
   const uint8_t* weights = packed
                                ? operands.tables + (channels.begin >> panel_channels_log2) * stride
                                : operands.inputs[1].at(0, channels.begin, reduction.begin);
-  Matmul m{nullptr,
-           weights,
-           nullptr,
-           0,
-           reduction.size(),
-           channels.size(),
-           0,
-           stride,
-           0,
-           skip,
-           false,
-           requantization.channels_from(packed ? 0 : channels.begin, operands.constants,
-                                        operands.tables + precomputed_bias_bytes())};
+  Matmul m;  // With a list of values, compilers would call memset first.
+  m.weights = weights;
+  m.depth = reduction.size();
+  m.channel_count = channels.size();
+  m.weight_step = stride;
+  m.skip = skip;
+  m.raw_sums = false;
+  m.channels = requantization.channels_from(packed ? 0 : channels.begin, operands.constants,
+                                            operands.tables + precomputed_bias_bytes());
   if (precomputes_bias) m.channels.bias = operands.tables + 4 * channels.begin;
   requantization.use_fed_bias(operands, channels.begin, &m.channels);
   return m;

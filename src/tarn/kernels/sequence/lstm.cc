@@ -8,12 +8,17 @@ struct Workspace {
   Workspace(const LstmParams& p, const LstmMicroKernels& k, ScratchArrays& scratch)
       : element(p.from_input.product.element),
         row_bytes(p.cell.units * (element == Lane::kF32 ? 4 : 2)),
-        from_input(p.from_input.product, *k.from_input, p.steps_at_once, scratch),
-        from_hidden(p.from_hidden.product, *k.from_hidden, 1, scratch),
+        from_input(p.from_input.product, p.has_wide_sums, *k.from_input, rescaling(k),
+                   p.steps_at_once, scratch),
+        from_hidden(p.from_hidden.product, element == Lane::kI16 && p.cell.units > kMaxInt16Depth,
+                    *k.from_hidden, rescaling(k), 1, scratch),
         input_gates(scratch.take(int64_t{row_bytes} * kGateCount * p.steps_at_once)),
         hidden_gates(scratch.take(int64_t{row_bytes} * kGateCount)),
-        sums(scratch.take(element == Lane::kI8 ? int64_t{4} * p.cell.units * p.steps_at_once : 0)),
         biases(scratch.take(element == Lane::kI16 ? int64_t{8} * kGateCount * p.cell.units : 0)) {}
+
+  const MapLoop* rescaling(const LstmMicroKernels& k) const {
+    return element == Lane::kI8 ? k.of_integers.to_gates : nullptr;
+  }
 
   Lane element;
   int32_t row_bytes;  // Of one gate.
@@ -21,7 +26,6 @@ struct Workspace {
   Product from_hidden;
   uint8_t* input_gates;  // [step][gate][unit]
   uint8_t* hidden_gates;
-  uint8_t* sums;    // One gate's, before they are rescaled.
   uint8_t* biases;  // In the sums' type.
 };
 
@@ -58,7 +62,6 @@ class Layer {
         micro_kernels_(tensors.operands.all_micro_kernels<LstmMicroKernels>()),
         scratch_(tensors.scratch()),
         w_(params, micro_kernels_, scratch_) {
-    to_gates_.limits = {INT16_MIN, INT16_MAX};
     for (int32_t gate = 0; gate < kGateCount; ++gate) biases_[gate] = bias_for_sums(gate);
   }
 
@@ -74,10 +77,10 @@ class Layer {
       int32_t row = first_row + steps.begin * rows_per_step;
       w_.from_input.set_inputs(tensors_.input(kLstmSequence) + row * input_bytes, steps.size(),
                                rows_per_step * input_bytes);
-      multiply(w_.from_input, p_.from_input, kLstmInputWeights, steps.size(), w_.input_gates);
+      multiply(w_.from_input, p_.from_input, kLstmInputWeights, w_.input_gates);
       for (int32_t i = 0; i < steps.size(); ++i, row += rows_per_step) {
         w_.from_hidden.set_inputs(hidden, 1, output_bytes);
-        multiply(w_.from_hidden, p_.from_hidden, kLstmHiddenWeights, 1, w_.hidden_gates);
+        multiply(w_.from_hidden, p_.from_hidden, kLstmHiddenWeights, w_.hidden_gates);
         update(w_.input_gates + i * kGateCount * w_.row_bytes, cells, hidden);
         memcpy(tensors_.output() + row * output_bytes, hidden, output_bytes);
       }
@@ -91,28 +94,18 @@ class Layer {
     uint8_t* const converted = w_.biases + 8 * gate * p_.cell.units;
     for (int32_t unit = 0; unit < p_.cell.units; ++unit) {
       const int64_t bias = load_integer(stored, unit, p_.bias_bytes);
-      p_.from_input.product.wide ? store(converted, unit, bias)
-                                 : store(converted, unit, static_cast<int32_t>(bias));
+      p_.has_wide_sums ? store(converted, unit, bias)
+                       : store(converted, unit, static_cast<int32_t>(bias));
     }
     return converted;
   }
 
-  TARN_NOINLINE void multiply(Product& product, const LstmParams::Side& side, LstmInput first,
-                              int32_t rows, uint8_t* gates) {
-    const int32_t units = p_.cell.units;
-    const int32_t stride = kGateCount * w_.row_bytes;
-    for (int32_t gate = 0; gate < kGateCount; ++gate, gates += w_.row_bytes) {
-      const Weights weights{tensors_.input(first + gate),
-                            first == kLstmInputWeights ? biases_[gate] : nullptr,
-                            side.multipliers[gate]};
-      if constexpr (kSame<T, int8_t>) {
-        product.multiply(weights, w_.sums, 4 * units);
-        to_gates_.multiplier = weights.multiplier;
-        micro_kernels_.of_integers.to_gates->map(
-            {w_.sums, gates, 1, rows, units, 0, 4 * units, 0, stride}, to_gates_);
-      } else {
-        product.multiply(weights, gates, stride);
-      }
+  void multiply(Product& product, const LstmParams::Side& side, LstmInput first, uint8_t* gates) {
+    for (int32_t gate = 0; gate < kGateCount; ++gate) {
+      product.multiply(
+          {tensors_.input(first + gate), first == kLstmInputWeights ? biases_[gate] : nullptr,
+           side.multipliers[gate]},
+          gates + gate * w_.row_bytes, kGateCount * w_.row_bytes);
     }
   }
 
@@ -134,7 +127,6 @@ class Layer {
   LstmMicroKernels micro_kernels_;
   ScratchArrays scratch_;
   Workspace w_;
-  MapParams to_gates_;
   const uint8_t* biases_[kGateCount];
 };
 

@@ -21,7 +21,7 @@ enum LstmInput : int32_t {
 struct LstmParams {
   struct Side {
     ProductParams product;
-    Multiplier multipliers[kGateCount];  // As in Weights, but int8 has them too.
+    Multiplier multipliers[kGateCount];  // As in Weights.
   };
   Side from_input;
   Side from_hidden;
@@ -31,7 +31,7 @@ struct LstmParams {
   uint8_t steps_at_once = 1;
   bool time_major = false;
   int8_t bias_bytes = 0;
-  uint8_t unused = 0;
+  bool has_wide_sums = false;  // As Channels::wide, for the input's side.
 };
 
 struct LstmMicroKernels {

@@ -13,18 +13,18 @@ enum SvdfInput : int32_t { kSvdfFeatures, kSvdfFeatureWeights, kSvdfTimeWeights,
 struct SvdfParams {
   SvdfParams() : to_output() {}
 
-  ProductParams features;  // Its channels are the filters.
+  ProductParams features;  // Its channels are the filters, and its output has the history's type.
   int32_t batches = 0;
   int32_t rank = 0;
   int32_t taps = 0;
-  Multiplier to_history;  // As in Weights, but int8 has it too.
+  Multiplier to_history;  // As in Weights.
   union {
     Multiplier to_output;  // For int8.
     ClampRange limits;     // For float.
   };
   int16_t history_zero_point = 0;
   int8_t zero_point = 0;
-  Lane history = Lane::kF32;
+  uint8_t unused = 0;
 };
 
 struct SvdfMicroKernels {

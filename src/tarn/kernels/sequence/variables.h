@@ -17,7 +17,8 @@ struct AppendParams {
   int32_t row_count = 0;  // If the variable is a ring.
 };
 
-// Puts its first input at the end of its second, and as many of the oldest elements fall out.
+// Puts its first input at the end of its second, and as many of the oldest elements fall out. Its
+// step becomes a stage that the runtime carries out itself, so it has only a layout.
 extern const Kernel kAppendKernel;
 
 // Appending to a ring moves nothing: new rows take the slots of the oldest. The index of the oldest
