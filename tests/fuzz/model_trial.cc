@@ -22,6 +22,7 @@ using Bytes = std::vector<uint8_t>;
 // A sound model may be too large or too slow to try. It is still planned.
 constexpr size_t kMaxTrialBytes = 4'000'000;
 constexpr uint64_t kMaxWork = 500'000;
+constexpr uint32_t kMaxIterations = 20;
 
 struct Way {
   Plan plan;
@@ -146,6 +147,7 @@ class Trial {
                                          &report, is_surveyed_ ? verifier : inspector);
       if (status.ok()) {
         is_surveyed_ = true;
+        has_state_ = report.state_bytes != 0;
         return report.arena_bytes;
       }
       require_a_cause(status);
@@ -221,39 +223,58 @@ class Trial {
     } else {
       status = interpreter.load(model_, bytes_, arena.data(), arena_bytes, options);
     }
+    // Initial values are worked out only by a load, which may find that they can't be.
+    if (has_state_ && status.code() == Code::kInvalidModel) return {};
     require(status.ok(), "the stated arena is enough", status.message());
 
     std::vector<Bytes> inputs(interpreter.input_count());
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      inputs[i] = values_for(interpreter.input(i), i);
-      if (i == 0 && options.row_fed) continue;
-      status = way.bound ? interpreter.bind_input<void>(i, inputs[i].data(), inputs[i].size())
-                         : interpreter.set_input<void>(i, inputs[i].data(), inputs[i].size());
+    for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = values_for(interpreter.input(i), i);
+    std::optional<std::vector<Bytes>> outputs = step(interpreter, options, inputs);
+    if (!has_state_ || !outputs) return outputs;
+
+    // State that has been through a save and a restore, and then a reset, must give the same again.
+    Bytes state(interpreter.saved_state_bytes());
+    require(interpreter.save_state(state.data(), state.size()).ok(), "state can be saved");
+    std::optional<std::vector<Bytes>> second = step(interpreter, options, inputs);
+    require(interpreter.restore_state(state.data(), state.size()).ok(), "state can be restored");
+    require(step(interpreter, options, inputs) == second, "restored state carries on alike");
+    require(interpreter.reset().ok() && step(interpreter, options, inputs) == outputs,
+            "a reset gives the state after a load");
+    return second;
+  }
+
+  std::optional<std::vector<Bytes>> step(Interpreter& interpreter, const Options& options,
+                                         std::vector<Bytes>& inputs) const {
+    for (size_t i = options.row_fed ? 1 : 0; i < inputs.size(); ++i) {
+      const Status status =
+          options.bind_inputs ? interpreter.bind_input<void>(i, inputs[i].data(), inputs[i].size())
+                              : interpreter.set_input<void>(i, inputs[i].data(), inputs[i].size());
       require(status.ok(), "an input of the stated size is taken", status.message());
     }
     std::vector<Bytes> outputs(interpreter.output_count());
     for (size_t i = 0; i < outputs.size(); ++i) {
       outputs[i].resize(interpreter.output(i).bytes, filling_);
-      require(
-          !way.bound || interpreter.bind_output<void>(i, outputs[i].data(), outputs[i].size()).ok(),
-          "an output of the stated size is taken");
+      require(!options.bind_outputs ||
+                  interpreter.bind_output<void>(i, outputs[i].data(), outputs[i].size()).ok(),
+              "an output of the stated size is taken");
     }
 
     Callbacks callbacks;
     callbacks.context = inputs.data();
+    callbacks.max_iterations = kMaxIterations;
     callbacks.feed_row = [](void* first_input, int32_t row, void* to, size_t bytes) {
       const Bytes& values = *static_cast<Bytes*>(first_input);
       std::copy_n(values.begin() + row * bytes, bytes, static_cast<uint8_t*>(to));
       return true;
     };
-    status = interpreter.invoke(callbacks);
+    const Status status = interpreter.invoke(callbacks);
     if (!status.ok()) {
-      require(status.code() == Code::kInvalidInput, "only an input's value can fail an inference",
-              status.message());
+      require(status.code() == Code::kInvalidInput || status.code() == Code::kCancelled,
+              "only an input's value or a long loop can fail an inference", status.message());
       require_a_cause(status);
       return {};
     }
-    for (size_t i = 0; i < outputs.size() && !way.bound; ++i) {
+    for (size_t i = 0; i < outputs.size() && !options.bind_outputs; ++i) {
       const OutputTensor output = interpreter.output(i);
       require(
           output.bytes == 0 || reinterpret_cast<uintptr_t>(output.data) % size_of(output.type) == 0,
@@ -276,6 +297,7 @@ class Trial {
   size_t input_count_ = 0;
   uint64_t work_ = 0;
   bool has_floats_ = false;
+  bool has_state_ = false;
   uint8_t filling_ = 0;
   bool is_compared_ = false;
   std::optional<std::vector<Bytes>> last_outputs_;

@@ -6,6 +6,7 @@
 
 #include "models/random_graph.h"
 #include "models/schedules.h"
+#include "reference/evaluate.h"
 
 namespace tarn::test {
 namespace {

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "reference/evaluate.h"
 #include "support/plan_verifier.h"
 #include "support/random_tensors.h"
 #include "tarn/api/inspect_plan.h"
@@ -51,7 +52,8 @@ std::string Settings::description() const {
   text << kPlans[static_cast<int>(plan)] << " on "
        << name_of(backend != nullptr ? *backend : fastest_backend()) << (row_fed ? ", row-fed" : "")
        << (bind_inputs ? ", bound inputs" : "") << (bind_outputs ? ", bound outputs" : "")
-       << (compiled ? ", compiled" : "") << (compiled && small_code ? " small" : "");
+       << (compiled ? ", compiled" : "") << (compiled && small_code ? " small" : "")
+       << (skips_passes ? " without passes" : "");
   if (!bank_bytes.empty()) {
     text << ", banks " << ref::to_string({bank_bytes.begin(), bank_bytes.end()}) << ", "
          << kCopying[static_cast<int>(copying)] << ", cache line " << cache_line_bytes;
@@ -81,8 +83,10 @@ Options Deployment::options_for(Plan plan) {
 }
 
 aot::Compilation Deployment::compile(Plan plan, size_t budget) {
-  return aot::compile(
-      {model_.data(), model_.size(), options_for(plan), budget, settings_.small_code});
+  aot::Request request{model_.data(), model_.size(), options_for(plan), budget,
+                       settings_.small_code};
+  request.skips_passes = settings_.skips_passes;
+  return aot::compile(request);
 }
 
 size_t Deployment::arena_bytes_for(Plan plan) {

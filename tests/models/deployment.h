@@ -33,8 +33,9 @@ struct Settings {
   std::vector<size_t> bank_bytes = {};
   Copying copying = Copying::kPoisoning;
   uint32_t cache_line_bytes = 0;
-  bool compiled = false;    // Ahead of time.
-  bool small_code = false;  // If it is compiled.
+  bool compiled = false;      // Ahead of time.
+  bool small_code = false;    // If it is compiled.
+  bool skips_passes = false;  // Likewise.
 
   std::string description() const;
 };

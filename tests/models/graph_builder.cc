@@ -186,6 +186,49 @@ int GraphBuilder::softmax(int input, float beta) {
                            : ref::Format{ref::Type::kInt8, {1.0F / 256, -128}});
 }
 
+int GraphBuilder::add(ref::Node node, ref::Tensor example) {
+  graph_.tensors.push_back(std::move(example));
+  node.output = static_cast<int>(graph_.tensors.size()) - 1;
+  return graph_.nodes.emplace_back(std::move(node)).output;
+}
+
+int GraphBuilder::variable(const ref::Tensor& initial) {
+  graph_.variables.push_back(initial);
+  return static_cast<int>(graph_.variables.size()) - 1;
+}
+
+int GraphBuilder::read(int variable) {
+  ref::Node node{ref::Op::kRead};
+  node.variable = variable;
+  return add(node, graph_.variables[variable]);
+}
+
+void GraphBuilder::assign(int variable, int value) {
+  graph_.nodes.emplace_back(ref::Node{ref::Op::kAssign, {value}}).variable = variable;
+}
+
+ref::Body GraphBuilder::collect(const std::function<int()>& body) {
+  ref::Body inner;
+  std::swap(inner.nodes, graph_.nodes);
+  inner.result = body();
+  std::swap(inner.nodes, graph_.nodes);
+  return inner;
+}
+
+int GraphBuilder::branch(int flag, const std::function<int()>& body) {
+  ref::Node node{ref::Op::kIf, {flag}};
+  node.bodies = {collect(body), collect(body)};
+  return add(node, graph_.tensors[node.bodies[0].result]);
+}
+
+int GraphBuilder::loop(int count, int first, const std::function<int(int)>& body) {
+  const int parameter = constant(ref::Tensor(graph_.tensors[first]));
+  ref::Node node{ref::Op::kWhile, {count, first}};
+  node.bodies = {collect([&] { return body(parameter); })};
+  node.bodies[0].parameter = parameter;
+  return add(node, graph_.tensors[first]);
+}
+
 ref::Graph GraphBuilder::finish(const std::vector<int>& outputs) {
   graph_.outputs = outputs;
   return graph_;

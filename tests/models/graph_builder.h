@@ -1,6 +1,8 @@
 // Builds graphs layer by layer, with random weights and quantisations that suit the values.
 #pragma once
 
+#include <functional>
+
 #include "reference/graph.h"
 #include "support/bridge.h"
 
@@ -37,9 +39,20 @@ class GraphBuilder {
   int concatenate(const std::vector<int>& inputs, int axis);
   int softmax(int input, float beta = 1);
 
+  // Variables go by their own indices.
+  int variable(const ref::Tensor& initial);
+  int read(int variable);
+  void assign(int variable, int value);
+  // `body` adds nodes and returns their result. A branch calls it twice.
+  int branch(int flag, const std::function<int()>& body);
+  int loop(int count, int first, const std::function<int(int)>& body);
+
   ref::Graph finish(const std::vector<int>& outputs);
 
  private:
+  ref::Body collect(const std::function<int()>& body);
+  // Adds a node whose output is like `example`, without computing it.
+  int add(ref::Node node, ref::Tensor example);
   int weighted(ref::Node node, int input, const ref::Shape& weight_shape, int channel_axis);
 
   Random& random_;

@@ -9,7 +9,8 @@ namespace tarn::test {
 
 int8_t file_type_of(ref::Type type);
 
-// Tensors and operators keep their indices, and each operator has a code of its own.
+// Tensors keep their indices, and each operator has a code of its own. Without variables and
+// bodies, operators keep their indices too.
 ModelFile file_of(const ref::Graph& graph);
 
 // Marks the stored shapes of all operators' outputs as placeholders, and makes them wrong.

@@ -19,10 +19,12 @@ struct FileTensor {
   std::vector<float> scales;
   std::vector<int64_t> zero_points;
   int32_t quantized_dimension = 0;
+  bool is_variable = false;
 };
 
 // A monostate is left out of its table.
-using FileOption = std::variant<std::monostate, int8_t, int32_t, float, std::vector<int32_t>>;
+using FileOption =
+    std::variant<std::monostate, int8_t, int32_t, float, std::vector<int32_t>, std::string>;
 
 struct FileOperator {
   uint32_t code_index = 0;
@@ -30,6 +32,7 @@ struct FileOperator {
   std::vector<int32_t> outputs;
   uint8_t options_type = 0;         // 0: it has none.
   std::vector<FileOption> options;  // The table's fields, in order.
+  Bytes custom_options = {};
 };
 
 struct FileOperatorCode {
@@ -37,15 +40,20 @@ struct FileOperatorCode {
   std::string custom_name = {};
 };
 
-struct ModelFile {
-  uint32_t version = 3;
-  bool has_subgraph = true;
-  std::vector<FileOperatorCode> codes;
+struct FileSubgraph {
   std::vector<FileTensor> tensors;
   std::vector<FileOperator> operators;
   std::vector<int32_t> inputs;
   std::vector<int32_t> outputs;
+};
+
+// It is its own first subgraph.
+struct ModelFile : FileSubgraph {
+  uint32_t version = 3;
+  bool has_subgraph = true;
+  std::vector<FileOperatorCode> codes;
   std::vector<Bytes> buffers;
+  std::vector<FileSubgraph> others;
 };
 
 Bytes serialize(const ModelFile& file);

@@ -10,16 +10,16 @@ namespace {
 
 // The format's numbers for its types.
 enum : int8_t { kFloat32, kFloat16, kInt32, kUint8, kInt64, kBool = 6, kInt16, kInt8 = 9 };
-constexpr int8_t kInt4 = 17;
+enum : int8_t { kUint64 = 12, kResource, kUint32 = 15, kInt4 = 17 };
 
 int8_t any_type(Random& random) {
-  return random.pick<int8_t>(
-      {kFloat32, kFloat16, kInt32, kUint8, kInt64, kBool, kInt16, kInt8, kInt8, kInt4});
+  return random.pick<int8_t>({kFloat32, kFloat16, kInt32, kUint8, kInt64, kBool, kInt16, kInt8,
+                              kInt8, kInt4, kUint32, kUint64, kResource});
 }
 
 size_t bytes_of(int8_t type) {
-  if (type == kInt64) return 8;
-  if (type == kFloat32 || type == kInt32) return 4;
+  if (type == kInt64 || type == kUint64) return 8;
+  if (type == kFloat32 || type == kInt32 || type == kUint32) return 4;
   return type == kFloat16 || type == kInt16 ? 2 : 1;
 }
 
@@ -136,6 +136,8 @@ void change_tensor(ModelFile& file, Random& random) {
     change_shape(file, tensor, random);
   } else if (kind < 8) {
     change_quantization(tensor, random);
+  } else if (kind == 9 && random.one_in(3)) {
+    tensor.is_variable = !tensor.is_variable;
   } else if (kind == 9) {
     change_role(file, static_cast<int32_t>(&tensor - file.tensors.data()), random);
   } else if (random.one_in(2)) {
@@ -148,6 +150,8 @@ void change_tensor(ModelFile& file, Random& random) {
 void change_option(FileOption& option, Random& random) {
   if (auto* const list = std::get_if<std::vector<int32_t>>(&option)) {
     insert_or_erase(*list, awkward_number(random), random);
+  } else if (auto* const name = std::get_if<std::string>(&option)) {
+    *name = random.pick({"", "v0", "v1", "rows"});
   } else if (random.one_in(8)) {
     option = awkward_float(random);
   } else {
@@ -174,7 +178,12 @@ void change_operator(ModelFile& file, Random& random) {
   std::vector<int32_t>& indices =
       *random.pick({&op.inputs, &op.inputs, &op.outputs, &file.inputs, &file.outputs});
   const int kind = random.between(0, 9);
-  if (kind < 5) {
+  if (kind < 5 && !op.custom_options.empty()) {
+    // A FlexBuffer map's values come after its keys.
+    Bytes& map = op.custom_options;
+    map[map.size() - random.spread_between(1, static_cast<int>(map.size()))] =
+        static_cast<uint8_t>(awkward_number(random));
+  } else if (kind < 5) {
     change_option(any_of(op.options, random), random);
   } else if (kind == 5) {
     any_of(indices, random) = any_index(file, random);
@@ -223,14 +232,21 @@ int32_t awkward_number(Random& random) {
 }
 
 void mutate(ModelFile& file, Random& random) {
+  // The changes are to the first subgraph, so now and then another stands in for it.
+  FileSubgraph& first = file;
+  FileSubgraph& changed =
+      file.others.empty() || random.one_in(2) ? first : any_of(file.others, random);
+  if (&changed != &first) std::swap(first, changed);
   if (file.tensors.empty()) file.tensors.emplace_back();
   for (int changes = random.spread_between(1, 3); changes > 0; --changes) {
     (random.one_in(3) ? change_operator : change_tensor)(file, random);
   }
   if (!random.one_in(8)) mend(file);
+  if (&changed != &first) std::swap(first, changed);
 }
 
 void graft(ModelFile& front, ModelFile back, Random& random) {
+  if (!back.others.empty()) return;
   const int32_t joint = any_of(front.outputs, random);
   const int32_t replaced = back.inputs.empty() ? -1 : back.inputs[0];
   if (!has_tensor(front, joint) || !has_tensor(back, replaced)) return;

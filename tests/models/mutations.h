@@ -12,7 +12,8 @@ int32_t awkward_number(Random& random);
 // them, so that many results load and reach the kernels.
 void mutate(ModelFile& file, Random& random);
 
-// Appends `back`, which takes one of the tensors of `front` for its first input.
+// Appends `back`, which takes one of the tensors of `front` for its first input. It does nothing if
+// `back` has several subgraphs.
 void graft(ModelFile& front, ModelFile back, Random& random);
 
 }  // namespace tarn::test

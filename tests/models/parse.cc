@@ -6,6 +6,7 @@ namespace tarn::test {
 namespace {
 
 // Tables can share their vectors, so a small file could otherwise unfold into gigabytes.
+constexpr int32_t kMaxSubgraphs = 12;
 constexpr int32_t kMaxTables = 200;
 constexpr int32_t kMaxElements = 1 << 14;
 
@@ -39,7 +40,8 @@ FileTensor tensor_of(const Table& table) {
           table.scalar<uint32_t>(2),
           list_of<float>(quantization, 2),
           list_of<int64_t>(quantization, 3),
-          quantization.scalar<int32_t>(6)};
+          quantization.scalar<int32_t>(6),
+          table.scalar<uint8_t>(5) != 0};
 }
 
 // Every number is taken as a word, whatever its type. A reader of a byte sees the word's first.
@@ -47,11 +49,17 @@ FileOperator operator_of(const Table& table) {
   constexpr int32_t kMaxOptions = 7;
   constexpr uint8_t kReshapeOptions = 17;
   constexpr uint8_t kSqueezeOptions = 30;
-  FileOperator op{table.scalar<uint32_t>(0), list_of<int32_t>(table, 1), list_of<int32_t>(table, 2),
-                  table.scalar<uint8_t>(3), std::vector<FileOption>(kMaxOptions)};
+  constexpr uint8_t kHandleOptions = 111;
+  FileOperator op{
+      table.scalar<uint32_t>(0), list_of<int32_t>(table, 1),           list_of<int32_t>(table, 2),
+      table.scalar<uint8_t>(3),  std::vector<FileOption>(kMaxOptions), list_of<uint8_t>(table, 5)};
   const Table options = table.table(4);
   if (op.options_type == kReshapeOptions || op.options_type == kSqueezeOptions) {
     op.options = {list_of<int32_t>(options, 0)};
+    return op;
+  }
+  if (op.options_type == kHandleOptions) {
+    op.options = {std::string(options.string(0)), std::string(options.string(1))};
     return op;
   }
   for (int32_t field = 0; field < kMaxOptions; ++field) {
@@ -68,14 +76,17 @@ std::optional<ModelFile> parse(const uint8_t* data, size_t size) {
   const Table root(&bytes, 0);
   const Tables graphs(&bytes, root, 2);
   if (graphs.size() == 0) return {};
-  const Table graph = graphs[0];
+  const auto subgraph_of = [&](const Table& graph) {
+    return FileSubgraph{each({&bytes, graph, 0}, tensor_of), each({&bytes, graph, 3}, operator_of),
+                        list_of<int32_t>(graph, 1), list_of<int32_t>(graph, 2)};
+  };
   ModelFile file;
+  static_cast<FileSubgraph&>(file) = subgraph_of(graphs[0]);
   file.codes = each({&bytes, root, 1}, code_of);
   file.buffers = each({&bytes, root, 4}, buffer_of);
-  file.tensors = each({&bytes, graph, 0}, tensor_of);
-  file.inputs = list_of<int32_t>(graph, 1);
-  file.outputs = list_of<int32_t>(graph, 2);
-  file.operators = each({&bytes, graph, 3}, operator_of);
+  for (int32_t i = 1; i < std::min(graphs.size(), kMaxSubgraphs); ++i) {
+    file.others.push_back(subgraph_of(graphs[i]));
+  }
   return file;
 }
 

@@ -44,7 +44,7 @@ class SummingLoop {
     p.stages_offset = offsetof(Block, stages);
     p.input_count = p.output_count = p.step_count = 1;
     p.value_count = 5;
-    p.stage_count = 3;
+    p.stage_count = p.inference_stage_count = 3;
 
     Step& step = block_.step;
     step.params = offsetof(Block, inputs) + sizeof block_.inputs;

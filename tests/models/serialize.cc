@@ -20,10 +20,8 @@ class Writer {
     const Offset buffers = tables(file.buffers);
     const Offset codes = tables(file.codes);
     std::vector<Offset> subgraphs;
-    if (file.has_subgraph) {
-      subgraphs.push_back(table({tables(file.tensors), vector(file.inputs), vector(file.outputs),
-                                 tables(file.operators)}));
-    }
+    if (file.has_subgraph) subgraphs.push_back(table_of(file));
+    for (const FileSubgraph& other : file.others) subgraphs.push_back(table_of(other));
     builder_.Finish(table({static_cast<int32_t>(file.version), codes, vector(subgraphs),
                            /*description=*/kOmitted, buffers}),
                     "TFL3");
@@ -68,9 +66,15 @@ class Writer {
   }
   static Field field_of(std::monostate /*absent*/) { return kOmitted; }
   Field field_of(const std::vector<int32_t>& values) { return vector(values); }
+  Field field_of(const std::string& value) { return text(value); }
 
   Offset text(const std::string& value) {
     return value.empty() ? kOmitted : builder_.CreateString(value).Union();
+  }
+
+  Offset table_of(const FileSubgraph& graph) {
+    return table({tables(graph.tensors), vector(graph.inputs), vector(graph.outputs),
+                  tables(graph.operators)});
   }
 
   Offset table_of(const Bytes& buffer) {
@@ -89,7 +93,8 @@ class Writer {
                                        vector(tensor.zero_points), /*details_type=*/kOmitted,
                                        /*details=*/kOmitted, tensor.quantized_dimension});
     return table({vector(tensor.shape), tensor.type, static_cast<int32_t>(tensor.buffer),
-                  text(tensor.name), quantization, /*is_variable=*/kOmitted, /*sparsity=*/kOmitted,
+                  text(tensor.name), quantization, static_cast<int8_t>(tensor.is_variable),
+                  /*sparsity=*/kOmitted,
                   tensor.signature.empty() ? kOmitted : vector(tensor.signature)});
   }
 
@@ -103,7 +108,8 @@ class Writer {
     const bool has_zero_word = std::count(op.options.begin(), op.options.end(), FileOption(0)) > 0;
     const Offset options = op.options_type == 0 ? kOmitted : table(fields, has_zero_word);
     return table({static_cast<int32_t>(op.code_index), vector(op.inputs), vector(op.outputs),
-                  static_cast<int8_t>(op.options_type), options});
+                  static_cast<int8_t>(op.options_type), options,
+                  op.custom_options.empty() ? kOmitted : vector(op.custom_options)});
   }
 
   flatbuffers::FlatBufferBuilder builder_;

@@ -20,9 +20,9 @@ def assert_same(actual, expected, context="", steps=0, float_tolerance=FLOAT_TOL
         np.testing.assert_array_equal(actual, expected, err_msg=context)
 
 
-def assert_tarn_gives(tarn, model, inputs, expected, **tolerances):
+def assert_tarn_gives(tarn, model, inputs, expected, *, flags=(), **tolerances):
     """Checks every option set. Whatever the tolerance, their integers must agree exactly."""
-    files = tarn.write_case(model, inputs)
+    files = [*tarn.write_case(model, inputs), *flags]
     first = None
     for options in OPTION_SETS:
         outputs = tarn.outputs(*files, *options, count=len(expected))

@@ -2,9 +2,14 @@
 
 from functools import partial
 
+import compression_cases
+import detection_cases
 import elementwise_cases
 import family_cases
 import layout_cases
+import recurrent_cases
+import signal_cases
+import state_cases
 import weighted_cases
 from random_case import Case
 
@@ -38,4 +43,9 @@ GENERATORS = {
     **weighted_cases.GENERATORS,
     **elementwise_cases.GENERATORS,
     **layout_cases.GENERATORS,
+    **state_cases.GENERATORS,
+    **recurrent_cases.GENERATORS,
+    **signal_cases.GENERATORS,
+    **detection_cases.GENERATORS,
+    **compression_cases.GENERATORS,
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import layout_cases
+import state_cases
 from operator_cases import GENERATORS
 from tarn_command import Tarn
 
@@ -44,7 +45,9 @@ def tuned_backends(tarn, key):
             # What a back end leaves to another is listed under that one's name.
             if name in sources or (sources and name == "Highway"):
                 tuned.add(name)
-            elif key in layout_cases.GENERATORS:  # These only copy.
+            elif (
+                key in layout_cases.GENERATORS or key in state_cases.GENERATORS
+            ):  # These only copy.
                 return ()
     return tuple(name for name in BACKENDS if name in tuned)
 

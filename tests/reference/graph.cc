@@ -44,6 +44,36 @@ std::string declare(const Graph& graph, int index) {
   return "\n  t" + std::to_string(index) + " " + to_string(tensor.shape) + " " + to_string(tensor);
 }
 
+bool makes(const std::vector<Node>& nodes, int tensor) {
+  const auto is_in = [&](const Body& body) {
+    return body.parameter == tensor || makes(body.nodes, tensor);
+  };
+  return std::any_of(nodes.begin(), nodes.end(), [&](const Node& node) {
+    return node.output == tensor || std::any_of(node.bodies.begin(), node.bodies.end(), is_in);
+  });
+}
+
+std::string list(const Graph& graph, const std::vector<Node>& nodes) {
+  std::ostringstream text;
+  for (const Node& node : nodes) {
+    text << (node.output == kAbsent ? "\n  " : declare(graph, node.output) + " = ")
+         << name_of(node.op);
+    if (node.variable != kAbsent) text << ", v" << node.variable;
+    for (const int input : node.inputs) text << ", " << describe(graph, input);
+    const std::string window = to_string(node.window);
+    if (window != to_string(Window{})) text << ", " << window;
+    if (node.activation != Activation::kNone) {
+      text << ", activation " << static_cast<int>(node.activation);
+    }
+    if (node.coefficient != 1) text << ", coefficient " << node.coefficient;
+    for (const Body& body : node.bodies) {
+      text << "\n  { " << (body.parameter == kAbsent ? "" : describe(graph, body.parameter))
+           << list(graph, body.nodes) << "\n  } gives " << describe(graph, body.result);
+    }
+  }
+  return text.str();
+}
+
 }  // namespace
 
 const char* name_of(Op op) {
@@ -75,14 +105,17 @@ const char* name_of(Op op) {
                                                    {Op::kTranspose, "TRANSPOSE"},
                                                    {Op::kStridedSlice, "STRIDED_SLICE"},
                                                    {Op::kTile, "TILE"},
+                                                   {Op::kIf, "IF"},
+                                                   {Op::kWhile, "WHILE"},
+                                                   {Op::kRead, "READ_VARIABLE"},
+                                                   {Op::kAssign, "ASSIGN_VARIABLE"},
+                                                   {Op::kUpdateSlice, "DYNAMIC_UPDATE_SLICE"},
                                                    {Op::kResizeNearest, "RESIZE_NEAREST_NEIGHBOR"}};
   return kNames.at(op);
 }
 
 bool Graph::is_constant(int tensor) const {
-  const auto makes_it = [&](const Node& node) { return node.output == tensor; };
-  return std::count(inputs.begin(), inputs.end(), tensor) == 0 &&
-         std::none_of(nodes.begin(), nodes.end(), makes_it);
+  return std::count(inputs.begin(), inputs.end(), tensor) == 0 && !makes(nodes, tensor);
 }
 
 Tensor compute(const Node& node, const std::vector<const Tensor*>& operands, const Format& format) {
@@ -132,42 +165,17 @@ Tensor compute(const Node& node, const std::vector<const Tensor*>& operands, con
     case Op::kStridedSlice:   return slice(input, list(1), list(2), list(3));
     case Op::kTile:           return tile(input, list(1));
     case Op::kResizeNearest:  return resize_nearest(input, list(1));
+    case Op::kUpdateSlice:    return update_slice(input, *operands[1], list(2));
+    default:                  return {};
   }
   // clang-format on
-  return {};
-}
-
-void evaluate(Graph& graph) {
-  for (const Node& node : graph.nodes) {
-    std::vector<const Tensor*> operands;
-    double inherited = 0;
-    for (const int index : node.inputs) {
-      if (index == kAbsent) continue;
-      operands.push_back(&graph.tensors[index]);
-      if (operands.back()->is_float()) inherited = std::max(inherited, operands.back()->slack);
-    }
-    Tensor& output = graph.tensors[node.output];
-    output = compute(node, operands, output);
-    // A float layer can be no more accurate than its inputs, however small its results.
-    if (output.is_float()) output.slack = std::max(output.slack, inherited);
-  }
 }
 
 std::string to_string(const Graph& graph) {
   std::ostringstream text;
   text << "graph with outputs " << to_string(graph.outputs);
   for (const int input : graph.inputs) text << declare(graph, input) << " = input";
-  for (const Node& node : graph.nodes) {
-    text << declare(graph, node.output) << " = " << name_of(node.op);
-    for (const int input : node.inputs) text << ", " << describe(graph, input);
-    const std::string window = to_string(node.window);
-    if (window != to_string(Window{})) text << ", " << window;
-    if (node.activation != Activation::kNone) {
-      text << ", activation " << static_cast<int>(node.activation);
-    }
-    if (node.coefficient != 1) text << ", coefficient " << node.coefficient;
-  }
-  return text.str();
+  return text.str() + list(graph, graph.nodes);
 }
 
 }  // namespace reference

@@ -36,7 +36,12 @@ enum class Op {
   kLeakyRelu = 98,
   kMirrorPad = 100,
   kQuantize = 114,
+  kIf = 118,
+  kWhile = 119,
   kAll = 140,
+  kRead = 143,
+  kAssign = 144,
+  kUpdateSlice = 151,
 };
 
 // The format's name, such as "CONV_2D".
@@ -44,6 +49,17 @@ const char* name_of(Op op);
 
 constexpr int kAbsent = -1;
 
+struct Node;
+
+// Nodes that run only when their owner says so. They may read any tensor from before it.
+struct Body {
+  std::vector<Node> nodes;
+  int result = kAbsent;
+  int parameter = kAbsent;  // A loop's: the result of the turn before.
+};
+
+// IF's input is a flag, which chooses the first of its two bodies. WHILE's are a number of turns
+// and its body's first parameter.
 struct Node {
   Op op = Op::kAdd;
   std::vector<int> inputs = {};  // Indices of tensors. A bias may be kAbsent.
@@ -53,6 +69,8 @@ struct Node {
   float coefficient = 1;  // LEAKY_RELU's alpha or SOFTMAX's beta.
   int output = kAbsent;
   int axis = 0;  // CONCATENATION's.
+  int variable = kAbsent;
+  std::vector<Body> bodies = {};
 };
 
 // Every tensor has values: a constant's own, and for the others those of the latest evaluation.
@@ -61,15 +79,13 @@ struct Graph {
   std::vector<Node> nodes;
   std::vector<int> inputs;
   std::vector<int> outputs;
+  std::vector<Tensor> variables;  // As they are now.
 
   bool is_constant(int tensor) const;
 };
 
-// `operands` are the node's inputs, without absent ones.
+// `operands` are the node's inputs, without absent ones. It has no variable and no body.
 Tensor compute(const Node& node, const std::vector<const Tensor*>& operands, const Format& format);
-
-// Recomputes every node from the values of the graph's inputs.
-void evaluate(Graph& graph);
 
 // One line for each input and node.
 std::string to_string(const Graph& graph);

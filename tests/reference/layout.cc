@@ -101,4 +101,21 @@ Tensor concatenate(const std::vector<const Tensor*>& pieces, int axis) {
   });
 }
 
+Tensor update_slice(Tensor input, const Tensor& box, const std::vector<int>& start) {
+  Shape index(box.shape.size());
+  for (size_t i = 0; i < box.count(); ++i, advance(index, box.shape)) {
+    Shape place = index;
+    for (size_t axis = 0; axis < place.size(); ++axis) {
+      place[axis] += std::clamp(start[axis], 0, input.shape[axis] - box.shape[axis]);
+    }
+    const size_t at = broadcast_offset(place, input.shape);
+    if (input.is_float()) {
+      input.reals[at] = box.reals[i];
+    } else {
+      input.integers[at] = box.integers[i];
+    }
+  }
+  return input;
+}
+
 }  // namespace reference

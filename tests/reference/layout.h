@@ -19,6 +19,9 @@ Tensor tile(const Tensor& input, const std::vector<int>& times);
 // With neither align_corners nor half_pixel_centers.
 Tensor resize_nearest(const Tensor& input, const std::vector<int>& size);
 
+// The box is moved as little as will make it fit.
+Tensor update_slice(Tensor input, const Tensor& box, const std::vector<int>& start);
+
 // The pieces share one quantisation.
 Tensor concatenate(const std::vector<const Tensor*>& pieces, int axis);
 

@@ -74,20 +74,20 @@ class Verifier {
 
   void verify() {
     measure_values();
-    for (int32_t port = 0; port < program_.input_count; ++port) {
-      if (!program_.is_fed(port)) set(program_.ports()[port].source.index());
-    }
     for (int32_t value = 0; value < program_.value_count; ++value) {
       if (program_.values()[value].space == Space::kPersistent) set(value);
     }
     for (int32_t step = 0; step < program_.step_count && program_.keeps_tables; ++step) {
       fill_tables(step);
     }
-    follow_stages();
-    stage_ = -1;
-    for (int32_t port = program_.input_count; port < program_.ports().size; ++port) {
-      const Port& output = program_.ports()[port];
-      read(output.source, 0, output.bytes());
+    const Memories loaded = memories_;
+    const Span<const Stage> stages = program_.stages();
+    const bool has_choices = std::any_of(stages.begin(), stages.end(), [](const Stage& stage) {
+      return stage.kind == StageKind::kJumpIfFalse;
+    });
+    for (int32_t way = 0; way < (has_choices ? kWayCount : 1); ++way) {
+      memories_ = loaded;
+      verify_inference(static_cast<Way>(way));
     }
   }
 
@@ -95,6 +95,26 @@ class Verifier {
 
  private:
   static constexpr int32_t kFirstBoundSpace = 256;
+
+  // How conditions come out. A branch in a loop goes one way and then the other.
+  enum Way { kTrueFirst, kFalseFirst, kNoTurns, kWayCount };
+
+  // It begins with a reset, which must leave the inputs alone.
+  void verify_inference(Way way) {
+    for (int32_t port = 0; port < program_.input_count; ++port) {
+      if (!program_.is_fed(port)) set(program_.ports()[port].source.index());
+    }
+    follow_stages(program_.initial_stages(), way);
+    follow_stages(program_.inference_stages(), way);
+    stage_ = -1;
+    for (int32_t port = program_.input_count; port < program_.ports().size; ++port) {
+      const Port& output = program_.ports()[port];
+      read(output.source, 0, output.bytes());
+    }
+    for (const Variable& variable : program_.variables()) {
+      read(Source::value(variable.value), 0, variable.room_bytes);
+    }
+  }
 
   struct Size {
     int64_t rows = 1;
@@ -106,6 +126,9 @@ class Verifier {
     for (int32_t port = 0; port < program_.input_count; ++port) {
       const Port& input = program_.ports()[port];
       value_sizes_.at(input.source.index()) = {1, input.bytes()};
+    }
+    for (const Variable& variable : program_.variables()) {
+      value_sizes_.at(variable.value) = {1, variable.room_bytes};
     }
     for (const Step& step : program_.steps()) {
       const Layout layout = instance_.layout(step);
@@ -208,6 +231,14 @@ class Verifier {
            in.line_buffer_rows * in_size.row_bytes == out.line_buffer_rows * out_size.row_bytes;
   }
 
+  void require_writable(Source source) const {
+    require(source.is_value(), "a step updates a constant");
+    const Value& value = program_.values()[source.index()];
+    require(value.space != Space::kConstant &&
+                (value.space != Space::kBound || value.offset >= program_.input_count),
+            "a step writes a constant or a bound input");
+  }
+
   // A kernel's reads and writes may come in any order, so every write is taken to come first.
   // `read_bytes(input)` gives the part of an input that the call reads.
   template <class ReadBytes>
@@ -224,13 +255,13 @@ class Verifier {
     const Place scratch = place(step.scratch_space, step.scratch, 0, layout.scratch_bytes);
     require(scratch.bytes == 0 || scratch.begin % 8 == 0, "a scratch isn't aligned");
     memories_.write(scratch, {kGarbage});
+    for (int32_t i = inputs.size - layout.updated_count; i < inputs.size; ++i)
+      require_writable(inputs[i]);
     read_inputs(true);
     for (int32_t value = step.first_output; value < step.first_output + step.output_count;
          ++value) {
       const Value& output = program_.values()[value];
-      require(output.space != Space::kConstant &&
-                  (output.space != Space::kBound || output.offset >= program_.input_count),
-              "a step writes a constant or a bound input");
+      require_writable(Source::value(value));
       require(output.space == Space::kBound || output.offset % output.element_bytes == 0,
               "a value isn't aligned");
       const int64_t row_bytes = value_sizes_[value].row_bytes;
@@ -253,6 +284,19 @@ class Verifier {
                  ? layout.operand_bytes[i]
                  : int64_t{layout.inputs[i].count()} * step.input_bytes[i]};
     });
+  }
+
+  // An assignment to all of a value needs nothing of what that held.
+  void run_append(int32_t index) {
+    const Step& step = program_.steps()[index];
+    const Layout layout = instance_.layout(step);
+    const Span<const Source> inputs = program_.inputs(step);
+    if (layout.inputs[0].count() < layout.inputs[1].count()) return run_layer(index);
+    require_writable(inputs[1]);
+    const int64_t bytes = int64_t{layout.inputs[0].count()} * step.input_bytes[0];
+    read(inputs[0], 0, bytes);
+    write(inputs[1].index(), 0, bytes);
+    read(inputs[0], 0, bytes);
   }
 
   void run_tiles(int32_t index) {
@@ -308,22 +352,27 @@ class Verifier {
     }
   }
 
-  // The body of a loop runs twice, so that what it needs from one round is seen to reach the next:
-  // a condition goes back once, or else falls through twice before it jumps ahead.
-  void follow_stages() {
+  // The body of a loop runs twice, so that what it needs from one turn is seen to reach the next.
+  bool is_taken(const Stage& stage, int32_t visit, Way way) {
+    if (stage.kind == StageKind::kJump) return true;
+    read(Source::value(stage.condition), 0, 1);
+    const Stage& before_target = program_.stages()[max(stage.target - 1, int32_t{0})];
+    const bool ends_loop = before_target.kind == StageKind::kJump && before_target.target <= stage_;
+    if (ends_loop) return way == kNoTurns || visit % 3 == 2;
+    return (visit + way) % 2 == 1;
+  }
+
+  void follow_stages(Range range, Way way) {
     const Span<const Stage> stages = program_.stages();
     std::vector<int32_t> visits(stages.size);
-    for (stage_ = 0; stage_ < stages.size;) {
+    for (stage_ = range.begin; stage_ < range.end;) {
       const Stage& stage = stages[stage_];
-      require(++visits[stage_] <= 8, "a loop has no way out");
+      require(visits[stage_] < 4 << kMaxNesting, "a loop has no way out");
+      const int32_t visit = visits[stage_]++;
       if (stage.kind >= StageKind::kJump) {
-        require(stage.target >= 0 && stage.target <= stages.size, "a jump leaves the program");
-        bool jumps = true;
-        if (stage.kind == StageKind::kJumpIfFalse) {
-          read(Source::value(stage.condition), 0, 1);
-          jumps = stage.target <= stage_ ? visits[stage_] == 1 : visits[stage_] > 2;
-        }
-        stage_ = jumps ? stage.target : stage_ + 1;
+        require(stage.target >= range.begin && stage.target <= range.end,
+                "a jump leaves the program");
+        stage_ = is_taken(stage, visit, way) ? stage.target : stage_ + 1;
         continue;
       }
       require(stage.first_step >= 0 && stage.step_count > 0 &&
@@ -333,6 +382,7 @@ class Verifier {
         fill_tables(stage.first_step + i);
       }
       if (stage.kind == StageKind::kLayer) run_layer(stage.first_step);
+      if (stage.kind == StageKind::kAppend) run_append(stage.first_step);
       if (stage.kind == StageKind::kTiles) run_tiles(stage.first_step);
       if (stage.kind == StageKind::kRows) run_rows(stage);
       ++stage_;
@@ -362,7 +412,8 @@ std::string verify_plan(Instance& instance, const SpaceSizes& sizes) {
 
 std::string verify_plan(Instance& instance, const PlanReport& report, size_t model_bytes) {
   return verify_plan(instance, {static_cast<int64_t>(report.buffer_bytes),
-                                static_cast<int64_t>(report.record_bytes + report.table_bytes),
+                                static_cast<int64_t>(report.record_bytes + report.table_bytes +
+                                                     report.state_bytes),
                                 static_cast<int64_t>(model_bytes)});
 }
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import flatbuffers
 import numpy as np
+from flatbuffers import flexbuffers
 
 from modelkit import wheels
 from modelkit.tensors import Array, Quantization, Shape, Tensor
@@ -22,7 +23,10 @@ _ENUM_FIELDS = {
 
 @dataclass(frozen=True)
 class Options:
-    """An options table and its fields, named as in the schema. Enum values go by name too."""
+    """An options table and its fields, named as in the schema. Enum values go by name too.
+
+    A subgraph's index is given as the Subgraph itself. The table "custom" is a FlexBuffer map.
+    """
 
     table: str
     fields: Mapping[str, object] = field(default_factory=dict)
@@ -36,11 +40,18 @@ class _Operator:
     options: Options | None
 
 
+@dataclass(frozen=True, eq=False)
+class Subgraph:
+    graph: "Graph"
+    outputs: Sequence[Tensor]
+
+
 class Graph:
     def __init__(self) -> None:
         self.inputs: list[Tensor] = []
         self._tensors: list[Tensor] = []
         self._constants: dict[int, Array] = {}
+        self._variables: set[int] = set()
         self._operators: list[_Operator] = []
 
     def tensor(self, shape: Shape, dtype: str, quantization: Quantization | None = None) -> Tensor:
@@ -58,6 +69,19 @@ class Graph:
     def input(self, shape: Shape, dtype: str, quantization: Quantization | None = None) -> Tensor:
         self.inputs.append(self.tensor(shape, dtype, quantization))
         return self.inputs[-1]
+
+    def variable(
+        self, shape: Shape, dtype: str, quantization: Quantization | None = None
+    ) -> Tensor:
+        """It keeps its values from one inference to the next."""
+        tensor = self.tensor(shape, dtype, quantization)
+        self._variables.add(tensor.index)
+        return tensor
+
+    def handle(self, name: str) -> Tensor:
+        """For READ_VARIABLE and ASSIGN_VARIABLE."""
+        options = Options("VarHandleOptions", {"container": "", "sharedName": name})
+        return self.operator("VAR_HANDLE", [], self.tensor((), "resource"), options)
 
     def constant(self, values: Array, quantization: Quantization | None = None) -> Tensor:
         tensor = self.tensor(values.shape, values.dtype.name, quantization)
@@ -91,28 +115,61 @@ class Graph:
     ) -> None:
         self._operators.append(_Operator(name, inputs, outputs, options))
 
-    def serialize(self, *outputs: Tensor) -> bytes:
-        schema = wheels.schema()
-        names = sorted({operator.name for operator in self._operators})
+    def giving(self, *outputs: Tensor) -> Subgraph:
+        return Subgraph(self, outputs)
 
-        subgraph = schema.SubGraphT()
-        subgraph.tensors = [_tensor_table(tensor) for tensor in self._tensors]
-        subgraph.operators = [_operator_table(op, names.index(op.name)) for op in self._operators]
-        subgraph.inputs = [tensor.index for tensor in self.inputs]
-        subgraph.outputs = [tensor.index for tensor in outputs]
+    def serialize(
+        self, *outputs: Tensor, signatures: Mapping[str, Subgraph] | None = None
+    ) -> bytes:
+        """This is the first subgraph. Those that it calls follow, and those of `signatures`."""
+        schema = wheels.schema()
+        subgraphs = [self.giving(*outputs), *(signatures or {}).values()]
+        for subgraph in subgraphs:  # The list grows as it is read.
+            options = [op.options.fields for op in subgraph.graph._operators if op.options]
+            for value in (value for fields in options for value in fields.values()):
+                if isinstance(value, Subgraph) and value not in subgraphs:
+                    subgraphs.append(value)
+        names = sorted({op.name for each in subgraphs for op in each.graph._operators})
 
         model = schema.ModelT()
         model.version = _SCHEMA_VERSION
-        model.subgraphs = [subgraph]
         model.operatorCodes = [_code_table(name) for name in names]
         model.buffers = [schema.BufferT()]  # Buffer 0 stands for no data.
-        for index, values in self._constants.items():
-            subgraph.tensors[index].buffer = len(model.buffers)
-            model.buffers.append(_AlignedBuffer(values.tobytes()))
+        model.subgraphs = [
+            each.graph._subgraph_table(each.outputs, names, subgraphs, model.buffers)
+            for each in subgraphs
+        ]
+        if signatures:
+            model.signatureDefs = [schema.SignatureDefT() for _ in signatures]
+            for table, (name, subgraph) in zip(
+                model.signatureDefs, signatures.items(), strict=True
+            ):
+                table.signatureKey, table.subgraphIndex = name, subgraphs.index(subgraph)
 
         builder = flatbuffers.Builder()
         builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
         return bytes(builder.Output())
+
+    def _subgraph_table(
+        self,
+        outputs: Sequence[Tensor],
+        names: list[str],
+        subgraphs: list[Subgraph],
+        buffers: list[Any],
+    ) -> Any:
+        table = wheels.schema().SubGraphT()
+        table.tensors = [_tensor_table(tensor) for tensor in self._tensors]
+        table.operators = [
+            _operator_table(op, names.index(op.name), subgraphs) for op in self._operators
+        ]
+        table.inputs = [tensor.index for tensor in self.inputs]
+        table.outputs = [tensor.index for tensor in outputs]
+        for index in self._variables:
+            table.tensors[index].isVariable = True
+        for index, values in self._constants.items():
+            table.tensors[index].buffer = len(buffers)
+            buffers.append(_AlignedBuffer(values.tobytes()))
+        return table
 
 
 @dataclass(frozen=True)
@@ -159,13 +216,15 @@ def _code_table(name: str) -> Any:
     return table
 
 
-def _operator_table(operator: _Operator, code_index: int) -> Any:
+def _operator_table(operator: _Operator, code_index: int, subgraphs: list[Subgraph]) -> Any:
     schema = wheels.schema()
     table = schema.OperatorT()
     table.opcodeIndex = code_index
     table.inputs = [tensor.index if tensor else _ABSENT_TENSOR for tensor in operator.inputs]
     table.outputs = [tensor.index for tensor in operator.outputs]
-    if operator.options:
+    if operator.options and operator.options.table == "custom":
+        table.customOptions = np.frombuffer(flexbuffers.Dumps(dict(operator.options.fields)), "u1")
+    elif operator.options:
         table.builtinOptionsType = getattr(schema.BuiltinOptions, operator.options.table)
         table.builtinOptions = getattr(schema, f"{operator.options.table}T")()
         for name, value in operator.options.fields.items():
@@ -173,5 +232,7 @@ def _operator_table(operator: _Operator, code_index: int) -> Any:
                 raise AttributeError(f"{operator.options.table} has no field {name}")
             if name in _ENUM_FIELDS:
                 value = getattr(getattr(schema, _ENUM_FIELDS[name]), str(value))
+            if isinstance(value, Subgraph):
+                value = subgraphs.index(value)
             setattr(table.builtinOptions, name, value)
     return table

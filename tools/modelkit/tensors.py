@@ -43,4 +43,5 @@ def random_values(rng: np.random.Generator, shape: Shape, dtype: str) -> Array:
         # Off centre, so that a long sum doesn't cancel to something below its rounding error.
         return np.asarray(rng.normal(0.25, 1.5, shape), dtype)
     limits = np.iinfo(dtype)
-    return np.asarray(rng.integers(limits.min, limits.max, shape, endpoint=True), dtype)
+    drawn_as = dtype if dtype == "uint64" else "int64"
+    return np.asarray(rng.integers(limits.min, limits.max, shape, drawn_as, endpoint=True), dtype)

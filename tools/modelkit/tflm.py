@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from modelkit import reading, wheels
 from modelkit.isolation import call_isolated
 from modelkit.tensors import Array
@@ -24,5 +26,22 @@ def run(model: bytes, inputs: Sequence[Array]) -> list[Array]:
         interpreter = load(model, inputs)
         interpreter.invoke()
         return [interpreter.get_output(i) for i in range(len(reading.outputs_of(model)))]
+
+    return call_isolated(infer)
+
+
+def run_sequence(model: bytes, inputs: Sequence[Array]) -> list[Array]:
+    """The same, where each array has a first axis of steps, and the model's state carries on."""
+    wheels.tflm()
+
+    def infer() -> list[Array]:
+        interpreter = load(model, [])
+        steps = []
+        for step in range(len(inputs[0])):
+            for index, values in enumerate(inputs):
+                interpreter.set_input(np.array(values[step]), index)
+            interpreter.invoke()
+            steps.append([interpreter.get_output(i) for i in range(len(reading.outputs_of(model)))])
+        return [np.stack(each) for each in zip(*steps, strict=True)]
 
     return call_isolated(infer)

@@ -40,8 +40,10 @@ int32_t axis_of_tables(const Tensor& output, const Header& header, int32_t table
   const int32_t stated = header.widths >> 4;
   if (stated != 0 || header.channel_stride == 0) return stated;
   const int32_t tables = table_count / header.channel_stride;
-  const bool is_first = tables != max(output.scales.size, int32_t{1}) && tables == output.shape[0];
-  return is_first ? 0 : quantized_axis(output);
+  const int32_t last = max(output.shape.rank - 1, int32_t{0});
+  if (tables == max(output.scales.size, int32_t{1})) return quantized_axis(output);
+  if (tables == output.shape[0]) return 0;
+  return tables == output.shape[last] ? last : quantized_axis(output);
 }
 
 Status read_look_up(Operation& op, const Header& header, DecompressParams& p) {
