@@ -51,3 +51,11 @@ def run_python(program, way="wheel", **settings):
 
 def code_blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+
+
+def run_example(name, block, folder):
+    """Runs a block of shell from an example's README, with `folder` as the project's root."""
+    for part in ("CMakeLists.txt", "boards", "cmake", "examples", "src"):
+        (folder / part).symlink_to(ROOT / part)
+    commands = code_blocks(f"examples/{name}/README.md", "sh")[block]
+    return run("sh", "-ec", commands, cwd=folder, CXX="", CXXFLAGS="")

@@ -13,7 +13,7 @@ import pytest
 
 from installs import EXAMPLES, HERE, MODEL, ROOT, attempt, run
 
-BOARD = EXAMPLES / "meter_reader/board"
+BOARD = EXAMPLES / "boards/cortex_m4"
 CPU = ("-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard", "-mthumb")
 GCC = ("arm-none-eabi-gcc", *CPU, f"-I{ROOT / 'src'}")
 SOURCES = sorted((ROOT / "src").rglob("*.cc"))

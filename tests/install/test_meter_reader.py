@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from installs import EXAMPLES, INSTALLS, MODEL, ROOT, attempt, code_blocks, run
+from installs import EXAMPLES, INSTALLS, MODEL, attempt, run, run_example
 from modelkit import layers
 from modelkit.graph import Graph
 
@@ -16,8 +16,8 @@ PICTURE = (FOLDER / "meter.pgm").read_bytes()
 
 # In the order of the README's commands: each target's build folder, and what runs its firmware.
 BOARDS = {
-    "cortex-m4": ("build/meter_reader", "board/emulate"),
-    "esp32": ("build/meter_reader_esp32", "board/esp32/emulate"),
+    "cortex-m4": ("build/meter_reader", "boards/cortex_m4/emulate"),
+    "esp32": ("build/meter_reader_esp32", "boards/esp32/emulate"),
 }
 
 
@@ -30,11 +30,7 @@ def target(request):
 def as_in_the_readme(target, tmp_path_factory):
     """The folder that the README's commands ran in, and what they printed."""
     folder = tmp_path_factory.mktemp("meter_reader")
-    (folder / "examples").symlink_to(EXAMPLES)
-    for name in ("CMakeLists.txt", "boards", "cmake", "src"):
-        (folder / name).symlink_to(ROOT / name)
-    commands = dict(zip(BOARDS, code_blocks("examples/meter_reader/README.md", "sh"), strict=True))
-    return folder, run("sh", "-ec", commands[target], cwd=folder, CXX="", CXXFLAGS="")
+    return folder, run_example("meter_reader", list(BOARDS).index(target), folder)
 
 
 @pytest.fixture
@@ -45,7 +41,7 @@ def read_meter(target, as_in_the_readme, tmp_path):
     def read(model=None, picture=PICTURE):
         (tmp_path / "m.tflite").write_bytes(MODEL.read_bytes() if model is None else model)
         (tmp_path / "p.pgm").write_bytes(picture)
-        command = FOLDER / emulate, "meter_reader", "m.tflite", "p.pgm"
+        command = EXAMPLES / emulate, "meter_reader", "m.tflite", "p.pgm"
         return attempt(*command, cwd=tmp_path, timeout=60)
 
     return read

@@ -19,6 +19,7 @@ import pytest
 from modelkit import layers
 from modelkit.graph import Graph
 from small_models import DEMO, DEMO_FOLDER, SEVEN
+from stateful_models import FRONT_END, SPEECH, WAKE_WORD, running_total
 
 ROOT = Path(__file__).resolve().parents[2]
 VENDOR = ROOT / "examples/vendor_backend"
@@ -60,6 +61,11 @@ def examples(tarn):
     (folder / "examples").symlink_to(ROOT / "examples")
     shutil.copy(DEMO, folder / "model.tflite")
     shutil.copy(SEVEN, folder / "digit.png")
+    shutil.copy(WAKE_WORD, folder / "wake_word.tflite")
+    shutil.copy(FRONT_END, folder / "features.tflite")
+    shutil.copy(SPEECH, folder / "speech.wav")
+    tarn.write("streaming.tflite", running_total())
+    tarn.write("steps.npy", np.ones((5, 2), "float32"))
     tarn.write("input.npy", np.zeros((1, 32, 20, 1), "int8"))
     tarn.write(
         "labels.txt", b"zero one two three four five six seven eight nine".replace(b" ", b"\n")

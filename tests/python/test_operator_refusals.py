@@ -182,10 +182,7 @@ WEIGHTED = [
 ]
 
 MISSING = [
-    ("UNIDIRECTIONAL_SEQUENCE_LSTM", [IMAGE], IMAGE, None, "unroll=True"),
-    ("SVDF", [IMAGE], IMAGE, None, "stateful"),
-    ("READ_VARIABLE", [IMAGE], IMAGE, None, "pass the state"),
-    ("WHILE", [IMAGE], IMAGE, None, "control flow"),
+    ("BIDIRECTIONAL_SEQUENCE_LSTM", [IMAGE], IMAGE, None, "convert the layer from Keras"),
     ("DENSIFY", [IMAGE], IMAGE, None, "EXPERIMENTAL_SPARSITY"),
     ("FlexErf", [IMAGE], IMAGE, None, "SELECT_TF_OPS"),
     ("ethos-u", [IMAGE], IMAGE, None, "NPU"),

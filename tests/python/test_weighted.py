@@ -189,7 +189,7 @@ def fed(shape, dtype, zero_point=0):
         ("int8", lambda c: product(c, (2, 2, 3), (2, 4, 2)), "can't be multiplied"),
         ("int8", lambda c: product(c, (3,), (3, 2)), "can't be multiplied"),
         ("int8", lambda c: product(c, (2, 2, 3), (3, 3, 2)), "don't broadcast"),
-        ("int8", lambda c: odd_dense(c, bias=fed(2, "int32")), "integer bias must be a constant"),
+        ("int16x8", lambda c: odd_dense(c, bias=fed(2, "int32")), "must be int64 or a constant"),
         ("hybrid", lambda c: odd_dense(c, weights=fed((2, 4), "int8")), "must be a constant"),
         ("int16x8", lambda c: odd_dense(c, x=fed((1, 4), "int16", 5)), "zero point 0"),
         ("int16x8", lambda c: odd_dense(c, weights=fed((2, 4), "int8", 5)), "zero point 0"),

@@ -1,7 +1,7 @@
 # A CMake toolchain for Tarn's emulated ESP32. Clang compiles, and the LX106's GCC links.
 set(CMAKE_SYSTEM_NAME Generic)
 set(CMAKE_SYSTEM_PROCESSOR xtensa)
-cmake_path(SET compiler NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../../../boards/esp32/compiler/compile)
+cmake_path(SET compiler NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../../boards/esp32/compiler/compile)
 set(CMAKE_C_COMPILER ${compiler})
 set(CMAKE_CXX_COMPILER ${compiler})
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
