@@ -3,7 +3,7 @@
 ENTRY(reset)
 
 PROVIDE(vectors_begin = code_begin);
-PROVIDE(code_bytes = 512K);
+PROVIDE(code_bytes = 1M);
 
 SECTIONS {
   . = vectors_begin;

@@ -8,5 +8,5 @@ EMULATOR = qemu-system-riscv32 -M virt -m 256M -bios none -cpu $(QEMU_CPU) $(QEM
   $(SEMIHOSTING) -icount shift=0,align=off,sleep=off -kernel "$$1"
 BOARD_SOURCES := boards/riscv/start.S boards/riscv/board.cc boards/common/semihosting.cc \
   boards/common/free_memory.cc
-ADDRESSES := code_begin=0x80000000 code_bytes=1M data_begin=0x80100000 \
+ADDRESSES := code_begin=0x80000000 data_begin=0x80100000 \
   free_memory_begin=0x80200000 free_memory_end=0x88200000
