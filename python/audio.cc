@@ -3,6 +3,7 @@
 
 #include <nanobind/stl/array.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "bridge.h"

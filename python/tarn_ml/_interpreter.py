@@ -25,7 +25,7 @@ class Interpreter:
 
     Give the model as a path or as bytes. If it can't run, ValueError lists every problem.
     `signature` names the one to run. An inference fails after `max_iterations` turns of its loops,
-    unless that is 0. `num_threads` is there for LiteRT's scripts: an inference always takes one thread.
+    unless that is 0. `num_threads` is there for LiteRT's scripts: an inference takes one thread.
     """
 
     # What an interpreter that an earlier release pickled has.

@@ -41,7 +41,7 @@ def counter():
 
 
 def row_by_row(rows=4, width=3, row_count=1):
-    """Writes row i as the input times i, as the loop of a Keras layer with return_sequences does."""
+    """Writes row i as the input times i, as a Keras layer's loop with return_sequences does."""
     graph = Graph()
     x = graph.input((row_count, width), "float32")
 

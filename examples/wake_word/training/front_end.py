@@ -24,7 +24,8 @@ _LOG_SCALE = 64
 
 
 def _hann_window() -> Array:
-    return np.rint(np.sin(np.pi * (np.arange(_FRAME) + 0.5) / _FRAME) ** 2 * 2**_WEIGHT_BITS)
+    weights: Array = np.sin(np.pi * (np.arange(_FRAME) + 0.5) / _FRAME) ** 2
+    return (weights * (1 << _WEIGHT_BITS)).round()
 
 
 def _mel_bank() -> list[Array]:
@@ -47,7 +48,7 @@ def _gain_table() -> Array:
     along = np.array([0, 0.5, 1])
     parabolas = [np.polyfit(along, gain(2.0**n * (1 + along)), 2)[::-1] for n in range(1, 32)]
     rows = np.pad(parabolas, [(0, 0), (0, 1)])
-    return np.rint(np.concatenate([gain(np.arange(2)), rows.ravel()[:-1]]))
+    return np.concatenate([gain(np.arange(2)), rows.ravel()[:-1]]).round()
 
 
 def build() -> bytes:
@@ -64,7 +65,7 @@ def build() -> bytes:
         return graph.tensor((CHANNELS,), dtype)
 
     def fraction(value: float) -> int:
-        return round(value * 2**_FRACTION_BITS)
+        return round(value * (1 << _FRACTION_BITS))
 
     x = graph.input((STEP,), "int16")
     frame, is_valid = graph.tensor((1, _FRAME), "int16"), graph.tensor((), "bool")
