@@ -5,18 +5,19 @@
 namespace tarn::aot {
 
 Collector::Collector(const void* model, size_t model_bytes, size_t room, int32_t alignment,
-                     std::optional<size_t> expansion_room)
+                     size_t derived_room, FlashBudget& budget)
     : room_(room),
       alignment_(alignment),
-      expansion_room_(expansion_room),
-      memory_(room + model_bytes + expansion_room.value_or(0)) {
+      derived_room_(derived_room),
+      budget_(budget),
+      memory_(room + model_bytes + derived_room) {
   std::copy_n(static_cast<const uint8_t*>(model), model_bytes, memory_.data() + room);
   constants = memory_.data();
 }
 
 void Collector::forget_constants() {
   std::fill_n(memory_.begin(), std::min(kept_bytes_, room_), 0);
-  kept_bytes_ = expanded_bytes_ = 0;
+  kept_bytes_ = derived_bytes_ = 0;
   offsets_.clear();
 }
 
@@ -35,11 +36,10 @@ int32_t Collector::keep(const uint8_t* data, int32_t bytes) {
   return entry->second;
 }
 
-uint8_t* Collector::room_to_expand(int32_t bytes) {
-  if (!expansion_room_) return nullptr;
-  expanded_bytes_ += bytes;
-  return expanded_bytes_ > *expansion_room_ ? nullptr
-                                            : memory_.data() + memory_.size() - expanded_bytes_;
+uint8_t* Collector::room_for_constant(int32_t bytes) {
+  derived_bytes_ += bytes;
+  return derived_bytes_ > derived_room_ ? nullptr
+                                        : memory_.data() + memory_.size() - derived_bytes_;
 }
 
 DispatchEntry Collector::describe(const void* entry) const {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
+#include "aot/flash_budget.h"
 #include "aot/image.h"
 #include "tarn/compiler/ahead_of_time.h"
 
@@ -13,9 +13,9 @@ namespace tarn::aot {
 class Collector final : public AheadOfTime {
  public:
   // The compiler is to read `model()`, which is a copy. Constants are kept at multiples of
-  // `alignment`, in up to `room` bytes. Without `expansion_room`, compressed tensors stay so.
+  // `alignment`, in up to `room` bytes. Those that the compiler works out get `derived_room`.
   Collector(const void* model, size_t model_bytes, size_t room, int32_t alignment,
-            std::optional<size_t> expansion_room);
+            size_t derived_room, FlashBudget& budget);
 
   const uint8_t* model() const { return memory_.data() + room_; }
 
@@ -23,14 +23,15 @@ class Collector final : public AheadOfTime {
   size_t kept_bytes() const { return kept_bytes_; }
   std::vector<uint8_t> kept() const { return {memory_.begin(), memory_.begin() + kept_bytes_}; }
 
-  // Likewise, if it is more than their room, some tensors are still compressed.
-  size_t expanded_bytes() const { return expanded_bytes_; }
+  // Likewise, if it is more than their room, the compiler went without some.
+  size_t derived_bytes() const { return derived_bytes_; }
 
   DispatchEntry describe(const void* entry) const;
 
   void forget_constants() override;
   int32_t keep(const uint8_t* data, int32_t bytes) override;
-  uint8_t* room_to_expand(int32_t bytes) override;
+  uint8_t* room_for_constant(int32_t bytes) override;
+  bool grants(const FlashRequest& request) override { return budget_.grants(request); }
 
   // clang-format off
   void selected(const FoldLoops* k, const Backend& b, const FoldKind& kind) override { note(k, b, kind); }
@@ -51,9 +52,10 @@ class Collector final : public AheadOfTime {
 
   size_t room_;
   int32_t alignment_;
-  std::optional<size_t> expansion_room_;
-  std::vector<uint8_t> memory_;  // The kept constants, the model, then what was expanded.
-  size_t expanded_bytes_ = 0;
+  size_t derived_room_;
+  FlashBudget& budget_;
+  std::vector<uint8_t> memory_;  // The kept constants, the model, then the derived constants.
+  size_t derived_bytes_ = 0;
   size_t kept_bytes_ = 0;
   std::map<std::pair<const uint8_t*, int32_t>, int32_t> offsets_;
   std::map<const void*, DispatchEntry> micro_kernels_;

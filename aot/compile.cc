@@ -48,27 +48,24 @@ Compilation failure(Compilation result, Status status) {
   return result;
 }
 
-}  // namespace
-
-Compilation compile(const Request& request) {
+Compilation compile_within(const Request& request, FlashBudget& flash) {
   const Options& options = request.options;
   const Backend& backend = options.backend != nullptr ? *options.backend : fastest_backend();
   // Unless constants overlap in the file, or are many and tiny, they take less than all of it.
   size_t constant_room = round_up<size_t>(request.model_bytes, 64);
-  // Compressed weights save flash, and cost RAM for as long as they are expanded.
-  std::optional<size_t> expansion_room;
-  if (options.plan == Plan::kMemory) expansion_room = 0;
+  size_t derived_room = 0;
   for (std::vector<uint8_t> workspace(kSpareWorkspaceBytes);;) {
     // Offsets reach across both the room and the model.
     if (constant_room > kMaxBytes ||
-        constant_room + request.model_bytes + expansion_room.value_or(0) > INT32_MAX) {
+        constant_room + request.model_bytes + derived_room > INT32_MAX) {
       return failure({}, kTooManyConstants);
     }
     Compilation result;
     result.collector = std::make_unique<Collector>(
-        request.model, request.model_bytes, constant_room, backend.alignment, expansion_room);
+        request.model, request.model_bytes, constant_room, backend.alignment, derived_room, flash);
     Collector& collector = *result.collector;
     collector.small_code = request.small_code;
+    collector.expands_weights = options.plan == Plan::kMemory;
     collector.skips_passes = request.skips_passes;
     result.image.constant_alignment = backend.alignment;
     result.image.needs.cache_line_bytes = options.cache_line_bytes;
@@ -79,8 +76,8 @@ Compilation compile(const Request& request) {
                      request.budget, options, &result.report, observer.inspector(), &collector);
     if (result.report.workspace_bytes > workspace.size()) {
       workspace.resize(result.report.workspace_bytes + kSpareWorkspaceBytes);
-    } else if (collector.expanded_bytes() > expansion_room.value_or(0)) {
-      expansion_room = collector.expanded_bytes();
+    } else if (collector.derived_bytes() > derived_room) {
+      derived_room = collector.derived_bytes();
     } else if (!status.ok() || !observer.fits_limit) {
       return failure(std::move(result), status.ok() ? kTooManyConstants : status);
     } else if (collector.kept_bytes() > constant_room) {
@@ -89,6 +86,31 @@ Compilation compile(const Request& request) {
       return result;
     }
   }
+}
+
+}  // namespace
+
+// The first compilation grants only what is free, and so learns what is asked for.
+Compilation compile(const Request& request) {
+  FlashBudget flash;
+  Compilation plain = compile_within(request, flash);
+  if (plain.code != Code::kOk) return plain;
+  const auto used = static_cast<int64_t>(plain.image.constants.size() + plain.image.program.size());
+  if (request.flash_budget && used > static_cast<int64_t>(*request.flash_budget)) {
+    plain.code = Code::kUnsupported;
+    plain.message = "the flash budget of " + std::to_string(*request.flash_budget) +
+                    " bytes is too small: the program and its constants alone take " +
+                    std::to_string(used);
+    return plain;
+  }
+  const auto allowed = static_cast<int64_t>(
+      request.flash_budget.value_or(request.model_bytes + request.model_bytes / 10));
+  const int64_t code = request.flash_budget ? most_code_bytes(plain.image) : 0;
+  if (!flash.allot(allowed - code - used, /*may_add_kernels=*/request.flash_budget.has_value()))
+    return plain;
+  Compilation faster = compile_within(request, flash);
+  // A faster method may need more arena than there is.
+  return faster.code == Code::kOk ? std::move(faster) : compile_within(request, flash = {});
 }
 
 }  // namespace tarn::aot

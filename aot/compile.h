@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "aot/collector.h"
@@ -19,6 +20,8 @@ struct Request {
   // Compiling starts again if it runs out of room, and calls this each time. It may be empty.
   std::function<PlanInspector()> make_inspector = {};
   bool skips_passes = false;  // For tests.
+  // For code and constants together. By default the constants may take a tenth more than the model.
+  std::optional<size_t> flash_budget = {};
 };
 
 struct Compilation {

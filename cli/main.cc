@@ -130,7 +130,12 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* description,
                    "What comes first; default: speed");
   add_count(command, "--arena", "BYTES", 0, INT64_MAX, "Use the fastest plan that fits",
             [&s](size_t bytes) { s.arena_bytes = bytes; });
-  command.add_flag("--compiled", s.compiled, "Compile it on this machine, ahead of time");
+  CLI::Option* const compiled =
+      command.add_flag("--compiled", s.compiled, "Compile it on this machine, ahead of time");
+  add_count(command, "--flash-budget", "BYTES", 0, INT64_MAX,
+            "What code and constants may take, to save time",
+            [&s](size_t bytes) { s.flash_budget = bytes; })
+      ->needs(compiled);
   command.add_flag("--row-fed", s.row_fed, "Hand in the first input row by row");
   command.add_flag("--bind-inputs", s.bind_inputs, "The inputs are the caller's own buffers");
   command.add_flag("--bind-outputs", s.bind_outputs, "Likewise the outputs");

@@ -16,6 +16,7 @@ struct Settings {
   std::string stands_in_for;  // The chip or core that the user named, if that is not the target.
   std::optional<Plan> plan;
   std::optional<size_t> arena_bytes;
+  std::optional<size_t> flash_budget;
   std::vector<size_t> fast_memory;  // The size of each bank.
   uint32_t cache_line_bytes = 0;
   bool row_fed = false;

@@ -38,9 +38,11 @@ PlanInspector start(Survey& survey, const Options& options) {
 
 Survey survey_compiled(const Bytes& model, const Settings& settings, const Options& options) {
   Survey survey;
-  const auto compilation = std::make_shared<aot::Compilation>(
-      aot::compile({model.data(), model.size(), options, settings.budget(), settings.small_code,
-                    [&] { return start(survey, options); }}));
+  aot::Request request{
+      model.data(),      model.size(),        options,
+      settings.budget(), settings.small_code, [&] { return start(survey, options); }};
+  request.flash_budget = settings.flash_budget;
+  const auto compilation = std::make_shared<aot::Compilation>(aot::compile(request));
   require(compilation->status(), settings);
   survey.sizes = compilation->report;
   survey.compilation = compilation;

@@ -56,15 +56,16 @@ Request request_for(const SignalKind& kind) {
 
 Request request_for(const MatmulKind& kind) {
   const auto& [element, pixels, depth, channels, may_pack, may_fold_bias, int16_weights,
-               int16_outputs] = kind;
+               int16_outputs, bounded_sums] = kind;
   return {"matmul",
           {text(element), text(pixels), text(depth), text(channels), text(may_pack),
-           text(may_fold_bias), text(int16_weights), text(int16_outputs)}};
+           text(may_fold_bias), text(int16_weights), text(int16_outputs), text(bounded_sums)}};
 }
 
 Request request_for(const DepthwiseKind& kind) {
-  const auto& [element, taps, depth_multiplier] = kind;
-  return {"depthwise", {text(element), text(taps), text(depth_multiplier)}};
+  const auto& [element, taps, depth_multiplier, channels, line_length] = kind;
+  return {"depthwise",
+          {text(element), text(taps), text(depth_multiplier), text(channels), text(line_length)}};
 }
 
 struct EntryWriter {

@@ -93,8 +93,12 @@ struct MatmulKind {
   bool may_fold_bias = true;   // and likewise no `fold_bias`.
   bool int16_weights = false;  // With int16 elements, and wide sums.
   bool int16_outputs = false;  // With int8 elements: `multiply_to_int16` would be of use.
+  // With int8 elements and `may_pack`, ahead of time. The compiler has proved that no weight is
+  // -128, that every multiplier shrinks, and that each sum of products fits kBoundedSumBits.
+  bool bounded_sums = false;
 };
 
+constexpr int32_t kBoundedSumBits = 24;  // With the sign.
 constexpr int32_t kMaxPanelChannels = 64;
 
 struct MatmulLoops {
@@ -125,10 +129,20 @@ struct MatmulLoops {
   // Optional, for int8. As `multiply`, but the outputs are int16, which saves a recurrent layer a
   // pass over raw sums. It is only given multipliers that shrink.
   void (*multiply_to_int16)(const Matmul&) = nullptr;
+  // If set, `gather` only copies elements, and this turns one row of such plain patches into the
+  // micro-kernel's own, in any order that it likes. Pixels that are contiguous come straight here.
+  // The two may share memory: the plain patches then have the padded depth, and end one plain patch
+  // or more after the others.
+  void (*pack_patches)(const Block&, int32_t zero_point) = nullptr;
 };
 
 constexpr MatmulLoops with_int16_outputs(MatmulLoops loops, void (*multiply)(const Matmul&)) {
   loops.multiply_to_int16 = multiply;
+  return loops;
+}
+
+constexpr MatmulLoops with_packed_patches(MatmulLoops loops, void (*pack)(const Block&, int32_t)) {
+  loops.pack_patches = pack;
   return loops;
 }
 
@@ -148,14 +162,51 @@ struct Depthwise : Block {
   Channels channels;
 };
 
+// The same over planes. A plane is a copy of one input channel as int16, less the zero point and
+// with its padding, so that neighbouring outputs can share their loads. Its lines are the image's
+// rows or its columns. Multipliers shrink, and int16 has narrow sums and rounds once.
+struct Planes {
+  static constexpr int32_t kMaxCount = 4;
+  static constexpr int32_t kMaxTapLines = 10;
+  static constexpr int32_t kMaxTapsInLine = 11;
+  static constexpr int32_t kSpareBytes = 64;  // They may be read, after the last plane.
+
+  struct Axis {
+    int32_t outputs;
+    int32_t taps;
+    int32_t stride;  // Of the window, in positions. Along a line it is 1 or 2.
+    int32_t weight_step;
+    int32_t out_step;
+  };
+
+  const uint8_t* planes;  // Every line is aligned to 4 bytes.
+  int32_t plane_step;
+  int32_t line_step;
+  Axis across;
+  Axis along;
+  const uint8_t* weights;
+  uint8_t* out;
+  int32_t lanes;  // Lane i reads plane (phase + i) / depth_multiplier.
+  int32_t depth_multiplier;
+  int32_t phase;
+  Channels channels;
+};
+
 struct DepthwiseKind {
   Lane element;
   int32_t taps;
   int32_t depth_multiplier;
+  // If the layer could go by planes: its output channels, and the outputs in a line. Otherwise 0.
+  int32_t channels = 0;
+  int32_t line_length = 0;
 };
 
 struct DepthwiseLoop {
   void (*convolve)(const Depthwise&);
+  // Optional, as a pair. `spread` copies each of up to Planes::kMaxCount lanes to its plane. The
+  // block's pixels run along a line.
+  void (*spread)(const Block&, int32_t plane_step, int32_t zero_point) = nullptr;
+  void (*convolve_planes)(const Planes&) = nullptr;
 };
 
 // The names that released back ends know.

@@ -22,7 +22,7 @@ TARN_OPERATOR(kAdd,                     0,  11, 2, 2,    0,                  (ar
 TARN_OPERATOR(kAveragePool2d,           1,   5, 1, 1,    kOptions,           (pool, Pool::kAverage), (FoldOp::kSum, MapOp::kDivide, MapOp::kScale, Need::kRequantizeSums))
 TARN_OPERATOR(kConcatenation,           2,  10, 1, kAny, kPacked,            (concatenation), (Need::kRequantizeSameType))
 TARN_OPERATOR(kConv2d,                  3,   1, 2, 3,    kOptions | kPacked, (convolution), (Need::kMatmul))
-TARN_OPERATOR(kDepthwiseConv2d,         4,   2, 2, 3,    kOptions | kPacked, (depthwise_convolution), (Need::kDepthwise))
+TARN_OPERATOR(kDepthwiseConv2d,         4,   2, 2, 3,    kOptions | kPacked, (depthwise_convolution), (Need::kDepthwise, Need::kMatmul))
 TARN_OPERATOR(kDepthToSpace,            5,  94, 1, 1,    kOptions,           (depth_to_space), ())
 TARN_OPERATOR(kDequantize,              6,   0, 1, 1,    kPacked,            (dequantize), (MapOp::kDequantize))
 TARN_OPERATOR(kEmbeddingLookup,         7,   0, 2, 2,    kPacked,            (embedding_lookup), ())

@@ -99,9 +99,88 @@ bool try_depthwise(Trial& trial, Suite& suite, Lane element) {
   return true;
 }
 
+// The planes are the whole input, so the portable micro-kernel takes the same block with no
+// padding.
+bool try_planes(Trial& trial, Suite& suite, Lane element) {
+  const bool three_by_three = trial.turn(2) == 0;
+  const int32_t multiplier = trial.seldom(3) ? trial.between(2, 5) : 1;
+  Depthwise d{};
+  d.rows = trial.size(1, 4);
+  d.pixels = trial.size(1, 37);
+  d.depth_multiplier = multiplier;
+  d.phase = trial.between(0, multiplier - 1);
+  d.lanes = Planes::kMaxCount * multiplier - d.phase;
+  if (trial.seldom(3)) d.lanes = trial.between(1, d.lanes);
+  Planes job{};
+  job.along = {d.pixels, three_by_three ? 3 : trial.size(1, Planes::kMaxTapsInLine),
+               1 + (trial.turn(3) == 1), 0, 0};
+  job.across = {d.rows, three_by_three ? 3 : trial.size(1, Planes::kMaxTapLines),
+                trial.between(1, 2), 0, 0};
+  d.tap_count = job.along.taps * job.across.taps;
+  const DepthwiseKind kind{element, d.tap_count, multiplier, d.lanes, 64};
+  const DepthwiseLoop* const tuned = suite.select(&Backend::depthwise, kind);
+  const DepthwiseLoop* const portable = select_reference(&Backend::depthwise, kind);
+  if (tuned == nullptr || tuned->convolve_planes == nullptr || portable == nullptr) return false;
+
+  Block input{};
+  input.rows = (d.rows - 1) * job.across.stride + job.across.taps;
+  input.pixels = (d.pixels - 1) * job.along.stride + job.along.taps;
+  input.lanes = (d.phase + d.lanes - 1) / multiplier + 1;
+  input.in_pixel_step = (input.lanes + trial.gap()) * size_of(element);
+  input.in_row_step = input.pixels * input.in_pixel_step;
+  d.in = input.in = trial.elements(element, input.rows * input.in_row_step);
+  d.in_pixel_step = job.along.stride * input.in_pixel_step;
+  d.in_row_step = job.across.stride * input.in_row_step;
+  job.along.out_step = d.out_pixel_step = (d.lanes + trial.gap()) * size_of(element);
+  job.across.out_step = d.out_row_step = d.pixels * d.out_pixel_step;
+  job.along.weight_step = d.lanes + trial.gap();
+  job.across.weight_step = job.along.taps * job.along.weight_step;
+  job.weights = d.weights = trial.elements(Lane::kI8, d.tap_count * job.along.weight_step);
+  job.line_step = round_up(input.pixels * kBytes<int16_t>, int32_t{4});
+  job.plane_step = input.rows * job.line_step;
+  uint8_t* const planes = trial.aligned_bytes(input.lanes * job.plane_step + Planes::kSpareBytes);
+  auto* const taps = reinterpret_cast<Tap*>(trial.aligned_bytes(d.tap_count * kBytes<Tap>));
+  const OutputStage stage(trial, element, d.lanes, d.tap_count, /*is_usual=*/true);
+  trial.add_output(d, element);
+  if (!trial.start(element, d.tap_count)) return false;
+
+  stage.fill(trial);
+  job.channels = d.channels = stage.channels();
+  trial.note("window=%x% strides=%,% depth_multiplier=% phase=%", job.across.taps, job.along.taps,
+             job.across.stride, job.along.stride, multiplier, d.phase);
+  for (int32_t t = 0; t < d.tap_count; ++t) {
+    taps[t] = {t / job.along.taps * input.in_row_step + t % job.along.taps * input.in_pixel_step,
+               t * job.along.weight_step};
+  }
+  d.taps = taps;
+  job.out = d.out;
+  d.out = trial.copy_output();
+  portable->convolve(d);
+
+  // In two parts, since padding may start a copy at any place in a line.
+  const int32_t cuts[] = {0, trial.between(0, input.pixels - 1), input.pixels};
+  for (int32_t i = cuts[1] == 0 ? 1 : 0; i < 2; ++i) {
+    tuned->spread({input.in + cuts[i] * input.in_pixel_step, planes + cuts[i] * kBytes<int16_t>,
+                   input.rows, cuts[i + 1] - cuts[i], input.lanes, input.in_row_step,
+                   input.in_pixel_step, job.line_step, kBytes<int16_t>},
+                  job.plane_step, d.channels.input_zero_point);
+  }
+  job.planes = planes;
+  job.lanes = d.lanes;
+  job.depth_multiplier = multiplier;
+  job.phase = d.phase;
+  tuned->convolve_planes(job);
+  return true;
+}
+
 }  // namespace
 
 void check_depthwise(Suite& suite) {
+  constexpr Lane kPlanarElements[] = {Lane::kI8, Lane::kI16};
+  for (const Lane element : kPlanarElements) {
+    suite.check_weighted({"depthwise", "convolve_planes", element, element},
+                         [&](Trial& trial) { return try_planes(trial, suite, element); });
+  }
   constexpr Lane kElements[] = {Lane::kI8, Lane::kI16, Lane::kF32};
   for (const Lane element : kElements) {
     suite.check_weighted({"depthwise", "convolve", element, element},

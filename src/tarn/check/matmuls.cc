@@ -30,7 +30,19 @@ MatmulKind choose_kind(Trial& trial, Lane element) {
                   /*may_pack=*/trial.turn(4) % 2 == 0,
                   /*may_fold_bias=*/trial.turn(4) < 2};
   kind.int16_weights = element == Lane::kI16 && trial.seldom(5);
+  if (element == Lane::kI8 && trial.seldom(8)) kind.channels = 1;
+  kind.bounded_sums = element == Lane::kI8 && kind.may_pack;
   return kind;
+}
+
+// Makes random weights keep the promise of MatmulKind::bounded_sums. Deep ones come near its limit.
+void bound_sums(const Matmul& m) {
+  const int32_t largest =
+      min(((1 << (kBoundedSumBits - 1)) - 1) / (UINT8_MAX * m.depth), int32_t{INT8_MAX});
+  auto* const weights = reinterpret_cast<int8_t*>(const_cast<uint8_t*>(m.weights));
+  for (int32_t i = 0; i < m.channel_count * m.weight_step; ++i) {
+    weights[i] = static_cast<int8_t>(clamp<int32_t>(weights[i], -largest, largest));
+  }
 }
 
 // The same product, without its first channels.
@@ -44,6 +56,11 @@ int32_t patch_bytes(const MatmulLoops& loops, const Matmul& m) {
   return round_up(m.depth, loops.depth_multiple) * size_of(loops.patch);
 }
 
+int32_t room_for_patches(const MatmulLoops& loops, Lane element, const Matmul& m) {
+  const int32_t plain = round_up(m.depth, loops.depth_multiple) * size_of(element);
+  return m.pixels * patch_bytes(loops, m) + (loops.pack_patches != nullptr ? plain : 0);
+}
+
 int32_t panel_bytes(const MatmulLoops& loops, const Matmul& m) {
   return round_up(m.depth, loops.depth_multiple) * loops.panel_row_bytes + loops.panel_extra_bytes;
 }
@@ -55,21 +72,30 @@ int32_t table_bytes(const MatmulLoops& loops, const Matmul& m) {
 }
 
 // Copies the input into the micro-kernel's own kind of patches, in pieces as a convolution does.
-void im2col(Trial& trial, const MatmulLoops& loops, Lane element, uint8_t* patches, Matmul& m) {
-  const int32_t step = patch_bytes(loops, m);
-  memset(patches, loops.patch == Lane::kI8 ? m.channels.input_zero_point : 0, m.pixels * step);
+void im2col(Trial& trial, const MatmulLoops& loops, Lane element, uint8_t* room, Matmul& m) {
+  const bool packs = loops.pack_patches != nullptr;
+  const Lane gathered = packs ? element : loops.patch;
+  const int32_t step = round_up(m.depth, loops.depth_multiple) * size_of(gathered);
+  // Plain patches overlap the packed ones as far as they may.
+  uint8_t* const patches =
+      room + (packs ? room_for_patches(loops, element, m) - m.pixels * step : 0);
+  memset(patches, gathered == Lane::kI8 ? m.channels.input_zero_point : 0, m.pixels * step);
   const int32_t rows = m.pixels % 2 == 0 && trial.one_in(2) ? 2 : 1;
   const int32_t pixels = m.pixels / rows;
   const int32_t piece = trial.one_in(2) ? m.depth : trial.lanes(1, m.depth);
   trial.note("gathered_in_pieces_of=%", piece);
   for (int32_t k = 0; k < m.depth; k += piece) {
     loops.gather(
-        {m.patches + k * size_of(element), patches + k * size_of(loops.patch), rows, pixels,
+        {m.patches + k * size_of(element), patches + k * size_of(gathered), rows, pixels,
          min(piece, m.depth - k), pixels * m.patch_step, m.patch_step, pixels * step, step},
         m.channels.input_zero_point);
   }
-  m.patches = patches;
-  m.patch_step = step;
+  m.patches = room;
+  m.patch_step = patch_bytes(loops, m);
+  if (packs) {
+    loops.pack_patches({patches, room, 1, m.pixels, m.depth, 0, step, 0, m.patch_step},
+                       m.channels.input_zero_point);
+  }
 }
 
 // Does what loading a model does with the weights, and then starts the product at channel `first`.
@@ -94,6 +120,11 @@ void prepare_weights(const MatmulLoops& loops, uint8_t* table, int32_t first, Ma
   m.channel_count -= first;
 }
 
+const MatmulLoops* select_unbounded(Suite& suite, MatmulKind kind) {
+  kind.bounded_sums = false;
+  return suite.select(&Backend::matmul, kind);
+}
+
 bool try_matmul(Trial& trial, Suite& suite, Lane element) {
   const MatmulKind kind = choose_kind(trial, element);
   const MatmulLoops* const loops = suite.select(&Backend::matmul, kind);
@@ -111,12 +142,14 @@ bool try_matmul(Trial& trial, Suite& suite, Lane element) {
   m.patches = trial.elements(element, m.pixels * m.patch_step);
   m.weights = trial.elements(weight, m.channel_count * m.weight_step);
   m.raw_sums = !packed && trial.seldom(6);
-  const OutputStage stage(trial, element, m.channel_count, m.depth << 16 * kind.int16_weights);
+  const bool is_bounded = packed && kind.bounded_sums && loops != select_unbounded(suite, kind);
+  const OutputStage stage(trial, element, m.channel_count, m.depth << 16 * kind.int16_weights,
+                          is_bounded);
   m.channels = stage.channels();
   uint8_t* const table = trial.aligned_bytes(table_bytes(*loops, m));
   const bool gathers = loops->patch != element || loops->depth_multiple != 1 || trial.one_in(3);
   uint8_t* const patches =
-      gathers ? trial.aligned_bytes(m.pixels * patch_bytes(*loops, m)) : nullptr;
+      gathers ? trial.aligned_bytes(room_for_patches(*loops, element, m)) : nullptr;
 
   // A tile may start at any channel.
   const bool is_tile = trial.seldom(trial.suits_vectors() ? 8 : 3);
@@ -128,6 +161,7 @@ bool try_matmul(Trial& trial, Suite& suite, Lane element) {
   trial.add_output(out, result);
   if (!trial.start(element, m.depth)) return false;
   stage.fill(trial);
+  if (is_bounded) bound_sums(m);
   trial.note("whole_pixels=% depth=% first_channel=% weight_step=% raw_sums=% packed=% folded=%",
              kind.pixels, m.depth, first, m.weight_step, m.raw_sums, packed,
              loops->fold_bias != nullptr);
@@ -188,7 +222,7 @@ bool try_int16_outputs(Trial& trial, Suite& suite) {
   m.patches = trial.elements(Lane::kI8, m.pixels * m.depth);
   m.weights = trial.elements(Lane::kI8, m.channel_count * m.depth);
   uint8_t* const biases = trial.bytes(4 * m.channel_count);
-  uint8_t* const patches = trial.aligned_bytes(m.pixels * patch_bytes(*loops, m));
+  uint8_t* const patches = trial.aligned_bytes(room_for_patches(*loops, Lane::kI8, m));
   Block out{nullptr, nullptr, 1, m.pixels, m.channel_count, 0, 0, 0, m.out_step};
   trial.add_output(out, Lane::kI16);
   if (!trial.start(Lane::kI8, m.depth)) return false;

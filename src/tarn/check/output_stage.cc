@@ -2,7 +2,7 @@
 
 namespace tarn::check {
 
-OutputStage::OutputStage(Trial& trial, Lane element, int32_t count, int32_t terms)
+OutputStage::OutputStage(Trial& trial, Lane element, int32_t count, int32_t terms, bool is_usual)
     : element_(element), count_(count), terms_(terms) {
   Channels& c = channels_;
   const bool int8 = element == Lane::kI8;
@@ -18,6 +18,12 @@ OutputStage::OutputStage(Trial& trial, Lane element, int32_t count, int32_t term
   c.shrinks = !trial.seldom(4);
   c.wide = int16 && (biases_ == Biases::kAny || terms >= kMaxInt16Depth || trial.seldom(6));
   c.rounds_once = int16 && !trial.one_in(3);
+  if (is_usual) {
+    if (int16 && biases_ == Biases::kAny) biases_ = Biases::kLarge;
+    c.shrinks = true;
+    c.wide = false;
+    c.rounds_once = int16;
+  }
   c.per_channel = !trial.one_in(3);
   bias_ = trial.elements(element, (c.wide ? 8 : 4) * count);
   if (!trial.one_in(5)) c.bias = bias_;

@@ -10,8 +10,9 @@ constexpr Lane weight_of(Lane element) { return element == Lane::kF32 ? element 
 
 class OutputStage {
  public:
-  // Reserves `count` channels, each the sum of `terms` products with int8 weights.
-  OutputStage(Trial& trial, Lane element, int32_t count, int32_t terms);
+  // Reserves `count` channels, each the sum of `terms` products with int8 weights. A usual stage's
+  // multipliers shrink, and for int16 it has narrow sums and rounds once.
+  OutputStage(Trial& trial, Lane element, int32_t count, int32_t terms, bool is_usual = false);
 
   const Channels& channels() const { return channels_; }
 

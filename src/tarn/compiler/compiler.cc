@@ -130,6 +130,7 @@ Budget Compiler::budget_for(Strategy strategy) const {
   budget.pack_weights =
       (strategy == Strategy::kPacked || (in_flash && !is_host())) && !has_fast_memory();
   budget.keeps_tables = is_fast || needs_tables_ || in_flash;
+  budget.is_for_speed = is_fast;
   budget.roomy = is_host();
   budget.small_code = in_flash && ahead_of_time_->small_code;
   return budget;

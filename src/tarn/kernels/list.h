@@ -6,6 +6,7 @@
 #include "tarn/kernels/convolution/convolution.h"
 #include "tarn/kernels/convolution/depthwise.h"
 #include "tarn/kernels/convolution/fully_connected.h"
+#include "tarn/kernels/convolution/planar_depthwise.h"
 #include "tarn/kernels/convolution/transposed_convolution.h"
 #include "tarn/kernels/core/custom.h"
 #include "tarn/kernels/detection/postprocess.h"
@@ -18,6 +19,7 @@
 #include "tarn/kernels/movement/decompress.h"
 #include "tarn/kernels/movement/feed.h"
 #include "tarn/kernels/movement/gather.h"
+#include "tarn/kernels/movement/insert_channels.h"
 #include "tarn/kernels/movement/join.h"
 #include "tarn/kernels/movement/resize.h"
 #include "tarn/kernels/movement/strided_copy.h"
@@ -51,6 +53,7 @@
   X(kStagedConvolutionKernel, "convolution/convolution.h", WithStaging<ConvolutionParams>) \
   X(kDepthwiseKernel, "convolution/depthwise.h", DepthwiseParams) \
   X(kStagedDepthwiseKernel, "convolution/depthwise.h", WithStaging<DepthwiseParams>) \
+  X(kPlanarDepthwiseKernel, "convolution/planar_depthwise.h", PlanarDepthwiseParams) \
   X(kFullyConnectedKernel, "convolution/fully_connected.h", FullyConnectedParams) \
   X(kStagedFullyConnectedKernel, "convolution/fully_connected.h", WithStaging<FullyConnectedParams>) \
   X(kBatchMatmulKernel, "convolution/batch_matmul.h", BatchMatmulParams) \
@@ -71,6 +74,7 @@
   X(kFeedKernel, "movement/feed.h", FeedParams) \
   X(kCopyKernel, "movement/strided_copy.h", CopyParams) \
   X(kJoinKernel, "movement/join.h", JoinParams) \
+  X(kInsertChannelsKernel, "movement/insert_channels.h", InsertChannelsParams) \
   X(kGatherKernel, "movement/gather.h", GatherParams) \
   X(kSliceStartKernel, "movement/gather.h", SliceStartParams) \
   X(kBilinearKernel, "movement/resize.h", ResizeParams) \

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "tarn/backends/arm_dsp/detect.h"
+#include "tarn/backends/arm_dsp/float_depthwise.h"
+#include "tarn/backends/arm_dsp/planes.h"
 #include "tarn/backends/host_stub.h"
 #include "tarn/backends/selection.h"
 #include "tarn/backends/weighted_loops.h"
@@ -11,16 +13,26 @@ namespace tarn::arm_dsp {
 template <class T>
 void convolve(const Depthwise& d);
 
-inline constexpr DepthwiseLoop kDepthwiseInt8{TARN_LOOP(ARM_DSP, convolve<int8_t>)};
-inline constexpr DepthwiseLoop kDepthwiseInt16{TARN_LOOP(ARM_DSP, convolve<int16_t>)};
+template <class T>
+inline constexpr DepthwiseLoop kDepthwise{TARN_LOOP(ARM_DSP, convolve<T>)};
+template <class T>
+inline constexpr DepthwiseLoop kPlanar{TARN_LOOP(ARM_DSP, convolve<T>),
+                                       TARN_LOOP(ARM_DSP, spread<T>),
+                                       TARN_LOOP(ARM_DSP, convolve_planes<T>)};
+inline constexpr DepthwiseLoop kDepthwiseFloat{TARN_LOOP(ARM_DSP, convolve_floats)};
 
 constexpr Offer<DepthwiseLoop> select_depthwise(const DepthwiseKind& kind) {
   if (!kHasDepthwise) return {};
-  if (is_kept<int8_t>(kind.element)) return {&kDepthwiseInt8};
-  if (!is_kept<int16_t>(kind.element))
-    return {nullptr, "the DSP extension has no float instructions"};
-  if (kind.taps > kMaxInt16Depth) return {nullptr, "the int16 micro-kernel takes up to 511 taps"};
-  return {&kDepthwiseInt16};
+  const bool by_planes = !kSmallCode && kind.line_length != 0;
+  if (is_kept<int8_t>(kind.element)) return {by_planes ? &kPlanar<int8_t> : &kDepthwise<int8_t>};
+  if (is_kept<int16_t>(kind.element)) {
+    if (kind.taps > kMaxInt16Depth) return {nullptr, "the int16 micro-kernel takes up to 511 taps"};
+    return {by_planes ? &kPlanar<int16_t> : &kDepthwise<int16_t>};
+  }
+  if (!is_kept<float>(kind.element)) return {};
+  if (kind.depth_multiplier > 1)
+    return {nullptr, "the float micro-kernel takes no depth multiplier"};
+  return {&kDepthwiseFloat};
 }
 
 }  // namespace tarn::arm_dsp

@@ -1,6 +1,8 @@
-// Float matrix products on the FPU that most of these cores have. Its fused multiply-add takes
-// three cycles, so a multiplication and an addition are faster.
-#include "tarn/backends/arm_dsp/matmul.h"
+// The FPU's fused multiply-add takes three cycles, so a multiplication and an addition are faster.
+#include "tarn/backends/arm_dsp/float_matmul.h"
+
+#include "tarn/backends/arm_dsp/detect.h"
+#include "tarn/backends/portable/matmul.h"
 
 #if TARN_HAS_ARM_DSP
 namespace tarn::arm_dsp {
@@ -67,8 +69,7 @@ TARN_NOINLINE void multiply_pixels(const Matmul& m, int32_t pixel, int32_t chann
       }
     }
     const ClampRange limits = m.channels.limits;
-    const bool clamps = !m.raw_sums && (limits.low != bit_cast<int32_t>(lowest<float>()) ||
-                                        limits.high != bit_cast<int32_t>(highest<float>()));
+    const bool clamps = !m.raw_sums && portable::clamps_floats(limits);
     TARN_UNROLL for (int32_t p = 0; p < kPixels; ++p) {
       uint8_t* const out = m.out + (pixel + p) * m.out_step;
       TARN_UNROLL for (int32_t c = 0; c < kRows; ++c) {

@@ -1,6 +1,7 @@
-// The step of an integer LSTM's units on the DSP extension. It goes in passes, so that each has few
-// enough values for the registers.
-#include "tarn/backends/arm_dsp/signal.h"
+// It goes in passes, so that each has few enough values for the registers.
+#include "tarn/backends/arm_dsp/lstm_cells.h"
+
+#include "tarn/backends/arm_dsp/detect.h"
 
 #if TARN_HAS_ARM_DSP
 #include "tarn/backends/arm_dsp/instructions.h"

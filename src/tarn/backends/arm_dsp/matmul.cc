@@ -1,3 +1,5 @@
+// Two pixels times two rows of weights, which are read where the model has them. A pair of rows
+// meets all the pixels before the next is read, so short rows stay in a flash controller's cache.
 #include "tarn/backends/arm_dsp/matmul.h"
 
 #if TARN_HAS_ARM_DSP
@@ -6,254 +8,288 @@
 namespace tarn::arm_dsp {
 namespace {
 
-// The inner loops need all 14 registers, which compilers won't grant, so they are whole functions
-// in assembly. They read this struct by offset.
-struct Dots {
-  const uint8_t* patch;
-  int32_t weight_stride;
-  uint32_t other;  // The second patch, or minus the zero point in both halves.
-  int32_t depth;   // At least 4.
+// What the loop needs of a channel, besides its row. It reads this struct by offset.
+struct Channel {
+  int32_t bias;
+  uint32_t first_weights;  // For the group that comes first in a pair of patches.
+  Shrink shrink;
 };
+static_assert(sizeof(Channel) == 16);
 
-// Writes sums up to `end` or just past it, two or four rows of weights at a time.
-using DotLoop = void(const Dots& dots, const uint8_t* weights, int32_t* sums, const int32_t* end);
+constexpr int32_t kChannelsInBlock = 32;
+constexpr int32_t kGroupsInRound = kSmallCode ? 2 : 8;
 
-// The depth goes in groups of four. r0-r3 are the sums, r4 the patch, r5 the weights, r6 their
-// stride and r7 `other`. A last, short group is read from where it ends, so as to stay within its
-// row, and shifted down. The stack holds:
-//   0 four zeros, 16 the patch, 20 other, 24 the loop's entry, 28 the end of the whole groups,
-//   32 the short group's shift, 36 where the next sums go, 40 their end, 44 the stride to more rows
+// The loop needs all 14 registers, which compilers won't grant, so it is a whole function in
+// assembly. It copies this struct to its stack. The first round skips the groups that don't fill
+// one, and the pointers that it reads through start that much earlier.
+struct Frame {
+  const Channel* channels;      // 0
+  uintptr_t rows[2];            // 4, 8
+  uintptr_t row_end;            // 12: of the first row's regular groups.
+  int32_t skipped;              // 16: or -1 for no round. It becomes the address to enter at.
+  int32_t patch_advance;        // 20: after the first group.
+  uint8_t* out;                 // 24
+  int32_t out_stride;           // 28
+  int32_t addend;               // 32: as ToElement's.
+  const uint8_t* patches_end;   // 36
+  const uint8_t* patches;       // 40
+  uint8_t* first_out;           // 44: the first pixel's, for these channels.
+  int32_t two_rows;             // 48
+  const Channel* channels_end;  // 52
+};
+static_assert(sizeof(Frame) == 56);
+
+// r0 is the patches, r1 and r2 the rows, r8 and r9 the first pixel's sums, and r10 and r11 the
+// second's. A group's inputs are in r3-r6, and its weights in r7 and r12. All its loads come
+// together and leave their pointers alone, so that each but the first takes one cycle. With two of
+// them wide, a group has 64 bytes of code.
 // clang-format off
-#define TARN_DOT_LOOP(unroll, instructions, log_patch_bytes, log_rows, set_up, group, short_group, store) \
+#define TARN_PRODUCTS(weights, first, second, second_so_far)                            \
+  "sxtb16 lr, " weights "\n"                                                            \
+  "smlad " second ", r4, lr, " second_so_far "\n smlad " first ", r3, lr, " first "\n"  \
+  "sxtb16 lr, " weights ", ror #8\n"                                                    \
+  "smlad " second ", r6, lr, " second "\n smlad " first ", r5, lr, " first "\n"
+#define TARN_INPUTS                                                    \
+  "ldr.n r3, [r0, #16 * .Lgroup]\n ldr.n r4, [r0, #16 * .Lgroup + 4]\n" \
+  "ldr.n r5, [r0, #16 * .Lgroup + 8]\n ldr.n r6, [r0, #16 * .Lgroup + 12]\n"
+
+#if TARN_SMALL_CODE
+#define TARN_ROUND "2"
+#else
+#define TARN_ROUND "8"
+#endif
+
+// `finish` writes the sums at r1 and r2. `bytes` is the size of two outputs.
+#define TARN_PAIR_LOOP(finish, bytes)                                              \
   __asm__ volatile(                                                                \
       "push {r4-r11, lr}\n"                                                        \
-      "ldm r0, {r4, r6, r7, r8}\n"                                                 \
-      "mov r5, r1\n"                                                               \
-      "lsr r9, r8, #2\n"                                                           \
-      "add r10, r4, r9, lsl #" log_patch_bytes "\n"                                \
-      TARN_FIND_ENTRY(unroll, instructions)                                        \
-      "rsb r11, r8, #0\n and r11, r11, #3\n lsl r11, r11, #3\n"                    \
-      "rsb r12, r8, r6, lsl #" log_rows "\n"                                       \
-      "push {r2, r3, r12}\n"                                                       \
-      "movs r0, #0\n movs r1, #0\n movs r2, #0\n movs r3, #0\n"                    \
-      "push {r0-r4, r7, r9-r11}\n"                                                 \
-      set_up                                                                       \
-      "bx r9\n"                                                                    \
-      "1: .rept " unroll "\n" group ".endr\n"                                      \
-      "ldrd r8, r9, [sp, #28]\n"                                                   \
-      "cmp r4, r8\n"                                                               \
-      "bne 1b\n"                                                                   \
-      "cmp r9, #0\n"                                                               \
-      "beq 2f\n"                                                                   \
-      "sub r5, r5, r9, lsr #3\n"                                                   \
-      short_group                                                                  \
-      "2: ldrd r8, r9, [sp, #36]\n"                                                \
-      store                                                                        \
-      "str r8, [sp, #36]\n"                                                        \
-      "ldr r4, [sp, #44]\n"                                                        \
-      "add r5, r4\n"                                                               \
-      "cmp r8, r9\n"                                                               \
-      "it lo\n"                                                                    \
-      "ldmlo sp, {r0-r4, r7, pc}\n"                                                \
-      "add sp, #48\n"                                                              \
+      "ldm r0, {r0-r12, lr}\n"                                                     \
+      "push {r0-r12, lr}\n"                                                        \
+      "adr.w r0, 2f\n add r0, r0, r4, lsl #6\n"                                    \
+      "cmp r4, #0\n it lt\n adrlt.w r0, 3f\n"                                      \
+      "adds r0, #1\n str r0, [sp, #16]\n"                                          \
+      "mov r0, r10\n"                                                              \
+      "1: .set .Lgroup, 0\n"  /* The next two pixels. */                           \
+      "ldr lr, [sp]\n ldr r1, [sp, #4]\n ldr r2, [sp, #8]\n" TARN_INPUTS           \
+      "ldr r8, [lr]\n ldr r7, [lr, #4]\n ldr r9, [lr, #16]\n ldr r12, [lr, #20]\n" \
+      TARN_PRODUCTS("r7", "r8", "r10", "r8") TARN_PRODUCTS("r12", "r9", "r11", "r9") \
+      "ldr r3, [sp, #20]\n ldr r4, [sp, #16]\n add r0, r3\n bx r4\n"               \
+      ".balign 4\n"                                                                \
+      "2: .rept " TARN_ROUND "\n"                                                  \
+      TARN_INPUTS "ldr.w r7, [r1, #4 * .Lgroup]\n ldr.w r12, [r2, #4 * .Lgroup]\n" \
+      TARN_PRODUCTS("r7", "r8", "r10", "r10") TARN_PRODUCTS("r12", "r9", "r11", "r11") \
+      ".set .Lgroup, .Lgroup + 1\n"                                                \
+      ".endr\n"                                                                    \
+      "ldr r3, [sp, #12]\n"                                                        \
+      "adds r0, #16 * " TARN_ROUND "\n adds r2, #4 * " TARN_ROUND "\n"             \
+      "adds r1, #4 * " TARN_ROUND "\n cmp r1, r3\n bne 2b\n"                       \
+      "3: ldr r1, [sp, #24]\n ldr r2, [sp, #28]\n ldr r12, [sp, #36]\n"            \
+      finish                                                                       \
+      "cmp r0, r12\n bne 1b\n"                                                     \
+      "ldm sp, {r1-r4}\n"  /* The next two channels. */                            \
+      "ldr r0, [sp, #40]\n ldr r5, [sp, #44]\n ldr r6, [sp, #48]\n ldr r7, [sp, #52]\n" \
+      "adds r1, #32\n add r2, r6\n add r3, r6\n add r4, r6\n adds r5, #" bytes "\n" \
+      "stm sp, {r1-r4}\n str r5, [sp, #24]\n str r5, [sp, #44]\n"                  \
+      "cmp r1, r7\n bne 1b\n"                                                      \
+      "add sp, #56\n"                                                              \
       "pop {r4-r11, pc}\n")
 
-// Widens the word of weights at `address` into r12 and lr.
-#define TARN_WEIGHTS(address, shift) \
-  "ldr r12, " address "\n" shift "sxtb16 lr, r12, ror #8\n sxtb16 r12, r12\n"
-#define TARN_SHIFT "ldr lr, [sp, #32]\n lsr r12, r12, lr\n"
-#define TARN_ADD(sum, even, odd) "smlad " sum ", " even ", r12, " sum "\n smlad " sum ", " odd ", lr, " sum "\n"
+// From the first pixel's address in r1 and the stride in r2. It leaves the second's in r2.
+#define TARN_NEXT_OUT "add lr, r1, r2, lsl #1\n add r2, r1\n str lr, [sp, #24]\n"
 
-#define TARN_TWO_BY_TWO(shift)                                                                 \
-  "ldrd r8, r9, [r4], #8\n ldrd r10, r11, [r7], #8\n"                                          \
-  TARN_WEIGHTS("[r5, r6]", shift) TARN_ADD("r1", "r8", "r9") TARN_ADD("r3", "r10", "r11")      \
-  TARN_WEIGHTS("[r5], #4", shift) TARN_ADD("r0", "r8", "r9") TARN_ADD("r2", "r10", "r11")
-
-static_assert(sizeof(SumRow) == 272);
-__attribute__((naked, noinline, aligned(4))) void two_by_two(const Dots& /*dots*/, const uint8_t* /*weights*/,
-                                                 int32_t* /*sums*/, const int32_t* /*end*/) {
-  TARN_DOT_LOOP("4", "16", "3", "1", "", TARN_TWO_BY_TWO(""), TARN_TWO_BY_TWO(TARN_SHIFT),
-      "strd r2, r3, [r8, #272]\n strd r0, r1, [r8], #8\n");
+__attribute__((naked, noinline, aligned(4))) void write_sums(const Frame& /*frame*/) {
+  TARN_PAIR_LOOP(TARN_NEXT_OUT "str r8, [r1]\n str r9, [r1, #4]\n str r10, [r2]\n str r11, [r2, #4]\n", "8");
 }
 
-// Loads that follow each other take one cycle each, and the first takes two. So two rows' weights are
-// loaded together, and the first two with the patch.
-#define TARN_ROW(sum, word, shift) \
-  shift(word) "sxtb16 lr, " word ", ror #8\n sxtb16 " word ", " word "\n" \
-  "smlad " sum ", r8, " word ", " sum "\n smlad " sum ", r9, lr, " sum "\n"
-#define TARN_WHOLE(word) ""
-#define TARN_SHORT(word) "ldr lr, [sp, #32]\n lsr " word ", " word ", lr\n"
-#define TARN_FOUR_CHANNELS(widen, shift)                            \
-  "ldr r11, [r5, r10]\n ldr r12, [r5, r6, lsl #1]\n" widen          \
-  TARN_ROW("r3", "r11", shift) TARN_ROW("r2", "r12", shift)         \
-  "ldr r11, [r5, r6]\n ldr r12, [r5], #4\n"                         \
-  TARN_ROW("r1", "r11", shift) TARN_ROW("r0", "r12", shift)
-
-#define TARN_ONE_BY_FOUR(unroll, instructions, log_patch_bytes, patch, short_patch, widen)               \
-  TARN_DOT_LOOP(unroll, instructions, log_patch_bytes, "2", "add r10, r6, r6, lsl #1\n",    \
-      patch TARN_FOUR_CHANNELS(widen, TARN_WHOLE), short_patch TARN_FOUR_CHANNELS(widen, TARN_SHORT), \
-      "stm r8!, {r0-r3}\n")
-
-__attribute__((naked, noinline, aligned(4))) void one_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
-                                                  int32_t* /*sums*/, const int32_t* /*end*/) {
-  TARN_ONE_BY_FOUR(TARN_GROUPS, "22", "3", "ldr r9, [r4, #4]\n ldr r8, [r4], #8\n", "ldrd r8, r9, [r4]\n", "");
-}
-
-__attribute__((naked, noinline, aligned(4))) void one_unwidened_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
-                                                            int32_t* /*sums*/, const int32_t* /*end*/) {
-  TARN_ONE_BY_FOUR(TARN_MORE_GROUPS, "23", "2", "ldr r8, [r4], #4\n",
-      "sub r4, r4, r9, lsr #3\n ldr r8, [r4]\n lsr r8, r8, r9\n",
-      "sxtab16 r9, r7, r8, ror #8\n sxtab16 r8, r7, r8\n");
+__attribute__((naked, noinline, aligned(4))) void write_int8(const Frame& /*frame*/) {
+  TARN_PAIR_LOOP(
+      "ldr lr, [sp]\n ldr r3, [sp, #32]\n"
+      "ldr r4, [lr, #8]\n ldr r5, [lr, #12]\n ldr r6, [lr, #24]\n ldr r7, [lr, #28]\n" TARN_NEXT_OUT
+      TARN_TO_INT8("r8", "r4", "r5", "r3") TARN_TO_INT8("r10", "r4", "r5", "r3")
+      TARN_TO_INT8("r9", "r6", "r7", "r3") TARN_TO_INT8("r11", "r6", "r7", "r3")
+      "strb r8, [r1]\n strb r9, [r1, #1]\n strb r10, [r2]\n strb r11, [r2, #1]\n", "2");
 }
 // clang-format on
 
-// The rows that don't fill a block go one at a time. With a stride of 0, every row of the block is
-// that one.
-TARN_NOINLINE void add_up_singly(DotLoop loop, Dots dots, const uint8_t* weights, int32_t* sums,
-                                 int32_t first, int32_t count) {
-  const int32_t stride = dots.weight_stride;
-  dots.weight_stride = 0;
-  for (int32_t i = first; i < count; ++i) loop(dots, weights + i * stride, sums + i, sums + i + 1);
-}
-
-// A lone row, such as a detector's last layer, would take four times as long that way.
-TARN_NOINLINE int32_t dot_unwidened(const Dots& dots, const uint8_t* row) {
-  const uint8_t* patch = dots.patch;
-  const uint32_t minus_zero = dots.other;
-  int32_t sum = 0;
-  const auto add = [&](uint32_t x, uint32_t w) __attribute__((always_inline)) {
-    sum = add_both_products(sum, add_even_int8(minus_zero, x), even_int8(w));
-    sum = add_both_products(sum, add_odd_int8(minus_zero, x), odd_int8(w));
-  };
-  _Pragma("GCC unroll 2") for (int32_t left = dots.depth >> 3; left != 0; --left) {
-    uint32_t x[2];
-    uint32_t w[2];
-    __asm__("ldr %0, [%4], #4\n ldr %2, [%5], #4\n ldr %1, [%4], #4\n ldr %3, [%5], #4"
-            : "=&r"(x[0]), "=&r"(x[1]), "=&r"(w[0]), "=&r"(w[1]), "+r"(patch), "+r"(row)
-            :
-            : "memory");
-    add(x[0], w[0]);
-    add(x[1], w[1]);
+// Some channels of a product, over some of its depth: one group, and then regular ones.
+class ChannelBlock {
+ public:
+  // The first group is -1 for the last of a row, which the patches have first.
+  TARN_INLINE_FOR_SPEED void choose(const Matmul& m, int32_t first, int32_t count,
+                                    int32_t first_group, int32_t regular_count) {
+    const uint8_t* row = m.weights + first * m.weight_step;
+    const int32_t rounds = (regular_count + kGroupsInRound - 1) / kGroupsInRound;
+    const int32_t skipped = rounds * kGroupsInRound - regular_count;
+    count_ = count;
+    row_stride_ = m.weight_step;
+    patch_offset_ = (first_group + 1) * kPairGroupBytes;
+    pair_bytes_ = (1 + regular_count) * kPairGroupBytes;
+    first_row_ = reinterpret_cast<uintptr_t>(row) + (first_group + 1 - skipped) * kGroupDepth;
+    round_bytes_ = rounds * kGroupsInRound * kGroupDepth;
+    frame_.skipped = rounds == 0 ? -1 : skipped;
+    frame_.patch_advance = (1 - skipped) * kPairGroupBytes;
+    frame_.addend = 2 * m.channels.zero_point + 1;
   }
-  for (int32_t k = 0; k < (dots.depth & 7); ++k) {
-    sum = wrapping_add(
-        sum, (load<int8_t>(patch, k) + static_cast<int16_t>(minus_zero)) * load<int8_t>(row, k));
-  }
-  return sum;
-}
 
-template <int32_t kRows>
-TARN_INLINE void add_up(DotLoop loop, const Dots& dots, const uint8_t* weights, int32_t* sums,
-                        int32_t count) {
-  const int32_t whole = count & -kRows;
-  if (whole != 0) loop(dots, weights, sums, sums + whole);
-  if (whole == count) return;
-  if (kSmallCode || loop != one_unwidened_by_four) {
-    return add_up_singly(loop, dots, weights, sums, whole, count);
+  TARN_INLINE_FOR_SPEED void prepare_sums(const Matmul& m, int32_t first, int32_t first_group) {
+    const uint8_t* row = m.weights + first * m.weight_step;
+    for (int32_t i = 0; i < count_; ++i, row += m.weight_step) {
+      channels_[i].bias = 0;
+      channels_[i].first_weights =
+          first_group < 0 ? last_group(row, m.depth) : load<uint32_t>(row, first_group);
+    }
   }
-  for (int32_t i = whole; i < count; ++i)
-    sums[i] = dot_unwidened(dots, weights + i * dots.weight_stride);
-}
 
-// Up to three bytes, with zeros after them.
-TARN_NOINLINE uint32_t padded(const uint8_t* bytes, int32_t count) {
-  uint32_t word = 0;
-  while (count != 0) word = word << 8 | bytes[--count];
-  return word;
+  TARN_INLINE void prepare_outputs(const Matmul& m, int32_t first) {
+    const Channels c = m.channels.from(first);
+    const int32_t depth = m.depth;
+    const int32_t row_stride = row_stride_;
+    const uint8_t* row = m.weights + first * row_stride;
+    const uint8_t* const biases =
+        c.bias != nullptr ? c.bias : reinterpret_cast<const uint8_t*>(kNoBiases);
+    const auto prepare = [&](auto multiplier_of, auto first_weights_of)
+        __attribute__((always_inline)) {
+      const int32_t count = count_;
+      for (int32_t i = 0; i < count; ++i, row += row_stride) {
+        channels_[i] = {load<int32_t>(biases, i), first_weights_of(row), Shrink(multiplier_of(i))};
+      }
+    };
+    if (c.per_channel && depth >= kGroupDepth) {
+      prepare(
+          [&](int32_t i) {
+            return Multiplier{load<int32_t>(c.multipliers, i), c.shifts[i]};
+          },
+          [&](const uint8_t* of) { return last_group(of, depth); });
+    } else {
+      prepare([&](int32_t i) { return c.multiplier(i); },
+              [&](const uint8_t* of) { return last_group(of, depth); });
+    }
+  }
+
+  // `count` channels from `first`, of pairs that lie one after another. One channel serves as both
+  // of a pair, and so writes two outputs.
+  TARN_INLINE_FOR_SPEED void run(void (*loop)(const Frame&), int32_t first, int32_t count,
+                                 const uint8_t* patches, int32_t pairs, uint8_t* out,
+                                 int32_t out_stride) {
+    frame_.channels = channels_ + first;
+    frame_.channels_end = frame_.channels + max(count, int32_t{2});
+    frame_.rows[0] = first_row_ + first * row_stride_;
+    frame_.rows[1] = frame_.rows[0] + (count == 1 ? 0 : row_stride_);
+    frame_.row_end = frame_.rows[0] + round_bytes_;
+    frame_.two_rows = 2 * row_stride_;
+    frame_.patches = patches + patch_offset_;
+    frame_.patches_end = frame_.patches + pairs * pair_bytes_;
+    frame_.out = frame_.first_out = out;
+    frame_.out_stride = out_stride;
+    loop(frame_);
+  }
+
+  // The sums of one pair of pixels. An odd count writes one more.
+  TARN_INLINE_FOR_SPEED void add_up(const uint8_t* pair, SumRow (&sums)[2]) {
+    for (int32_t first = 0; first < count_;) {
+      const int32_t count = max((count_ - first) & -2, int32_t{1});
+      run(write_sums, first, count, pair, 1, reinterpret_cast<uint8_t*>(sums[0] + first),
+          sizeof(SumRow));
+      first += count;
+    }
+  }
+
+ private:
+  Frame frame_;
+  int32_t count_;
+  int32_t row_stride_;
+  int32_t patch_offset_;
+  int32_t pair_bytes_;
+  uintptr_t first_row_;
+  int32_t round_bytes_;
+  Channel channels_[kChannelsInBlock];
+};
+
+// The usual case, in which the loop requantises too. An odd channel is done with the one before it.
+TARN_NOINLINE void multiply_to_int8(const Matmul& m) {
+  ChannelBlock block;
+  for (int32_t done = 0; done < m.channel_count;) {
+    const int32_t first = min(done, m.channel_count - 2);
+    const int32_t count = min(m.channel_count - first, kChannelsInBlock) & -2;
+    block.choose(m, first, count, -1, regular_groups(m.depth));
+    block.prepare_outputs(m, first);
+    block.run(write_int8, 0, count, m.patches, m.pixels / 2, m.out + first, m.out_step);
+    done = first + count;
+  }
+  if (!is_whole_range<int8_t>(m.channels.limits)) {
+    clamp_outputs<int8_t>({nullptr, m.out, 1, m.pixels & -2, m.channel_count, 0, 0, 0, m.out_step},
+                          m.channels.limits);
+  }
 }
 
 template <class T>
-void multiply(const Matmul& m, bool widened) {
+TARN_NOINLINE void multiply_through_sums(const Matmul& m) {
+  ChannelBlock block;
   Sums<T> sums(m.channels, m.raw_sums);
-  const bool shallow = m.depth < 4;
-  uint32_t shallow_rows[kSumChannels];
-  uint32_t shallow_patch;
-  Dots dots{nullptr, shallow ? 4 : m.weight_step, 0, shallow ? 4 : m.depth};
-  for (int32_t first = 0; first < m.channel_count; first += kSumChannels) {
-    const int32_t count = min(m.channel_count - first, kSumChannels);
+  for (int32_t first = 0; first < m.channel_count; first += kChannelsInBlock) {
+    const int32_t count = min(m.channel_count - first, kChannelsInBlock);
+    block.choose(m, first, count, -1, regular_groups(m.depth));
+    block.prepare_sums(m, first, -1);
     sums.choose_channels(first, count);
-    const uint8_t* weights = m.weights + first * m.weight_step;
-    if (shallow) {
-      for (int32_t i = 0; i < count; ++i) {
-        shallow_rows[i] = padded(weights + i * m.weight_step, m.depth);
-      }
-      weights = reinterpret_cast<const uint8_t*>(shallow_rows);
-    }
-    const uint8_t* patch = m.patches;
-    uint8_t* out = m.out;
-    int32_t left = m.pixels;
-    // To save the one-pixel loop, small code runs an odd last pixel as both pixels of a pair.
-    for (; widened && left >= (kSmallCode ? 1 : 2);
-         left -= 2, patch += 2 * m.patch_step, out += 2 * m.out_step) {
-      const bool alone = kSmallCode && left == 1;
-      dots.patch = patch;
-      dots.other = reinterpret_cast<uintptr_t>(alone ? patch : patch + m.patch_step);
-      add_up<2>(two_by_two, dots, weights, sums.of_pixel[0], count);
-      alone ? sums.template write<1>(out) : sums.template write<2>(out, m.out_step);
-    }
-    for (; left > 0; --left, patch += m.patch_step, out += m.out_step) {
-      dots.patch = patch;
-      dots.other = in_both_halves(-m.channels.input_zero_point);
-      if (shallow && !widened) {
-        shallow_patch = padded(patch, m.depth);
-        dots.patch = reinterpret_cast<const uint8_t*>(&shallow_patch);
-      }
-      add_up<4>(widened && !kSmallCode ? one_by_four : one_unwidened_by_four, dots, weights,
-                sums.of_pixel[0], count);
-      sums.template write<1>(out);
+    for (int32_t pixel = 0; pixel + 2 <= m.pixels; pixel += 2) {
+      block.add_up(m.patches + pixel * m.patch_step, sums.of_pixel);
+      sums.template write<2>(m.out + pixel * m.out_step, m.out_step);
     }
   }
 }
 
-constexpr int32_t widened_index(int32_t k) { return (k & ~3) | (k >> 1 & 1) | (k << 1 & 2); }
+// Sums of int16 that need 64 bits go in pieces of the depth, each of which fits 32.
+TARN_NOINLINE void multiply_in_pieces(const Matmul& m) {
+  constexpr int32_t kChannels = 16;
+  constexpr int32_t kGroups = kMaxInt16Depth / kGroupDepth;
+  const int32_t regular = regular_groups(m.depth);
+  ChannelBlock block;
+  SumRow piece[2];
+  for (int32_t pixel = 0; pixel + 2 <= m.pixels; pixel += 2) {
+    for (int32_t first = 0; first < m.channel_count; first += kChannels) {
+      const int32_t count = min(m.channel_count - first, kChannels);
+      int64_t sums[2][kChannels] = {};
+      for (int32_t group = -1; group < regular; group += kGroups) {
+        block.choose(m, first, count, group, min(regular - group, kGroups) - 1);
+        block.prepare_sums(m, first, group);
+        block.add_up(m.patches + pixel * m.patch_step, piece);
+        for (int32_t i = 0; i < 2 * count; ++i) sums[i & 1][i >> 1] += piece[i & 1][i >> 1];
+      }
+      for (int32_t i = 0; i < 2 * count; ++i) {
+        portable::store_products<int16_t>(m.channels, m.raw_sums,
+                                          m.out + (pixel + (i & 1)) * m.out_step, first + (i >> 1),
+                                          sums[i & 1][i >> 1]);
+      }
+    }
+  }
+}
+
+Matmul last_pixel_of(Matmul m) {
+  m.patches += (m.pixels - 1) * m.patch_step;
+  m.out += (m.pixels - 1) * m.out_step;
+  m.pixels = 1;
+  return m;
+}
 
 }  // namespace
 
 template <class T>
-void im2col_widened(const Block& block, int32_t zero_point) {
-  const uint32_t minus_zero = in_both_halves(-zero_point);
-  const int32_t bytes = block.lanes * kBytes<T>;
-  const auto widened = [zero_point](const uint8_t* in, int32_t index) {
-    return static_cast<int16_t>(load<T>(in, index) - zero_point);
-  };
-  portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
-    // Patches start at multiples of 8 bytes, so an address tells its place in a group of four.
-    int32_t k = static_cast<int32_t>(reinterpret_cast<uintptr_t>(out) / 2 % 4);
-    auto* group = reinterpret_cast<int16_t*>(out) - k;
-    const uint8_t* const end = in + bytes;
-    if (k != 0) {
-      for (; k < 4 && in != end; ++k, in += sizeof(T)) group[widened_index(k)] = widened(in, 0);
-      group += 4;
-    }
-    for (; end - in >= 4 * kBytes<T>; in += 4 * sizeof(T), group += 4) {
-      using Word __attribute__((may_alias)) = uint32_t;
-      const auto first = load<uint32_t>(in);
-      const auto last = load<uint32_t>(in, kBytes<T> - 1);
-      reinterpret_cast<Word*>(group)[0] =
-          kSame<T, int8_t> ? add_even_int8(minus_zero, first) : low_halves(first, last);
-      reinterpret_cast<Word*>(group)[1] =
-          kSame<T, int8_t> ? add_odd_int8(minus_zero, first) : high_halves(first, last);
-    }
-    if (end - in > 0) group[0] = widened(in, 0);
-    if (end - in > kBytes<T>) group[2] = widened(in, 1);
-    if (end - in > 2 * kBytes<T>) group[1] = widened(in, 2);
-  });
+void multiply_pairs(const Matmul& m) {
+  if (m.pixels >= 2) {
+    const bool is_usual = m.channels.shrinks && !m.raw_sums && m.channel_count >= 2;
+    !kSmallCode&& kSame<T, int8_t>&& is_usual ? multiply_to_int8(m) : multiply_through_sums<T>(m);
+  }
+  if (m.pixels % 2 != 0) multiply_singly<T, kWidensLonePixel<int8_t>>(last_pixel_of(m));
 }
 
-template void im2col_widened<int8_t>(const Block&, int32_t);
-template void im2col_widened<int16_t>(const Block&, int32_t);
-
-void multiply_widened(const Matmul& m) { multiply<int8_t>(m, true); }
-
-void multiply_unwidened(const Matmul& m) { multiply<int8_t>(m, false); }
-
-void multiply_widened_to_int16(const Matmul& m) { multiply<int16_t>(m, true); }
-
-void multiply_unwidened_to_int16(const Matmul& m) { multiply<int16_t>(m, false); }
+template void multiply_pairs<int8_t>(const Matmul&);
+template void multiply_pairs<int16_t>(const Matmul&);
 
 void multiply_int16(const Matmul& m) {
-  constexpr auto kNarrow = [](const Matmul& narrow) { multiply<int16_t>(narrow, true); };
-  m.channels.wide ? portable::multiply_wide(m, kNarrow) : kNarrow(m);
+  if (m.pixels >= 2) m.channels.wide ? multiply_in_pieces(m) : multiply_through_sums<int16_t>(m);
+  if (m.pixels % 2 == 0) return;
+  constexpr auto kNarrow = multiply_singly<int16_t, true>;
+  m.channels.wide ? portable::multiply_wide(last_pixel_of(m), kNarrow) : kNarrow(last_pixel_of(m));
 }
 
 void multiply_int16_by_int16(const Matmul& m) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tarn/backends/arm_dsp/detect.h"
+#include "tarn/backends/arm_dsp/lstm_cells.h"
 #include "tarn/backends/host_stub.h"
 #include "tarn/backends/selection.h"
 
@@ -10,8 +11,6 @@ namespace tarn::arm_dsp {
 template <class T>
 void filter(const Fir& fir);
 void combine_fours(const Butterflies& pass);
-template <class T>
-void update_cells(const LstmCells& job);
 
 template <class T>
 using Filters = Entry<SignalLoops, SignalOp::kFir, T, T, TARN_LOOP(ARM_DSP, filter<T>)>;

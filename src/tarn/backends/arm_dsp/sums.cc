@@ -77,16 +77,22 @@ void Sums<T>::write_usual(uint8_t* out, int32_t stride) const {
 }
 
 template <class T>
-void Sums<T>::clamp_outputs(int32_t pixels, uint8_t* out, int32_t stride) const {
-  const ClampRange clamp_range = channels_.limits;
-  const int32_t count = count_;
-  for (; pixels != 0; --pixels, out += stride) {
-    for (int32_t i = 0; i < count; ++i) {
-      store(out, i,
-            static_cast<T>(clamp<int32_t>(load<T>(out, i), clamp_range.low, clamp_range.high)));
-    }
-  }
+void clamp_outputs(const Block& block, ClampRange clamp_range) {
+  constexpr int32_t kInWord = 4 / kBytes<T>;
+  const uint32_t low = in_all_lanes(static_cast<T>(clamp_range.low));
+  const uint32_t high = in_all_lanes(static_cast<T>(clamp_range.high));
+  const auto held = [=](uint32_t x) { return extreme<T, false>(extreme<T, true>(x, low), high); };
+  const int32_t lanes = block.lanes;
+  const int32_t words = kSmallCode ? 0 : lanes / kInWord;
+  portable::for_each_pixel(block, [&](const uint8_t* /*in*/, uint8_t* out) {
+    for (int32_t i = 0; i < words; ++i) store(out, i, held(load<uint32_t>(out, i)));
+    for (int32_t i = words * kInWord; i < lanes; ++i)
+      store(out, i, static_cast<T>(held(load<T>(out, i))));
+  });
 }
+
+template void clamp_outputs<int8_t>(const Block&, ClampRange);
+template void clamp_outputs<int16_t>(const Block&, ClampRange);
 
 template <class T>
 void Sums<T>::write_carefully(int32_t pixels, uint8_t* out, int32_t stride) const {

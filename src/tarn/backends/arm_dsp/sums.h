@@ -14,6 +14,18 @@ using SumRow = int32_t[kSumChannels + 4];
 
 inline constexpr int32_t kNoBiases[kSumChannels] = {};
 
+// Clamps a block's outputs where they lie. Converters choose scales for which saturation already
+// applies the activation, so this is rare.
+template <class T>
+void clamp_outputs(const Block& block, ClampRange clamp_range);
+
+// Shrink::twice and then saturated_half, in assembly.
+// clang-format off
+#define TARN_TO_INT8(x, doubled, bits, addend)                                   \
+  "smmlar " x ", " x ", " doubled ", " x "\n add " x ", " x ", " x ", asr #31\n" \
+  "asrs " x ", " bits "\n qadd " x ", " x ", " addend "\n ssat " x ", #8, " x ", asr #1\n"
+// clang-format on
+
 // The sums of one or two pixels, for a run of channels. T is the type of the outputs.
 template <class T>
 class Sums {
@@ -47,7 +59,8 @@ class Sums {
     } else {
       write_rounding<kPixels, false>(out, stride);
     }
-    if (narrow_) clamp_outputs(kPixels, out, stride);
+    if (narrow_)
+      clamp_outputs<T>({nullptr, out, 1, kPixels, count_, 0, 0, 0, stride}, channels_.limits);
   }
 
   SumRow of_pixel[2];
@@ -61,8 +74,6 @@ class Sums {
 
   template <int32_t kPixels, bool kOnce, bool kPerChannel>
   void write_usual(uint8_t* out, int32_t stride) const;
-  // Converters choose scales for which saturation already applies the activation, so this is rare.
-  void clamp_outputs(int32_t pixels, uint8_t* out, int32_t stride) const;
   void write_carefully(int32_t pixels, uint8_t* out, int32_t stride) const;
 
   const Channels& channels_;

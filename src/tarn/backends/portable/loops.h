@@ -24,6 +24,11 @@ TARN_INLINE T to_quantized(int32_t value, int32_t zero_point, ClampRange clamp_r
                         zero_point);
 }
 
+constexpr bool clamps_floats(ClampRange clamp_range) {
+  constexpr int32_t kInfinity = 0x7F800000;
+  return clamp_range.low != (INT32_MIN | kInfinity) || clamp_range.high != kInfinity;
+}
+
 TARN_INLINE float clamp_float(float value, ClampRange clamp_range) {
   return clamp(value, clamp_range.float_low(), clamp_range.float_high());
 }

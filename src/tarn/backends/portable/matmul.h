@@ -1,6 +1,7 @@
 // Portable matrix products, and the pieces that tuned ones share.
 #pragma once
 
+#include "tarn/backends/portable/copy.h"
 #include "tarn/backends/portable/weighted.h"
 #include "tarn/backends/selection.h"
 
@@ -9,8 +10,7 @@ namespace tarn::portable {
 // im2col, for patches that keep the elements' type and zero point.
 template <class T>
 void im2col(const Block& block, int32_t /*zero_point*/) {
-  const size_t bytes = block.lanes * sizeof(T);
-  for_each_pixel(block, [bytes](const uint8_t* in, uint8_t* out) { memcpy(out, in, bytes); });
+  copy_pixels(block, block.lanes * kBytes<T>);
 }
 
 // MatmulLoops::fold_bias for int8, in plain C++, so that a host can run it for any device.

@@ -116,11 +116,11 @@ Status decode_output(Operation& op) {
                    op.output.name);
   }
   AheadOfTime* const host = op.graph.ahead_of_time();
-  if (uint8_t* const room = host != nullptr ? host->room_to_expand(op.output.bytes()) : nullptr) {
+  const bool expands = host != nullptr && host->expands_weights;
+  if (uint8_t* const room = expands ? host->room_for_constant(op.output.bytes()) : nullptr) {
     expand(room);
     Tensor constant = op.output;
-    constant.data = constant.values = room;
-    constant.source = Source::constant(static_cast<int32_t>(room - op.model));
+    op.set_constant(&constant, room);
     op.emit_alias(constant);
     op.chooser.set_method("expanded when compiled");
     return {};

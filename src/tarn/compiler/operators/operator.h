@@ -15,6 +15,7 @@ constexpr int32_t kMaxParamsBytes = 256;
 // What the plan allows an operator to spend on speed.
 struct Budget {
   int32_t scratch_bytes = 0;
+  bool is_for_speed = false;
   bool pack_weights = false;
   bool keeps_tables = false;  // If not, they may be filled for every inference.
   bool roomy = false;         // If not, scratch also keeps in proportion to the tensors.
@@ -108,6 +109,16 @@ class Operation {
   }
   int32_t offset_for_tables(const uint8_t* data) const { return graph.offset_for_tables(data); }
   bool is_ahead_of_time() const { return graph.ahead_of_time() != nullptr; }
+  // Gives a tensor elements that lie in AheadOfTime::room_for_constant.
+  void set_constant(Tensor* tensor, const uint8_t* data) const {
+    tensor->data = tensor->values = data;
+    tensor->source = Source::constant(static_cast<int32_t>(data - model));
+  }
+  // Always true on a device, where flash isn't the compiler's to spend.
+  bool may_spend_flash(FlashRequest::Use use, int64_t bytes, int64_t cycles) const {
+    return !is_ahead_of_time() ||
+           graph.ahead_of_time()->grants({graph.operator_index, use, bytes, cycles});
+  }
 
   // ---- Emitting. The last step writes the output. With none, the output is the first input. ----
 

@@ -1,4 +1,5 @@
 // CONV_2D, DEPTHWISE_CONV_2D and TRANSPOSE_CONV.
+#include "tarn/compiler/operators/constant_channels.h"
 #include "tarn/compiler/operators/weighted.h"
 #include "tarn/compiler/operators/weighted_layer.h"
 #include "tarn/kernels/convolution/convolution.h"
@@ -36,6 +37,64 @@ Status check_convolution(Operation& op, WeightedLayer& layer, const Shape& input
   return layer.check_weights(4);
 }
 
+// With `transposes`, the weights' shape is the usual one, but they are stored with the channels
+// last.
+Status emit_product(Operation& op, WeightedLayer& layer, const Window& window, bool transposes) {
+  const Shape& weights = op.inputs[1].shape;
+  const int32_t depth = weights.count() / weights[0];
+  auto& p = layer.emit<ConvolutionParams>(kConvolutionKernel, kStagedConvolutionKernel,
+                                          WeightAxis::kColumns, depth);
+  p.input_channels = op.inputs[0].shape[3];
+  p.window = window;
+  p.matmul.transposes_weights = transposes;
+  TARN_TRY(layer.read_requantization(0, depth, p.matmul.requantization));
+  TARN_TRY(layer.prepare_matmul(p.matmul, window.output_extent(1).count(), depth,
+                                depth == weights[3], true));
+  return layer.finish();
+}
+
+Status emit_convolution(Operation& op, WeightedLayer& layer, const Window& window,
+                        bool transposes) {
+  ConstantChannels constant_channels;
+  bool has_constants = false;
+  AheadOfTime* const host = op.graph.ahead_of_time();
+  if (host != nullptr && !host->skips_passes && !transposes) {
+    const Shape& weights = op.inputs[1].shape;
+    Requantization requantization;
+    TARN_TRY(layer.read_requantization(0, weights.count() / weights[0], requantization));
+    has_constants = constant_channels.remove(op, *host, requantization);
+  }
+  TARN_TRY(emit_product(op, layer, window, transposes));
+  return TARN_AHEAD_OF_TIME && has_constants ? constant_channels.insert(op) : Status{};
+}
+
+// With one input channel, a depthwise convolution is an ordinary one, whose micro-kernels are
+// better at large windows.
+bool is_better_as_product(const Operation& op, int32_t taps) {
+  constexpr int32_t kFewestTaps = 16;
+  constexpr int32_t kFewestChannels = 4;
+  const Tensor& weights = op.inputs[1];
+  return !op.budget.wants_small_code() && op.inputs[0].shape[3] == 1 && taps >= kFewestTaps &&
+         weights.shape[3] >= kFewestChannels && is_quantized(op.inputs[0].type) &&
+         weights.data != nullptr && weights.packing == Packing::kNone &&
+         (weights.scales.size == 1 || weights.quantized_dimension == 3);
+}
+
+Status emit_as_product(Operation& op, WeightedLayer& layer, const Window& window) {
+  Tensor& weights = op.inputs[1];
+  const int32_t channels = weights.shape[3];
+  swap(weights.shape.dims[0], weights.shape.dims[3]);
+  weights.quantized_dimension = 0;
+  uint8_t* const room = op.is_ahead_of_time()
+                            ? op.graph.ahead_of_time()->room_for_constant(weights.bytes())
+                            : nullptr;
+  if (room != nullptr) {
+    transpose_weights(weights.data, weights.bytes() / channels, channels, room);
+    op.set_constant(&weights, room);
+  }
+  return emit_convolution(op, layer, window, room == nullptr);
+}
+
 }  // namespace
 
 Status convolution(Operation& op) {
@@ -50,15 +109,9 @@ Status convolution(Operation& op) {
                    "groups, each with as many outputs",
                    input_channels, weights);
   }
-  const int32_t depth = weights.count() / weights[0];
-  auto& p = layer.emit<ConvolutionParams>(kConvolutionKernel, kStagedConvolutionKernel,
-                                          WeightAxis::kColumns, depth);
-  p.input_channels = input_channels;
-  TARN_TRY(read_window(op, kDilation, weights[0], p.window));
-  TARN_TRY(layer.read_requantization(0, depth, p.matmul.requantization));
-  TARN_TRY(layer.prepare_matmul(p.matmul, p.window.output_extent(1).count(), depth,
-                                depth == weights[3], true));
-  return layer.finish();
+  Window window;
+  TARN_TRY(read_window(op, kDilation, weights[0], window));
+  return emit_convolution(op, layer, window, false);
 }
 
 Status depthwise_convolution(Operation& op) {
@@ -78,13 +131,16 @@ Status depthwise_convolution(Operation& op) {
   if (taps > kMaxTaps) {
     return op.fail(Code::kUnsupported, "the filter has % taps, and the limit is %", taps, kMaxTaps);
   }
+  Window window;
+  TARN_TRY(read_window(op, kDilation, weights[3], window));
+  if (is_better_as_product(op, taps)) return emit_as_product(op, layer, window);
   auto& p = layer.emit<DepthwiseParams>(kDepthwiseKernel, kStagedDepthwiseKernel,
                                         WeightAxis::kChannels, taps);
   p.depth_multiplier = weights[3] / input_channels;
-  TARN_TRY(read_window(op, kDilation, weights[3], p.window));
+  p.window = window;
   TARN_TRY(layer.read_requantization(3, taps, p.requantization));
-  TARN_TRY(layer.prepare_depthwise(p.requantization, taps, p.depth_multiplier));
-  return layer.finish("indirection buffer");
+  TARN_TRY(layer.prepare_depthwise(p));
+  return layer.finish();
 }
 
 Status transpose_convolution(Operation& op) {

@@ -1,5 +1,6 @@
 #include "tarn/compiler/operators/weighted_layer.h"
 
+#include "tarn/compiler/operators/sum_bounds.h"
 #include "tarn/kernels/core/clamp_range.h"
 
 namespace tarn::ops {
@@ -165,6 +166,18 @@ Status WeightedLayer::read_requantization(int32_t channel_axis, int32_t depth, R
   return {};
 }
 
+bool WeightedLayer::may_spend_on_packing(const Requantization& w, const MatmulKind& kind) const {
+  const MatmulLoops* const k = Chooser(op_.chooser).choose(&Backend::matmul, kind);
+  if (k == nullptr || k->pack == nullptr) return true;
+  const int64_t panel =
+      int64_t{round_up(kind.depth, k->depth_multiple)} * k->panel_row_bytes + k->panel_extra_bytes;
+  const int64_t plain =
+      weights_.bytes() + (bias_ != nullptr ? bias_->bytes() : 0) + w.table_bytes();
+  return op_.may_spend_flash(FlashRequest::Use::kPackedWeights,
+                             divide_up(kind.channels, k->panel_channels) * panel - plain,
+                             op_.multiply_accumulates / 4);
+}
+
 Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t depth,
                                      bool input_is_patches, bool in_place) const {
   const bool constant = in_place && weights_.data != nullptr && !needs_staging() && !has_fed_bias();
@@ -173,7 +186,8 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
                   offset ? 1 : pixels,
                   depth,
                   m.requantization.channel_count,
-                  constant && !offset && op_.budget.pack_weights && !op_.budget.wants_small_code(),
+                  constant && !offset && !m.transposes_weights && op_.budget.pack_weights &&
+                      !op_.budget.wants_small_code(),
                   constant,
                   kHasInt16 && weights_.type == Type::kInt16};
   if (TARN_STREAMING && constant && !op_.budget.keeps_tables) {
@@ -184,23 +198,42 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
     op_.cost_without_tables = pixels > 1 ? weights : weights / 3;
     kind.may_fold_bias = pixels > 1;
   }
+  int32_t scratch_bytes = op_.budget.scratch_bytes;
+  if (op_.is_ahead_of_time() && kind.may_pack) {
+    kind.bounded_sums = has_bounded_sums(m.requantization, weights_.data, depth);
+    kind.may_pack = may_spend_on_packing(m.requantization, kind);
+    // A compiled program has no records in RAM, and can spare some of that to share each pass over
+    // its weights among more pixels.
+    if (op_.budget.is_for_speed && !op_.budget.roomy) scratch_bytes *= 3;
+  }
   const MatmulLoops* micro_kernel = nullptr;
-  TARN_TRY(m.prepare(kind, input_is_patches, op_.budget.scratch_bytes, op_.chooser, &micro_kernel));
+  TARN_TRY(m.prepare(kind, input_is_patches, scratch_bytes, op_.chooser, &micro_kernel));
   op_.set_micro_kernels(micro_kernel);
   op_.set_table_filler(kMatmulTables, micro_kernel);
-  if (m.is_packed()) op_.read_only_for_tables(1);
+  if (m.is_packed() || m.transposes_weights) op_.read_only_for_tables(1);
   if (!m.is_packed() && !m.precomputes_bias) keep_bias(m.requantization);
   return {};
 }
 
-Status WeightedLayer::prepare_depthwise(Requantization& w, int32_t taps,
-                                        int32_t depth_multiplier) const {
-  const DepthwiseLoop* const micro_kernel =
-      op_.chooser.choose(&Backend::depthwise, DepthwiseKind{w.element, taps, depth_multiplier});
+Status WeightedLayer::prepare_depthwise(DepthwiseParams& p) const {
+  Requantization& w = p.requantization;
+  const bool may_be_planar = !op_.budget.wants_small_code() && !needs_staging();
+  const int32_t length = may_be_planar ? planar_line_length(p, op_.budget.scratch_bytes) : 0;
+  const DepthwiseLoop* const micro_kernel = op_.chooser.choose(
+      &Backend::depthwise,
+      DepthwiseKind{w.element, p.window.y.taps * p.window.x.taps, p.depth_multiplier,
+                    length == 0 ? 0 : w.channel_count, length});
+  if (micro_kernel == nullptr) return kNoMicroKernel;
+  keep_bias(w);
+  op_.chooser.set_method("indirection buffer");
+  if (length != 0 && micro_kernel->convolve_planes != nullptr) {
+    const PlanarDepthwiseParams planar{p, planar_scratch_bytes(p, op_.budget.scratch_bytes)};
+    op_.emit<PlanarDepthwiseParams>(kPlanarDepthwiseKernel, input_, weights_) = planar;
+    op_.chooser.set_method("by planes");
+  }
   op_.set_micro_kernels(micro_kernel);
   op_.set_table_filler(kRequantizationTable);
-  keep_bias(w);
-  return micro_kernel == nullptr ? kNoMicroKernel : Status{};
+  return {};
 }
 
 Status WeightedLayer::finish(const char* method) {

@@ -4,6 +4,7 @@
 
 #include "tarn/compiler/operators/operator.h"
 #include "tarn/kernels/convolution/matmul.h"
+#include "tarn/kernels/convolution/planar_depthwise.h"
 #include "tarn/kernels/convolution/stored_weights.h"
 
 namespace tarn::ops {
@@ -57,7 +58,7 @@ class WeightedLayer {
   // `in_place` says that the micro-kernels read one matrix of weights, where it lies.
   Status prepare_matmul(MatmulParams& m, int32_t pixels, int32_t depth, bool input_is_patches,
                         bool in_place) const;
-  Status prepare_depthwise(Requantization& w, int32_t taps, int32_t depth_multiplier) const;
+  Status prepare_depthwise(DepthwiseParams& p) const;
 
   // Completes the emitted step, once its micro-kernel is selected.
   Status finish(const char* method = nullptr);
@@ -72,6 +73,7 @@ class WeightedLayer {
   Status read_bias(Requantization& w) const;
   void keep_bias(Requantization& w) const;
   void choose_int16_sums(int32_t depth, Requantization& w) const;
+  bool may_spend_on_packing(const Requantization& w, const MatmulKind& kind) const;
   Status check_scales(int32_t channel_axis) const;
   void set_multipliers(Requantization& w) const;
 

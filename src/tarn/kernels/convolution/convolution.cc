@@ -15,7 +15,7 @@ class RowIm2col {
         window_(window),
         in_(in),
         inputs_(inputs),
-        tap_bytes_(inputs.size() * m.patch_element_bytes()),
+        tap_bytes_(inputs.size() * size_of(m.gathered())),
         // Without dilation or groups, the taps of a window's row are one run of memory.
         runs_(window.x.dilation == 1 && in.column_stride == inputs.size() * in.element_bytes),
         block_{nullptr,
@@ -26,7 +26,7 @@ class RowIm2col {
                window.y.dilation < window.y.input ? window.y.dilation * in.row_stride : 0,
                window.x.stride * in.column_stride,
                window.x.taps * tap_bytes_,
-               m.patch_bytes(m.depth)} {}
+               m.gathered_bytes()} {}
 
   int32_t patch_bytes() const { return block_.out_pixel_step; }
 
@@ -135,6 +135,22 @@ TARN_INLINE void convolve_pixels(const ConvolutionParams& p, const Operands& ope
   }
 }
 
+bool is_one_column(const Window& window, const Operands& operands) {
+  return window.x.input == 1 && window.x.taps == 1 && window.batches == 1 && window.y.output > 1 &&
+         operands.inputs[0].line_buffer_rows == 0 && operands.output.line_buffer_rows == 0;
+}
+
+// Each row has a cost of its own, so a signal whose time is its height is taken as one row.
+TARN_NOINLINE void convolve_column(const ConvolutionParams& p, const Operands& operands,
+                                   Range inputs, const Region& region, Matmul& product) {
+  Operands turned = operands;
+  turned.inputs[0] = operands.inputs[0].transposed();
+  turned.output = operands.output.transposed();
+  product.out_step = turned.output.column_stride;
+  convolve_patches(p.matmul, {1, p.window.x, p.window.y}, turned, inputs,
+                   {region.columns, region.rows, region.channels}, product);
+}
+
 Status run(const void* params, const Operands& operands, const Work& work) {
   const ConvolutionParams& p = params_of(params);
   const int32_t inputs = p.group_inputs();
@@ -146,6 +162,8 @@ Status run(const void* params, const Operands& operands, const Work& work) {
     product.out_step = operands.output.column_stride;
     if (inputs == p.matmul.depth) {
       convolve_pixels(p, operands, group * inputs, region, product);
+    } else if (!kSmallCode && is_one_column(p.window, operands)) {
+      convolve_column(p, operands, {group * inputs, (group + 1) * inputs}, region, product);
     } else {
       convolve_patches(p.matmul, p.window, operands, {group * inputs, (group + 1) * inputs}, region,
                        product);
@@ -163,16 +181,23 @@ void convolve_patches(const MatmulParams& m, const Window& window, const Operand
                       Range inputs, const Region& region, Matmul& product) {
   const auto& micro_kernel = operands.micro_kernel<MatmulLoops>();
   const View& out = operands.output;
-  uint8_t* const scratch = operands.scratch;
   RowIm2col im2col(m, micro_kernel, window, operands.inputs[0], inputs);
-  product.patches = scratch;
-  product.patch_step = im2col.patch_bytes();
+  const int32_t step = im2col.patch_bytes();
+  uint8_t* const patches = operands.scratch + m.scratch_bytes() - m.patch_count * step;
+  product.patches = operands.scratch;
+  product.patch_step = m.patch_bytes(m.depth);
   product.pixels = 0;
-  if (product.patch_step != m.depth * m.patch_element_bytes()) {
-    m.clear_patches(scratch, m.patch_count * product.patch_step);
+  if (!m.has_plain_patches && step != m.depth * size_of(m.patch)) {
+    m.clear_patches(patches, m.patch_count * step);
   }
   const auto flush = [&] {
-    if (product.pixels != 0) micro_kernel.multiply(product);
+    if (product.pixels == 0) return;
+    if (m.has_plain_patches) {
+      micro_kernel.pack_patches(
+          {patches, operands.scratch, 1, product.pixels, m.depth, 0, step, 0, product.patch_step},
+          m.requantization.input_zero_point);
+    }
+    micro_kernel.multiply(product);
     product.pixels = 0;
   };
   const uint8_t* last_output = nullptr;
@@ -186,7 +211,7 @@ void convolve_patches(const MatmulParams& m, const Window& window, const Operand
         product.out = outputs + (column - region.columns.begin) * product.out_step;
       const Range columns =
           window.x.alike(column, min(region.columns.end, column + m.patch_count - product.pixels));
-      im2col.copy_patches(columns, scratch + product.pixels * product.patch_step);
+      im2col.copy_patches(columns, patches + product.pixels * step);
       product.pixels += columns.size();
       column = columns.end;
       if (product.pixels == m.patch_count) flush();

@@ -43,7 +43,7 @@ const uint8_t* offset_biases(const FullyConnectedParams& p, const Matmul& produc
   int32_t sum = -product.depth * m.requantization.input_zero_point;
   for (int32_t k = 0; k < product.depth; ++k) sum += load<int8_t>(inputs, k);
   const uint32_t excess = static_cast<uint32_t>(sum) * static_cast<uint32_t>(p.weight_zero_point);
-  uint8_t* const copy = scratch + m.patch_count * m.patch_bytes(m.depth);
+  uint8_t* const copy = scratch + m.scratch_bytes();
   const int32_t count = product.channel_count;
   for (int32_t i = 0; i < count; ++i) {
     store(copy, i, (biases == nullptr ? 0 : load<uint32_t>(biases, i)) - excess);

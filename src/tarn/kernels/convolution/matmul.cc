@@ -1,5 +1,7 @@
 #include "tarn/kernels/convolution/matmul.h"
 
+#include "tarn/backends/portable/copy.h"
+
 namespace tarn {
 namespace {
 
@@ -39,14 +41,23 @@ void fill_tables(const TableSources& sources, uint8_t* tables) {
 
   uint8_t* const table = tables + m.precomputed_bias_bytes();
   m.requantization.fill_table(sources.constants, table);
-  if (!m.precomputes_bias) return;
   all.weights = sources.weights;
+  if (!kSmallCode && m.transposes_weights) {
+    uint8_t* const transposed = tables + m.transposed_weights_offset();
+    transpose_weights(sources.weights, m.depth, m.requantization.channel_count, transposed);
+    all.weights = transposed;
+  }
+  if (!m.precomputes_bias) return;
   all.channel_count = m.requantization.channel_count;
   all.channels = m.requantization.channels_from(0, sources.constants, table);
   micro_kernel.fold_bias(all, tables);
 }
 
 }  // namespace
+
+void transpose_weights(const uint8_t* from, int32_t depth, int32_t channels, uint8_t* to) {
+  portable::copy_pixels({from, to, channels, depth, 1, 1, channels, depth, 1}, 1);
+}
 
 Status MatmulParams::prepare(MatmulKind kind, bool input_is_patches, int32_t scratch_limit,
                              Chooser& chooser, const MatmulLoops** micro_kernel) {
@@ -78,15 +89,21 @@ Status MatmulParams::prepare(MatmulKind kind, bool input_is_patches, int32_t scr
   if (!kSmallCode && k.enough_pixels != 0) {
     scratch_limit = min(scratch_limit, max(k.enough_pixels * patch_bytes(depth), kSmallPatchBytes));
   }
-  const int32_t blocks = min(scratch_limit, kMaxPatchBytes) / (patch_bytes(depth) * k.pixel_block);
-  patch_count = clamp(kind.pixels, int32_t{1}, max(blocks, int32_t{1}) * k.pixel_block);
+  has_plain_patches = k.pack_patches != nullptr && !input_is_patches;
+  const int32_t room =
+      min(scratch_limit, kMaxPatchBytes) - (has_plain_patches ? gathered_bytes() : 0);
+  const int32_t blocks = max(room / (patch_bytes(depth) * k.pixel_block), int32_t{1});
+  patch_count = static_cast<int16_t>(clamp(kind.pixels, int32_t{1}, blocks * k.pixel_block));
   return {};
 }
 
 void MatmulParams::describe(Layout& layout) const {
   requantization.describe_weights({1, requantization.channel_count, depth}, layout);
-  layout.scratch_bytes = patch_count * patch_bytes(depth);
+  layout.scratch_bytes = scratch_bytes();
   layout.table_bytes = precomputed_bias_bytes() + requantization.table_bytes();
+  if (!kSmallCode && transposes_weights) {
+    layout.table_bytes = transposed_weights_offset() + depth * requantization.channel_count;
+  }
   if (is_packed()) {
     layout.table_bytes =
         (((requantization.channel_count - 1) >> panel_channels_log2) + 1) * panel_bytes;
@@ -94,7 +111,7 @@ void MatmulParams::describe(Layout& layout) const {
 }
 
 void MatmulParams::clear_patches(uint8_t* patches, int32_t bytes) const {
-  memset(patches, patch == Lane::kI8 ? requantization.input_zero_point : 0, bytes);
+  memset(patches, gathered() == Lane::kI8 ? requantization.input_zero_point : 0, bytes);
 }
 
 Matmul MatmulParams::product(const Operands& operands, Range channels, Range reduction) const {
@@ -109,6 +126,10 @@ Matmul MatmulParams::product(const Operands& operands, Range channels, Range red
   m.depth = reduction.size();
   m.channel_count = channels.size();
   m.weight_step = stride;
+  if (!kSmallCode && transposes_weights) {
+    m.weights = operands.tables + transposed_weights_offset() + channels.begin * depth;
+    m.weight_step = depth;
+  }
   m.skip = skip;
   m.raw_sums = false;
   m.channels = requantization.channels_from(packed ? 0 : channels.begin, operands.constants,
@@ -130,19 +151,22 @@ void MatmulParams::multiply(Matmul& product, const uint8_t* inputs, int32_t pixe
   }
   product.patches = scratch;
   product.patch_step = patch_bytes(product.depth);
-  if (padded_depth(product.depth) != product.depth) {
-    clear_patches(scratch, min(pixels, patch_count) * product.patch_step);
-  }
+  const bool packs = micro_kernel.pack_patches != nullptr;
+  const bool is_padded = padded_depth(product.depth) != product.depth;
+  if (is_padded && !packs)
+    clear_patches(scratch, min<int32_t>(pixels, patch_count) * product.patch_step);
+  const bool is_one_run =
+      !packs && !is_padded && stride == product.depth * size_of(requantization.element);
   for (;;) {
-    product.pixels = min(pixels, patch_count);
+    product.pixels = min<int32_t>(pixels, patch_count);
     Block block{inputs, scratch, 1, product.pixels,    product.depth,
                 0,      stride,  0, product.patch_step};
-    if (stride == product.depth * size_of(requantization.element) &&
-        padded_depth(product.depth) == product.depth) {
+    if (is_one_run) {
       block.lanes *= block.pixels;
       block.pixels = 1;
     }
-    micro_kernel.gather(block, requantization.input_zero_point);
+    (packs ? micro_kernel.pack_patches : micro_kernel.gather)(block,
+                                                              requantization.input_zero_point);
     micro_kernel.multiply(product);
     pixels -= patch_count;
     if (pixels <= 0) return;

@@ -38,9 +38,7 @@ Extent weights_extent(const Params& p) {
   return {1, p.matmul.requantization.channel_count, p.y.taps * p.x.taps * p.input_channels};
 }
 
-int32_t staged_offset(const Params& p) {
-  return round_up(p.matmul.patch_count * p.matmul.patch_bytes(p.matmul.depth), int32_t{8});
-}
+int32_t staged_offset(const Params& p) { return round_up(p.matmul.scratch_bytes(), int32_t{8}); }
 
 Layout layout(const void* params) {
   const Params& p = params_of(params);

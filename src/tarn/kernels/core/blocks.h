@@ -39,6 +39,19 @@ TARN_INLINE void flatten(Block& b, int32_t in_bytes, int32_t out_bytes) {
   }
 }
 
+// Makes all the pixels one row, if they lie at even strides.
+TARN_INLINE void merge_rows(Block& b) {
+  if (b.pixels == 1) {
+    b.in_pixel_step = b.in_row_step;
+    b.out_pixel_step = b.out_row_step;
+  } else if (b.in_row_step != b.pixels * b.in_pixel_step ||
+             b.out_row_step != b.pixels * b.out_pixel_step) {
+    return;
+  }
+  b.pixels *= b.rows;
+  b.rows = 1;
+}
+
 // Calls visit(Region) for the pieces of `region` whose rows wrap in neither view.
 template <class Visit>
 void for_each_unwrapped(const Region& region, const View& a, const View& b, Visit visit) {

@@ -94,6 +94,12 @@ struct View {
             0};
   }
 
+  // With rows and columns swapped. It must not be a line buffer.
+  View transposed() const {
+    return {data,         column_stride, row_stride,    element_bytes,
+            first_column, first_row,     first_channel, 0};
+  }
+
   int32_t slot(int32_t row) const {
     return line_buffer_rows == 0 ? row - first_row : (row - first_row) % line_buffer_rows;
   }

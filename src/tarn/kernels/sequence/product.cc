@@ -56,8 +56,9 @@ void Product::set_inputs(const uint8_t* inputs, int32_t rows, int32_t stride) {
   job_.patches = inputs;
   job_.patch_step = stride;
   if (patch_bytes_ == 0) return;
-  micro_kernel_.gather({inputs, patches_, 1, rows, params_.depth, 0, stride, 0, patch_bytes_},
-                       params_.zero_point);
+  const MatmulLoops& k = micro_kernel_;
+  (k.pack_patches != nullptr ? k.pack_patches : k.gather)(
+      {inputs, patches_, 1, rows, params_.depth, 0, stride, 0, patch_bytes_}, params_.zero_point);
   job_.patches = patches_;
   job_.patch_step = patch_bytes_;
 }

@@ -1,0 +1,13 @@
+// Depthwise convolution by planes, on Helium.
+#pragma once
+
+#include "tarn/backends/weighted_loops.h"
+
+namespace tarn::helium {
+
+template <class T>
+void spread(const Block& block, int32_t plane_step, int32_t zero_point);
+template <class T>
+void convolve_planes(const Planes& job);
+
+}  // namespace tarn::helium
