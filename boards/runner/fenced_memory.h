@@ -18,6 +18,8 @@ class FencedMemory {
   // A 16-byte aligned piece. The caller has checked that there is room.
   uint8_t* take(size_t bytes, const char* name);
 
+  void skip(size_t bytes) { next_ += bytes & ~(kAlignment - 1); }
+
   // Ends the program if something wrote just outside a piece.
   void check_fences() const;
 

@@ -72,6 +72,9 @@ class Runner {
     }
 
     model_ = memory_.take(request_.model_bytes, "the model");
+    // What a board would have in RAM is kept far from what it would have in flash, since tools that
+    // estimate wait states tell them apart by address.
+    memory_.skip((room_ - needed) / 2);
     inputs_ = memory_.take(request_.input_bytes, "the inputs");
     outputs_ = memory_.take(request_.bound_output_bytes, "the outputs");
     arena_ = memory_.take(request_.arena_bytes, "the arena");

@@ -8,13 +8,13 @@ constexpr int32_t kRootOfHalf = 1518500250;
 
 constexpr uint32_t one_plus(int32_t x) { return (uint32_t{1} << 31) + static_cast<uint32_t>(x); }
 
-int32_t saturating_shift_left(int32_t a, int32_t bits) {
+constexpr int32_t saturating_shift_left(int32_t a, int32_t bits) {
   if (a > INT32_MAX >> bits) return INT32_MAX;
   return a < INT32_MIN >> bits ? INT32_MIN : wrapping_shift_left(a, bits);
 }
 
 // 2 / d as Q29, by three Newton steps.
-int32_t two_over(uint32_t d) {
+constexpr int32_t two_over(uint32_t d) {
   constexpr int32_t k48Over17 = 1515870810;
   constexpr int32_t kMinus32Over17 = -1010580540;
   const auto half = static_cast<int32_t>(d >> 1);
@@ -25,6 +25,16 @@ int32_t two_over(uint32_t d) {
   }
   return estimate;
 }
+
+// Those of 128 to 255, which are also those of every smaller integer.
+struct ByteReciprocals {
+  int32_t of[128] = {};
+
+  constexpr ByteReciprocals() {
+    for (uint32_t i = 0; i < 128; ++i) of[i] = saturating_shift_left(two_over((128 + i) << 24), 1);
+  }
+};
+constexpr ByteReciprocals kByteReciprocals;
 
 }  // namespace
 
@@ -55,6 +65,11 @@ template int32_t exp_of_negative<26>(int32_t x);
 template int32_t exp_of_negative<27>(int32_t x);
 
 int32_t reciprocal(uint32_t d) { return saturating_shift_left(two_over(d), 1); }
+
+int32_t reciprocal_of_integer(int32_t x) {
+  const uint32_t d = static_cast<uint32_t>(x) << __builtin_clz(x);
+  return !kSmallCode && d << 8 == 0 ? kByteReciprocals.of[(d >> 24) - 128] : reciprocal(d);
+}
 
 int32_t logistic(int32_t x) {
   if (x == 0) return 1 << 30;

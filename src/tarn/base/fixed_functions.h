@@ -13,6 +13,8 @@ int32_t exp_of_negative(int32_t x);
 
 // 1 / d as Q31, for 1 <= d < 2 as an unsigned Q31.
 int32_t reciprocal(uint32_t d);
+// The same for x >= 1, once that is shifted left as far as it goes.
+int32_t reciprocal_of_integer(int32_t x);
 
 // From Q27 to Q31.
 int32_t logistic(int32_t x);

@@ -5,31 +5,6 @@
 namespace tarn::real {
 namespace {
 
-template <size_t kCount>
-TARN_INLINE float polynomial(const float (&coefficients)[kCount], float x) {
-  float sum = coefficients[0];
-  _Pragma("GCC unroll 8") for (size_t i = 1; i < kCount; ++i) sum = sum * x + coefficients[i];
-  return sum;
-}
-
-// For -126 <= n <= 127.
-TARN_INLINE float power_of_2(int32_t n) {
-  return bit_cast<float>(static_cast<uint32_t>(n + 127) << 23);
-}
-
-// e^x = (1 + excess) * 2^exponent.
-struct Exponential {
-  float excess;
-  int32_t exponent;
-};
-
-TARN_INLINE Exponential exponential(float x) {
-  const float shifted = x * kLog2OfE + kRounder;
-  const float n = shifted - kRounder;
-  const float r = x - n * kLogOf2[0] - n * kLogOf2[1];
-  return {r + r * r * polynomial(kExpSeries, r), static_cast<int16_t>(bit_cast<uint32_t>(shifted))};
-}
-
 // e^x - 1 for x <= 0, as precise near 0 as elsewhere.
 float exp_less_one(float x) {
   if (x < kNegligibleExponent) return -1;
@@ -41,6 +16,7 @@ float exp_less_one(float x) {
 }  // namespace
 
 float exp(float x) {
+  if (has_normal_exp(x)) return normal_exp(x);
   const Exponential e = exponential(clamp(x, kLowestExponent, kHighestExponent));
   // In two halves, so that the result can overflow or be subnormal.
   const int32_t half = e.exponent >> 1;
@@ -64,8 +40,8 @@ float log(float x) {
 }
 
 float logistic(float x) {
-  const float e = exp(-__builtin_fabsf(x));
-  return (x < 0 ? e : 1) / (1 + e);
+  const float e = has_normal_exp(x) ? normal_exp(-__builtin_fabsf(x)) : exp(-__builtin_fabsf(x));
+  return (bit_cast<int32_t>(x) < 0 ? e : 1) / (1 + e);
 }
 
 float tanh(float x) {

@@ -37,4 +37,41 @@ constexpr float kTailSeries[] = {1.061405429F / 2, -1.453152027F / 2, 1.42141374
 // The approximate GELU is x * logistic(x times this polynomial in x^2).
 constexpr float kGeluSeries[] = {1.59576912F * 0.044715F, 1.59576912F};
 
+// Their parts. Where these are inlined into other files, a compiler may fuse their operations.
+
+template <size_t kCount>
+TARN_INLINE float polynomial(const float (&coefficients)[kCount], float x) {
+  float sum = coefficients[0];
+  _Pragma("GCC unroll 8") for (size_t i = 1; i < kCount; ++i) sum = sum * x + coefficients[i];
+  return sum;
+}
+
+// For -126 <= n <= 127.
+TARN_INLINE float power_of_2(int32_t n) {
+  return bit_cast<float>(static_cast<uint32_t>(n + 127) << 23);
+}
+
+// e^x = (1 + excess) * 2^exponent.
+struct Exponential {
+  float excess;
+  int32_t exponent;
+};
+
+TARN_INLINE Exponential exponential(float x) {
+  const float shifted = x * kLog2OfE + kRounder;
+  const float n = shifted - kRounder;
+  const float r = x - n * kLogOf2[0] - n * kLogOf2[1];
+  return {r + r * r * polynomial(kExpSeries, r), static_cast<int16_t>(bit_cast<uint32_t>(shifted))};
+}
+
+// Whether e^x and e^-x are normal floats. Comparing bits is faster than comparing floats.
+TARN_INLINE bool has_normal_exp(float x) {
+  return (bit_cast<int32_t>(x) & INT32_MAX) < bit_cast<int32_t>(86.0F);
+}
+
+TARN_INLINE float normal_exp(float x) {
+  const Exponential e = exponential(x);
+  return bit_cast<float>(bit_cast<int32_t>(1 + e.excess) + e.exponent * (1 << 23));
+}
+
 }  // namespace tarn::real

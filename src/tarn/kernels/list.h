@@ -69,6 +69,7 @@
   X(kLogSoftmaxInt8Kernel, "elementwise/normalize.h", NormalizeParams) \
   X(kSoftmaxFloatKernel, "elementwise/normalize.h", NormalizeParams) \
   X(kSoftmaxInt8Kernel, "elementwise/normalize.h", NormalizeParams) \
+  X(kTabledSoftmaxKernel, "elementwise/normalize.h", NormalizeParams) \
   X(kSoftmaxInt8ToInt16Kernel, "elementwise/normalize.h", NormalizeParams) \
   X(kSoftmaxInt16Kernel, "elementwise/normalize.h", NormalizeParams) \
   X(kFeedKernel, "movement/feed.h", FeedParams) \

@@ -34,6 +34,35 @@ class Term {
   bool is_half_;
 };
 
+// ADD always has a term whose multiplier is one half, which is only a shift. With that one known,
+// the loop has no branch, and fits the registers.
+template <class T, bool kFirstIsHalf>
+TARN_NOINLINE void add_with_half(const Binary& b, const BinaryParams& p) {
+  constexpr int32_t kHeadroom = headroom_of(BinaryOp::kAdd, sizeof(T));
+  const Multiplier other = kFirstIsHalf ? p.second : p.first;
+  // A multiplier of one half can also be written as just below 1, with one more bit of shift.
+  const Shrink rescale_other(other.shift == 0 ? Multiplier{INT32_MAX, -1} : other);
+  const int32_t other_zero =
+      (kFirstIsHalf ? p.second_zero_point : p.first_zero_point) * (1 << kHeadroom);
+  const int32_t start =
+      1 - (kFirstIsHalf ? p.first_zero_point : p.second_zero_point) * (1 << kHeadroom);
+  const Shrink shrink(p.result);
+  const int32_t addend = 2 * p.zero_point + 1;
+  // Both terms are doubled, so that one shift finishes the rounding of their sum.
+  const auto halved = [=](int32_t x) { return x * (1 << kHeadroom) + start; };
+  const auto rescaled = [=](int32_t x) {
+    return rescale_other.twice(x * (1 << kHeadroom) - other_zero);
+  };
+  portable::combine_with<T>(
+      b, [=](int32_t y) { return kFirstIsHalf ? rescaled(y) : halved(y); },
+      [=](int32_t x, int32_t y) {
+        const int32_t sum = ((kFirstIsHalf ? halved(x) : rescaled(x)) + y) >> 1;
+        return static_cast<T>(saturated_half<T>(shrink.twice(sum), addend));
+      });
+}
+
+constexpr bool is_half(Multiplier m) { return m.value == 1 << 30 && m.shift == 0; }
+
 template <BinaryOp kOp, class T, bool kNarrow>
 void combine_shrinking(const Binary& b, const BinaryParams& p) {
   const Shrink shrink(p.result);
@@ -76,6 +105,10 @@ void combine(const Binary& b, const BinaryParams& p) {
   const bool narrow = !is_whole_range<T>(p.limits);
   if (!suits || (narrow && !kClamps)) {
     return portable::combine<kOp, T, T>(b, p);
+  }
+  if constexpr (!kSmallCode && kOp == BinaryOp::kAdd && kSame<T, int8_t>) {
+    if (!narrow && is_half(p.first)) return add_with_half<T, true>(b, p);
+    if (!narrow && is_half(p.second)) return add_with_half<T, false>(b, p);
   }
   (narrow ? combine_shrinking<kOp, T, kClamps> : combine_shrinking<kOp, T, false>)(b, p);
 }

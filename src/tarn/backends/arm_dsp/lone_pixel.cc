@@ -151,6 +151,16 @@ class WordRows {
   uint32_t words_[kSumChannels];
 };
 
+// Flipping the sign bit makes each weight 128 more, and unsigned.
+uint32_t sum_of(const uint8_t* row, int32_t depth) {
+  constexpr uint32_t kSignBits = 0x80808080;
+  const int32_t regular = regular_groups(depth);
+  int32_t sum = add_byte_distances(-512 * (regular + 1), last_group(row, depth) ^ kSignBits, 0);
+  for (int32_t i = 0; i < regular; ++i)
+    sum = add_byte_distances(sum, load<uint32_t>(row, i) ^ kSignBits, 0);
+  return sum;
+}
+
 TARN_INLINE Dots dots_for(const uint8_t* patch, int32_t row_stride, int32_t zero_point,
                           int32_t depth) {
   return {patch, depth < kGroupDepth ? kGroupDepth : row_stride, in_both_halves(-zero_point),
@@ -191,7 +201,9 @@ template void multiply_singly<int16_t, true>(const Matmul&);
 // The channel's weights take the place of a patch, and the patches that of four rows of weights.
 void multiply_one_channel(const Matmul& m) {
   const Channels& channels = m.channels;
-  const auto bias = portable::bias_of<int32_t>(channels, 0);
+  const uint32_t excess =
+      static_cast<uint32_t>(channels.input_zero_point) * sum_of(m.weights, m.depth);
+  const auto bias = static_cast<int32_t>(portable::bias_of<int32_t>(channels, 0) - excess);
   const Shrink shrink(channels.multiplier(0));
   const ToElement<int8_t, true> to_element(channels.zero_point, channels.limits);
   const uint32_t short_row = last_group(m.weights, m.depth);
@@ -213,7 +225,7 @@ void multiply_one_channel(const Matmul& m) {
       }
     } else {
       for (int32_t i = 0; i < count; ++i, out += stride) {
-        portable::store_products<int8_t>(channels, m.raw_sums, out, 0, sums[i]);
+        portable::store_sum<int8_t>(channels, m.raw_sums, out, 0, wrapping_add(sums[i], bias));
       }
     }
   }

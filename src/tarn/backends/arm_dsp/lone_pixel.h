@@ -9,7 +9,7 @@ namespace tarn::arm_dsp {
 template <class T, bool kWidened>
 void multiply_singly(const Matmul& m);
 
-// For plain int8 patches, and a precomputed bias.
+// For plain int8 patches.
 void multiply_one_channel(const Matmul& m);
 
 }  // namespace tarn::arm_dsp

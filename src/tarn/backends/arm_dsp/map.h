@@ -7,6 +7,7 @@
 
 #if TARN_HAS_ARM_DSP
 #include "tarn/backends/arm_dsp/instructions.h"
+#include "tarn/backends/portable/map.h"
 #endif
 
 namespace tarn::arm_dsp {
@@ -82,7 +83,33 @@ void requantize(const Block& block, const MapParams& p) {
   });
 }
 
+// Division takes 14 cycles. A product with the reciprocal is within 2^-13 of the quotient wherever
+// that doesn't saturate, so it rounds the same way unless it is about that near to a half.
+inline void quantize(const Block& block, const MapParams& p) {
+#ifdef __ARM_FP
+  constexpr int32_t kDoubt = 16;  // With 16 fraction bits.
+  const float scale = p.factor;
+  const int32_t zero_point = p.zero_point;
+  if (scale > 1e-30F && scale < 1e30F && is_whole_range<int8_t>(p.limits)) {
+    const float inverse = 65536 / scale;
+    const int32_t addend = zero_point * 65536 + 32768 + kDoubt;
+    return map_with<float, int8_t>(block, [=](float x) {
+      // The instruction saturates, and takes NaN to 0.
+      float converted;
+      __asm__("vcvt.s32.f32 %0, %1" : "=t"(converted) : "t"(x * inverse));
+      const auto sum = static_cast<int32_t>(add_saturating(bit_cast<uint32_t>(converted), addend));
+      const bool is_clear = (sum & (0xFFFF & -2 * kDoubt)) != 0;
+      return static_cast<int8_t>(saturated<int8_t>(
+          __builtin_expect(is_clear, 1) ? sum >> 16 : round_to_int(x / scale) + zero_point));
+    });
+  }
+#endif
+  portable::map<MapOp::kQuantize, float, int8_t>(block, p);
+}
+
 #endif  // TARN_HAS_ARM_DSP
+
+using Quantizes = Entry<MapLoop, MapOp::kQuantize, float, int8_t, TARN_LOOP(ARM_DSP, quantize)>;
 
 template <class From, class To>
 using Divides = Entry<MapLoop, MapOp::kDivide, From, To, TARN_LOOP(ARM_DSP, divide<From, To>)>;
@@ -95,8 +122,8 @@ template <Subset kSubset = Subset::kAll>
 constexpr Offer<MapLoop> select_map(const MapKind& kind) {
   return select_from<MapLoop, Divides<int16_t, int8_t>, Divides<int32_t, int8_t>,
                      Divides<int16_t, uint8_t>, Divides<int32_t, int16_t>, Requantizes<int8_t>,
-                     Requantizes<int16_t>, Requantizes<int32_t>, Requantizes<int32_t, int16_t>>(
-      key_of<kSubset>(kind.op, kind.from, kind.to));
+                     Requantizes<int16_t>, Requantizes<int32_t>, Requantizes<int32_t, int16_t>,
+                     Quantizes>(key_of<kSubset>(kind.op, kind.from, kind.to));
 }
 
 }  // namespace tarn::arm_dsp

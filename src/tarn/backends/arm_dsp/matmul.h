@@ -31,15 +31,7 @@ inline constexpr MatmulLoops kMatmulPacked = with_packed_patches(
 inline constexpr MatmulLoops kMatmulUnwidened{TARN_LOOP(ARM_DSP, multiply_singly<int8_t, false>),
                                               portable::im2col<int8_t>, Lane::kI8, 1, 4};
 inline constexpr MatmulLoops kMatmulOneChannel{TARN_LOOP(ARM_DSP, multiply_one_channel),
-                                               portable::im2col<int8_t>,
-                                               Lane::kI8,
-                                               1,
-                                               4,
-                                               0,
-                                               0,
-                                               0,
-                                               nullptr,
-                                               portable::precompute_bias};
+                                               portable::im2col<int8_t>, Lane::kI8, 1, 4};
 inline constexpr MatmulLoops kMatmulWidenedToInt16 =
     with_int16_outputs(kMatmulWidened, TARN_LOOP(ARM_DSP, multiply_pairs<int16_t>));
 inline constexpr MatmulLoops kMatmulUnwidenedToInt16 =
@@ -59,8 +51,7 @@ constexpr const MatmulLoops* select_int8_matmul(const MatmulKind& kind) {
   if (!kSmallCode && kind.may_pack && kind.bounded_sums && fills_panels(kind))
     return &kMatmulPacked;
   if (kind.pixels > 1 && kind.channels > 1) return &kMatmulWidened;
-  return !kSmallCode && kind.pixels > 1 && kind.may_fold_bias ? &kMatmulOneChannel
-                                                              : &kMatmulUnwidened;
+  return !kSmallCode && kind.pixels > 1 ? &kMatmulOneChannel : &kMatmulUnwidened;
 }
 
 constexpr Offer<MatmulLoops> select_matmul(const MatmulKind& kind) {

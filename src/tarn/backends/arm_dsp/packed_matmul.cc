@@ -137,11 +137,18 @@ TARN_NOINLINE void add_up_lone_pixel(const uint8_t* patch, const uint8_t* panel,
   int32_t sums[4] = {};
   add_group<0>(patch + 8 * regular, panel, sums);
   panel += kPairGroupBytes;
-  TARN_ROLLED for (int32_t left = regular >> 2; left != 0; --left, patch += 32, panel += 64) {
+  const auto add_four = [&]() __attribute__((always_inline)) {
     add_group<0>(patch, panel, sums);
     add_group<1>(patch, panel, sums);
     add_group<2>(patch, panel, sums);
     add_group<3>(patch, panel, sums);
+    patch += 32;
+    panel += 64;
+  };
+  if ((regular & 4) != 0) add_four();
+  for (const uint8_t* const end = patch + 8 * (regular & -8); patch != end;) {
+    add_four();
+    add_four();
   }
   if ((regular & 3) > 0) add_group<0>(patch, panel, sums);
   if ((regular & 3) > 1) add_group<1>(patch, panel, sums);
@@ -204,7 +211,9 @@ class Panels {
       const uint8_t* const stage = panel + weight_bytes();
       TARN_UNROLL for (int32_t c = 0; c < kPanelChannels; ++c) {
         const int32_t sum = c % 2 == 0 ? sums[c] : wrapping_add(sums[c], -sums[c & 2]) >> 8;
-        const auto shrink = load<Shrink>(stage + 12 * c + 4);
+        Shrink shrink;
+        shrink.doubled = load<uint32_t>(stage, 3 * c + 1);
+        shrink.bits = load<int32_t>(stage, 3 * c + 2);
         const int32_t twice = shrink.twice(wrapping_add(sum, load<int32_t>(stage, 3 * c)));
         out[c] = static_cast<uint8_t>(saturated_half<int8_t>(twice, addend));
       }

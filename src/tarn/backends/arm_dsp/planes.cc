@@ -6,6 +6,7 @@
 
 #if TARN_HAS_ARM_DSP
 #include "tarn/backends/arm_dsp/sums.h"
+#include "tarn/backends/arm_dsp/three_by_three.h"
 
 namespace tarn::arm_dsp {
 namespace {
@@ -132,31 +133,6 @@ TARN_INLINE void for_each_four(const Planes& job, int32_t lane, AddUp add_up) {
   }
 }
 
-// Three lines of three taps, with a stride of 1 or 2.
-template <class T, int32_t kStride>
-TARN_NOINLINE void convolve_three_by_three(const Planes& job, int32_t lane) {
-  Piece<2, kStride> pieces[3];
-  TARN_UNROLL for (int32_t line = 0; line < 3; ++line) {
-    const uint8_t* const from = job.weights + line * job.across.weight_step + lane;
-    const auto tap = [&](int32_t i) -> uint32_t {
-      return load<int8_t>(from + i * job.along.weight_step);
-    };
-    uint32_t* const to = pieces[line].weights;
-    to[0] = low_halves(tap(0), tap(1));
-    to[2 / kStride] = tap(2) & UINT16_MAX;
-    if constexpr (kStride == 1) {
-      to[1] = tap(0) << 16;
-      to[3] = low_halves(tap(1), tap(2));
-    }
-  }
-  const int32_t line_step = job.line_step;
-  for_each_four<T, kStride>(
-      job, lane, [&](const uint8_t* in, int32_t(&sums)[4]) __attribute__((always_inline)) {
-        TARN_UNROLL for (int32_t line = 0; line < 3; ++line)
-            add_piece(in + line * line_step, pieces + line, sums);
-      });
-}
-
 template <class T, int32_t kWords, int32_t kStride>
 TARN_NOINLINE void convolve_any(const Planes& job, int32_t lane) {
   Piece<kWords, kStride> pieces[Planes::kMaxTapLines * divide_up(kMaxWords, kWords)];
@@ -179,23 +155,16 @@ TARN_NOINLINE void convolve_any(const Planes& job, int32_t lane) {
   for_each_four<T, kStride>(
       job, lane, [&](const uint8_t* in, int32_t(&sums)[4]) __attribute__((always_inline)) {
         const auto* piece = pieces;
-        TARN_ROLLED do {
+        do {
           add_piece(in, piece, sums);
           in += piece->advance;
-        }
-        while (++piece != end)
-          ;
+        } while (++piece != end);
       });
 }
 
 template <class T>
 auto* loop_for(const Planes& job) {
-  const bool is_three_by_three = job.along.taps == 3 && job.across.taps == 3;
-  if (job.along.stride == 2) {
-    return kSame<T, int8_t> && is_three_by_three ? convolve_three_by_three<int8_t, 2>
-                                                 : convolve_any<T, 2, 2>;
-  }
-  if (is_three_by_three) return convolve_three_by_three<T, 1>;
+  if (job.along.stride == 2) return convolve_any<T, 2, 2>;
   const int32_t words = words_of(job.along);
   return kSame<T, int8_t> && (words == 3 || words == 5 || words == 6) ? convolve_any<int8_t, 3, 1>
                                                                       : convolve_any<T, 2, 1>;
@@ -226,8 +195,11 @@ void spread(const Block& block, int32_t plane_step, int32_t zero_point) {
 
 template <class T>
 void convolve_planes(const Planes& job) {
-  auto* const loop = loop_for<T>(job);
-  for (int32_t lane = 0; lane < job.lanes; ++lane) loop(job, lane);
+  if (kSame<T, int8_t> && job.along.taps == 3 && job.across.taps == 3) {
+    convolve_three_by_three(job);
+  } else {
+    for (int32_t lane = 0; lane < job.lanes; ++lane) loop_for<T>(job)(job, lane);
+  }
   if (is_whole_range<T>(job.channels.limits)) return;
   clamp_outputs<T>({nullptr, job.out, job.across.outputs, job.along.outputs, job.lanes, 0, 0,
                     job.across.out_step, job.along.out_step},

@@ -65,6 +65,39 @@ void requantize(const Block& block, const MapParams& p) {
       block, p, [&](int32x4_t x) { return quantize(rescale.apply<true>(vsubq_n_s32(x, offset))); });
 }
 
+template <class T>
+void leaky(const Block& block, const MapParams& p) {
+  const auto offset = static_cast<int32_t>(p.offset);
+  if (p.below_zero.value < 0) return portable::map<MapOp::kLeaky, T, T>(block, p);
+  const Multiplier above = within_32_bits(p.multiplier);
+  const Multiplier below = within_32_bits(p.below_zero);
+  const ToQuantized quantize(p.zero_point, p.limits);
+  map_words<MapOp::kLeaky, T, T>(block, p, [&](int32x4_t stored) {
+    const int32x4_t x = vsubq_n_s32(stored, offset);
+    const Some is_below = vcmpltq_n_s32(x, 0);
+    const Rescale rescale{vdupq_m_n_s32(vdupq_n_s32(above.value), below.value, is_below),
+                          vdupq_m_n_s32(vdupq_n_s32(above.shift), below.shift, is_below)};
+    return quantize(rescale.apply<true>(x));
+  });
+}
+
+template <class From>
+void dequantize(const Block& block, const MapParams& p) {
+  if (!is_aligned<From, int8_t>(block))
+    return portable::map<MapOp::kDequantize, From, float>(block, p);
+  const auto offset = static_cast<int32_t>(p.offset);
+  const float scale = p.factor;
+  // Vectors would take a scale that is below the normal floats as 0.
+  if (scale < 0x1p-126F) return portable::map<MapOp::kDequantize, From, float>(block, p);
+  const int32_t count = block.lanes;
+  portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
+    for_each_vector<float>(count, [&](int32_t i, auto lanes) {
+      const int32x4_t x = vsubq_n_s32(load_as<From, int32_t>(in + i * kBytes<From>, lanes), offset);
+      Vector<float>::store(out + 4 * i, vmulq_n_f32(vcvtq_f32_s32(x), scale), lanes);
+    });
+  });
+}
+
 // kScale or kRoot.
 template <MapOp kOp>
 void scale_floats(const Block& block, const MapParams& p) {
@@ -95,13 +128,19 @@ using Requantizes =
 template <MapOp kOp>
 using Scales = Entry<MapLoop, kOp, float, float, TARN_LOOP(HELIUM, scale_floats<kOp>)>;
 
+template <class From>
+using Dequantizes =
+    Entry<MapLoop, MapOp::kDequantize, From, float, TARN_LOOP(HELIUM, dequantize<From>)>;
+
+using Leaks = Entry<MapLoop, MapOp::kLeaky, int16_t, int16_t, TARN_LOOP(HELIUM, leaky<int16_t>)>;
+
 // Q stands for each quantised type.
 template <class... Q, class Key>
 constexpr Offer<MapLoop> select_map_for(Key key) {
   return select_from<MapLoop, Divides<int16_t, int8_t>, Divides<int16_t, uint8_t>,
                      Divides<int32_t, Q>..., Requantizes<int32_t, Q>..., Requantizes<int16_t, Q>...,
                      Requantizes<int8_t, Q>..., Requantizes<uint8_t, int8_t>, Scales<MapOp::kScale>,
-                     Scales<MapOp::kRoot>>(key);
+                     Scales<MapOp::kRoot>, Dequantizes<Q>..., Leaks>(key);
 }
 
 template <Subset kSubset = Subset::kAll>

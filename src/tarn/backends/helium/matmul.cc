@@ -102,6 +102,31 @@ TARN_INLINE int32x4_t row_sums(const FourRows& weights, int32_t depth) {
   return sums;
 }
 
+// The dot products of one patch of floats with four rows. Loading bytes allows any alignment, and
+// VLD4 turns the four vectors of partial sums so that adding them finishes all four.
+TARN_INLINE float32x4_t float_dots(const uint8_t* patch, FourRows weights, int32_t depth) {
+  float32x4_t sums[4] = {};
+  float32x4_t x;
+  float32x4_t w;
+  // clang-format off
+#define TARN_FLOAT_ROW(i) "vldrb.u8 %q[w], [%[w" #i "]], #16\n vfma.f32 %q[s" #i "], %q[x], %q[w]\n"
+  __asm__(
+      "dlstp.32 lr, %[depth]\n"
+      "1:" TARN_LOAD_PATCH TARN_FLOAT_ROW(0) TARN_FLOAT_ROW(1) TARN_FLOAT_ROW(2) TARN_FLOAT_ROW(3)
+      "letp lr, 1b\n"
+      : [s0] "+&w"(sums[0]), [s1] "+&w"(sums[1]), [s2] "+&w"(sums[2]), [s3] "+&w"(sums[3]), [x] "=&w"(x),
+        [w] "=&w"(w), [patch] "+&r"(patch), [w0] "+&r"(weights.rows[0]), [w1] "+&r"(weights.rows[1]),
+        [w2] "+&r"(weights.rows[2]), [w3] "+&r"(weights.rows[3])
+      : [depth] "r"(depth)
+      : "lr", "cc", "memory");
+  // clang-format on
+  float partial[16];
+  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) vstrwq_f32(partial + 4 * i, sums[i]);
+  const float32x4x4_t turned = vld4q_f32(partial);
+  return vaddq_f32(vaddq_f32(turned.val[0], turned.val[1]),
+                   vaddq_f32(turned.val[2], turned.val[3]));
+}
+
 // Four channels of every pixel. `finish` writes them, given their sums.
 template <class AnyDots, class Finish>
 TARN_INLINE void for_each_patch(const Matmul& m, const AnyDots& dots, const FourRows& weights,
@@ -237,6 +262,26 @@ TARN_INLINE void multiply_fours_with_precomputed_bias(const Matmul& m) {
   // clang-format on
 }
 
+// With one channel, its weights take the place of a patch, and four patches that of the rows. The
+// bias must be precomputed.
+TARN_NOINLINE void multiply_one_channel(const Matmul& job, int32_t bias) {
+  const Matmul m = job;
+  const Dots<int8_t> dots(m.channels);
+  const auto rescale = Rescale::of(m.channels.multiplier(0));
+  const ToQuantized quantize(m.channels.zero_point, m.channels.limits);
+  const uint32x4_t offsets = vmulq_n_u32(vidupq_n_u32(0, 1), m.out_step);
+  Matmul turned = m;
+  turned.weights = m.patches;
+  turned.weight_step = m.patch_step;
+  turned.channel_count = m.pixels;
+  for (int32_t pixel = 0; pixel < m.pixels; pixel += 4) {
+    const int32x4_t sums = vaddq_n_s32(dots(m.weights, FourRows(turned, pixel), m.depth), bias);
+    vstrbq_scatter_offset_p_s32(reinterpret_cast<int8_t*>(m.out + pixel * m.out_step), offsets,
+                                quantize(rescale.shrink(sums)),
+                                Vector<int32_t>::first(m.pixels - pixel));
+  }
+}
+
 template <class T, Ending kEnding, class AnyDots>
 TARN_INLINE void multiply_shrinking(const Matmul& m) {
   if constexpr (kSame<AnyDots, Dots<int8_t>>) {
@@ -289,7 +334,11 @@ template void im2col<int8_t>(const Block&, int32_t);
 template void im2col<int16_t>(const Block&, int32_t);
 template void im2col<float>(const Block&, int32_t);
 
-void multiply_with_precomputed_bias(const Matmul& m) { multiply<int8_t>(m); }
+void multiply_with_precomputed_bias(const Matmul& m) {
+  const bool has_one_channel = m.channel_count == 1 && m.channels.shrinks && !m.raw_sums;
+  !kSmallCode&& has_one_channel ? multiply_one_channel(m, load<int32_t>(m.channels.bias))
+                                : multiply<int8_t>(m);
+}
 
 void precompute_bias(const Matmul& job, uint8_t* biases) {
   const Matmul m = job;
@@ -327,35 +376,40 @@ void multiply_int16(const Matmul& m) {
 }
 
 void multiply_int16_by_int16(const Matmul& m) {
-  using V = Vector<int16_t>;
   portable::multiply_row_pairs(m, [](const uint8_t* patch, const uint8_t* a, const uint8_t* b,
                                      int32_t depth, int64_t(&sums)[2]) {
-    for_each_vector<int16_t>(depth, [&](int32_t k, auto lanes) {
-      const int16x8_t x = V::load(patch + 2 * k, lanes);
-      sums[0] = vmlaldavaq_s16(sums[0], x, V::load(a + 2 * k, lanes));
-      sums[1] = vmlaldavaq_s16(sums[1], x, V::load(b + 2 * k, lanes));
-    });
+    int16x8_t x;
+    int16x8_t w;
+    // Each sum needs an even register and an odd one.
+    __asm__(
+        "movs r2, #0\n movs r3, #0\n movs r4, #0\n movs r5, #0\n"
+        "dlstp.16 lr, %[depth]\n"
+        "1:" TARN_LOAD_PATCH
+        "vldrb.u8 %q[w], [%[a]], #16\n vmlaldava.s16 r2, r3, %q[x], %q[w]\n"
+        "vldrb.u8 %q[w], [%[b]], #16\n vmlaldava.s16 r4, r5, %q[x], %q[w]\n"
+        "letp lr, 1b\n"
+        "stm %[sums], {r2-r5}\n"
+        : [x] "=&w"(x), [w] "=&w"(w), [patch] "+&r"(patch), [a] "+&r"(a), [b] "+&r"(b), "=m"(sums)
+        : [depth] "r"(depth), [sums] "r"(sums)
+        : "r2", "r3", "r4", "r5", "lr", "cc", "memory");
   });
 }
 
-void multiply_floats(const Matmul& m) {
+void multiply_floats(const Matmul& job) {
+  using V = Vector<float>;
+  const Matmul m = job;
+  const bool clamps = !m.raw_sums && portable::clamps_floats(m.channels.limits);
   for (int32_t channel = 0; channel < m.channel_count; channel += 4) {
     const FourRows weights(m, channel);
-    for (int32_t pixel = 0; pixel < m.pixels; ++pixel) {
-      const uint8_t* patch = m.patches + pixel * m.patch_step;
-      float32x4_t sums[4] = {};
-      for_each_vector<float>(m.depth, [&](int32_t k, auto lanes) {
-        const float32x4_t x = Vector<float>::load(patch + 4 * k, lanes);
-        _Pragma("GCC unroll 4") for (int32_t i = 0; i < 4; ++i) {
-          sums[i] = vfmaq_f32(sums[i], x, Vector<float>::load(weights.rows[i] + 4 * k, lanes));
-        }
-      });
-      _Pragma("GCC unroll 4") for (int32_t i = 0; i < 4; ++i) {
-        if (channel + i >= m.channel_count) break;
-        const float sum = (sums[i][0] + sums[i][1]) + (sums[i][2] + sums[i][3]);
-        portable::store_sum<float>(m, pixel, channel + i,
-                                   sum + portable::bias_of<float>(m.channels, channel + i));
-      }
+    const Some lanes = V::first(m.channel_count - channel);
+    const float32x4_t bias =
+        m.channels.bias == nullptr ? V::all(0) : V::load(m.channels.bias + 4 * channel, lanes);
+    const uint8_t* patch = m.patches;
+    uint8_t* out = m.out + 4 * channel;
+    TARN_ROLLED for (int32_t left = m.pixels; left != 0;
+                     --left, patch += m.patch_step, out += m.out_step) {
+      const float32x4_t sums = vaddq_f32(float_dots(patch, weights, m.depth), bias);
+      V::store(out, clamps ? clamp_floats(sums, m.channels.limits) : sums, lanes);
     }
   }
 }

@@ -46,7 +46,37 @@ TARN_NOINLINE void combine(const Binary& job, const BinaryParams& params) {
   }
 }
 
-// For tuned back ends: writes apply(first, prepare(second)) for each pair of elements. It walks the
+// These two take two elements at a time, with their loads first, which pipelines them on small
+// cores.
+template <class T, class Prepared, class Apply>
+TARN_INLINE void combine_with_one(const uint8_t* in, int32_t in_stride, Prepared y, uint8_t* out,
+                                  int32_t out_stride, int32_t count, Apply apply) {
+  for (; !kSmallCode && count >= 2; count -= 2, in += 2 * in_stride, out += 2 * out_stride) {
+    const T x[] = {load<T>(in), load<T>(in + in_stride)};
+    store(out, 0, apply(x[0], y));
+    store(out + out_stride, 0, apply(x[1], y));
+  }
+  TARN_ROLLED for (; count != 0; --count, in += in_stride, out += out_stride)
+      store(out, 0, apply(load<T>(in), y));
+}
+
+template <class T, class Apply>
+TARN_INLINE void combine_runs(const uint8_t* in, const uint8_t* second, uint8_t* out, int32_t count,
+                              Apply apply) {
+  constexpr int32_t kSize = sizeof(T);
+  const uint8_t* const end = in + count * kSize;
+  const uint8_t* const pairs_end = kSmallCode ? in : in + (count & -2) * kSize;
+  for (; in != pairs_end; in += 2 * kSize, second += 2 * kSize, out += 2 * kSize) {
+    const T x[] = {load<T>(in), load<T>(in, 1)};
+    const T y[] = {load<T>(second), load<T>(second, 1)};
+    store(out, 0, apply(x[0], y[0]));
+    store(out, 1, apply(x[1], y[1]));
+  }
+  TARN_ROLLED for (; in != end; in += kSize, second += kSize, out += kSize)
+      store(out, 0, apply(load<T>(in), load<T>(second)));
+}
+
+// Writes apply(first, prepare(second)) for each pair of elements. It walks the
 // block along whichever level keeps the second operand the same, if one does.
 template <class T, class Prepare, class Apply>
 TARN_INLINE void combine_with(const Binary& job, Prepare prepare, Apply apply) {
@@ -64,17 +94,35 @@ TARN_INLINE void combine_with(const Binary& job, Prepare prepare, Apply apply) {
           b.second + row * b.second_row_step + line * (across ? kSize : b.second_pixel_step);
       uint8_t* out = b.out + row * b.out_row_step + line * (across ? kSize : b.out_pixel_step);
       if (across || b.second_is_scalar) {
-        const int32_t y = prepare(load<T>(second));
-        for (int32_t left = length; left != 0; --left, in += in_stride, out += out_stride) {
-          store(out, 0, apply(load<T>(in), y));
-        }
+        combine_with_one<T>(in, in_stride, prepare(load<T>(second)), out, out_stride, length,
+                            apply);
       } else {
-        for (int32_t i = 0; i < length; ++i) {
-          store(out, i, apply(load<T>(in, i), prepare(load<T>(second, i))));
-        }
+        combine_runs<T>(in, second, out, length, [&](T x, T y) { return apply(x, prepare(y)); });
       }
     }
   }
+}
+
+// Float sums and products, which seldom have an activation to clamp to.
+template <BinaryOp kOp>
+void combine_usual_floats(const Binary& b, const BinaryParams& p) {
+  if (kSmallCode || clamps_floats(p.limits)) return combine<kOp, float, float>(b, p);
+  combine_with<float>(
+      b, [](float y) { return y; },
+      [](float x, float y) { return kOp == BinaryOp::kAdd ? x + y : x * y; });
+}
+
+// A divisor's reciprocal is most of the work, so one that is broadcast is prepared only once.
+template <class T>
+void divide_quantized(const Binary& b, const BinaryParams& params) {
+  if (kSmallCode || params.swapped) return combine<BinaryOp::kDivide, T, T>(b, params);
+  const BinaryParams p = params;
+  combine_with<T>(
+      b, [&](int32_t y) { return Divisor(y - p.second_zero_point, p.result); },
+      [&](int32_t x, const Divisor& divisor) {
+        return to_quantized<T>(divisor.rescaled_quotient(x - p.first_zero_point), p.zero_point,
+                               p.limits);
+      });
 }
 
 template <class T>
@@ -82,8 +130,9 @@ bool has_zero_divisor(const Binary& b, const BinaryParams& p) {
   const Operand divisors = operand_of(b, !p.swapped);
   const int32_t zero = p.swapped ? p.first_zero_point : p.second_zero_point;
   const int32_t lanes = divisors.lane_stride == 0 ? 1 : b.lanes;
-  for (int32_t row = 0; row < b.rows; ++row) {
-    for (int32_t pixel = 0; pixel < b.pixels; ++pixel) {
+  const int32_t pixels = divisors.pixel_stride == 0 ? 1 : b.pixels;
+  for (int32_t row = 0; row < (divisors.row_stride == 0 ? 1 : b.rows); ++row) {
+    for (int32_t pixel = 0; pixel < pixels; ++pixel) {
       for (int32_t lane = 0; lane < lanes; ++lane) {
         if (load<T>(divisors.at(row, pixel), lane) == zero) return true;
       }
@@ -98,16 +147,24 @@ using Combines = Entry<BinaryLoop, kOp, A, B, &combine<kOp, A, B>>;
 template <BinaryOp kOp, class T>
 using Divides = Entry<BinaryLoop, kOp, T, T, &combine<kOp, T, T>, &has_zero_divisor<T>>;
 
+template <class T>
+using DividesQuantized =
+    Entry<BinaryLoop, BinaryOp::kDivide, T, T, &divide_quantized<T>, &has_zero_divisor<T>>;
+
+template <BinaryOp kOp>
+using CombinesUsualFloats = Entry<BinaryLoop, kOp, float, float, &combine_usual_floats<kOp>>;
+
 // I stands for each signed integer type.
 template <class... I>
 constexpr Offer<BinaryLoop> select_binary_for(Key<BinaryOp> key) {
   using Op = BinaryOp;
   // clang-format off
   return select_from<BinaryLoop,
-      Combines<Op::kAdd, I>..., Combines<Op::kAdd, float>,
-      Combines<Op::kMultiply, I>..., Combines<Op::kMultiply, float>,
+      Combines<Op::kAdd, I>..., CombinesUsualFloats<Op::kAdd>,
+      Combines<Op::kMultiply, I>..., CombinesUsualFloats<Op::kMultiply>,
       Combines<Op::kSubtract, I>..., Combines<Op::kSubtract, float>,
-      Divides<Op::kDivide, I>..., Combines<Op::kDivide, float>,
+      DividesQuantized<int8_t>, DividesQuantized<int16_t>,
+      Divides<Op::kDivide, int32_t>, Divides<Op::kDivide, int64_t>, Combines<Op::kDivide, float>,
       Combines<Op::kSquaredDifference, I>..., Combines<Op::kSquaredDifference, float>,
       Combines<Op::kPrelu, int8_t>, Combines<Op::kPrelu, int16_t, int8_t>,
       Combines<Op::kPrelu, int16_t>, Combines<Op::kPrelu, float>,

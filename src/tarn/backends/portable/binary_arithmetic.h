@@ -57,18 +57,34 @@ TARN_INLINE T clamp_integer(T x, ClampRange clamp_range) {
   return clamp_range.high != INT32_MAX && x > clamp_range.high ? clamp_range.high : x;
 }
 
-// a / b * m. Both are first shifted left as far as they go.
-inline int32_t rescaled_quotient(int32_t a, int32_t b, Multiplier m) {
-  if (b < 0) {
-    a = -a;
-    b = -b;
+// For a / b * m. Both are first shifted left as far as they go.
+struct Divisor {
+  int32_t sign;
+  int32_t reciprocal;
+  Multiplier m;  // With b's shift taken off.
+
+  TARN_INLINE Divisor(int32_t b, Multiplier result) : sign(b < 0 ? -1 : 1), m(result) {
+    const int32_t top = floor_log2(b * sign);
+    reciprocal = fixed::reciprocal_of_integer(b * sign);
+    m.shift -= top;
   }
-  const int32_t top = floor_log2(b);
-  const int32_t spare = __builtin_clrsb(a);
-  const int32_t quotient = multiply_high(wrapping_shift_left(a, spare),
-                                         fixed::reciprocal(static_cast<uint32_t>(b) << (31 - top)));
-  return rescale_saturating(quotient, within_32_bits({m.value, m.shift - top - spare}));
-}
+
+  TARN_INLINE int32_t rescaled_quotient(int32_t a) const {
+    a *= sign;
+    const int32_t spare = __builtin_clrsb(a);
+    const int32_t quotient = multiply_high(wrapping_shift_left(a, spare), reciprocal);
+    const int32_t bits = spare - m.shift;
+    if (__builtin_expect(static_cast<uint32_t>(bits - 1) >= 31, 0))
+      return rescale_rarely(quotient, {m.value, -bits});
+    const int32_t high = multiply_high(quotient, m.value);
+    return (((high + (high >> 31)) >> (bits - 1)) + 1) >> 1;
+  }
+
+ private:
+  static TARN_NOINLINE int32_t rescale_rarely(int32_t x, Multiplier m) {
+    return rescale_saturating(x, within_32_bits(m));
+  }
+};
 
 // a and b are less their zero points, and so is the result.
 template <BinaryOp kOp, class T>
@@ -80,7 +96,7 @@ TARN_INLINE int32_t combine_quantized(int32_t a, int32_t b, const BinaryParams& 
     const int32_t sum = kOp == BinaryOp::kAdd ? x + y : x - y;
     return rescale_saturating(kOp == BinaryOp::kSquaredDifference ? sum * sum : sum, p.result);
   } else if constexpr (kOp == BinaryOp::kDivide) {
-    return rescaled_quotient(a, b, p.result);
+    return Divisor(b, p.result).rescaled_quotient(a);
   } else {
     if (kOp == BinaryOp::kPrelu && a >= 0) return rescale_saturating(a, p.first);
     return rescale_saturating(a * b, p.result);

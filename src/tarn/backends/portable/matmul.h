@@ -20,18 +20,59 @@ void precompute_bias(const Matmul& m, uint8_t* biases);
 // 32 bits, and has `multiply_narrow` compute each.
 void multiply_wide(const Matmul& m, void (*multiply_narrow)(const Matmul&));
 
-// A product of int16 and int16. add_up(patch, first row, second row, depth, sums) gives two sums.
+// Weighted<int16_t>::finish for one channel that rounds once and has a small multiplier, as
+// products of two int16 do. The result is then within the upper word, so no 64-bit shift or clamp
+// is needed.
+class UpperWordStage {
+ public:
+  TARN_INLINE UpperWordStage(const Channels& channels, int32_t channel)
+      : multiplier_(channels.multiplier(channel)), limits_(channels.limits) {}
+
+  // `depth` products, with no bias, must fit 64 bits once they are multiplied.
+  TARN_INLINE bool applies(const Matmul& m) const {
+    return m.channels.rounds_once && m.channels.bias == nullptr && !m.raw_sums &&
+           multiplier_.shift <= -10 && m.depth <= kMaxDepth;
+  }
+
+  TARN_INLINE int16_t operator()(int64_t sum) const {
+    const auto upper = static_cast<int32_t>(sum * (multiplier_.value >> 8) >> 32);
+    return static_cast<int16_t>(
+        clamp(((upper >> (-10 - multiplier_.shift)) + 1) >> 1, limits_.low, limits_.high));
+  }
+
+ private:
+  static constexpr int32_t kMaxDepth = 512;
+
+  Multiplier multiplier_;
+  ClampRange limits_;
+};
+
+// A product of int16 and int16. add_up(row, first patch, second patch, depth, sums) gives two sums.
 template <class AddUp>
 TARN_INLINE void multiply_row_pairs(const Matmul& m, AddUp add_up) {
-  for (int32_t pixel = 0; pixel < m.pixels; ++pixel) {
-    for (int32_t channel = 0; channel < m.channel_count; channel += 2) {
-      const int32_t count = min(m.channel_count - channel, int32_t{2});
-      const uint8_t* const row = m.weights + channel * m.weight_step;
+  const int32_t depth = m.depth;
+  const int32_t patch_stride = m.patch_step;
+  const int32_t out_stride = m.out_step;
+  for (int32_t channel = 0; channel < m.channel_count; ++channel) {
+    const uint8_t* const row = m.weights + channel * m.weight_step;
+    const UpperWordStage stage(m.channels, channel);
+    const uint8_t* patch = m.patches;
+    uint8_t* out = m.out + channel * kBytes<int16_t>;
+    int32_t pixel = 0;
+    for (const int32_t end = stage.applies(m) ? m.pixels & -2 : 0; pixel != end; pixel += 2) {
       int64_t sums[2] = {};
-      add_up(m.patches + pixel * m.patch_step, row, row + (count - 1) * m.weight_step, m.depth,
-             sums);
+      add_up(row, patch, patch + patch_stride, depth, sums);
+      store(out, 0, stage(sums[0]));
+      store(out + out_stride, 0, stage(sums[1]));
+      patch += 2 * patch_stride;
+      out += 2 * out_stride;
+    }
+    for (; pixel < m.pixels; pixel += 2, patch += 2 * patch_stride) {
+      const int32_t count = min(m.pixels - pixel, int32_t{2});
+      int64_t sums[2] = {};
+      add_up(row, patch, patch + (count - 1) * patch_stride, depth, sums);
       for (int32_t i = 0; i < count; ++i) {
-        store_products<int16_t>(m.channels, m.raw_sums, m.out + pixel * m.out_step, channel + i,
+        store_products<int16_t>(m.channels, m.raw_sums, m.out + (pixel + i) * out_stride, channel,
                                 sums[i]);
       }
     }

@@ -61,6 +61,10 @@ struct Function {
     } else if constexpr (kOp == UnaryOp::kClamp) {
       if constexpr (kSame<From, float>) return clamp_float(x, p.limits);
       if constexpr (!kSame<From, float>) return to_quantized<To>(x, 0, p.limits);
+    } else if constexpr (kOp == UnaryOp::kHardSwish) {
+      // Quantised results rest on real_function's bits. This has no division, and one comparison.
+      const bool is_near_zero = (bit_cast<int32_t>(x) & INT32_MAX) < bit_cast<int32_t>(3.0F);
+      return x * (is_near_zero ? (x + 3) * (1.0F / 6) : bit_cast<int32_t>(x) < 0 ? 0.0F : 1.0F);
     } else if constexpr (kSame<From, float>) {
       return real_function<kOp>(x);
     } else if constexpr (sizeof(From) > 2) {
@@ -130,10 +134,9 @@ struct Squash8 {
 
 // int16 LOGISTIC and TANH.
 template <UnaryOp kOp>
-class Squash16 {
- public:
+struct Squash16 {
   // Inputs are brought to steps of 1 / (3 * 2^12), by a multiplier that is cut to 15 bits.
-  Squash16(const MapParams& p) : zero_point_(static_cast<int32_t>(p.offset)) {
+  Squash16(const MapParams& p) : zero_point(static_cast<int32_t>(p.offset)) {
     const auto near = [&](float power) {
       constexpr float kTolerance = 1.00069339F;  // 2^0.001
       return p.factor > power / kTolerance && p.factor < power * kTolerance;
@@ -143,24 +146,26 @@ class Squash16 {
     if (kOp == UnaryOp::kTanh && near(0x1p-11F)) scale = 0x1p-11F;
     // Any larger scale saturates all but 0 as well, and any smaller one gives the middle.
     const Multiplier m = multiplier_of(clamp(scale, 0x1p-30F, 16.0F), 3, 1, 12);
-    shift_ = max(15 - m.shift, int32_t{0});
-    multiplier_ = m.value >> (31 - m.shift - shift_);
-    limit_ = (INT32_MAX - half()) / multiplier_;
+    shift = max(15 - m.shift, int32_t{0});
+    multiplier = m.value >> (31 - m.shift - shift);
+    limit = (INT32_MAX - half()) / multiplier;
+    is_limited = limit < max(INT16_MAX - zero_point, zero_point - INT16_MIN);
   }
 
-  int16_t operator()(int16_t stored) const {
-    const int32_t x =
-        (clamp<int32_t>(stored - zero_point_, -limit_, limit_) * multiplier_ + half()) >> shift_;
+  TARN_INLINE int16_t operator()(int16_t stored) const {
+    int32_t x = stored - zero_point;
+    if (__builtin_expect(is_limited, 0)) x = clamp(x, -limit, limit);
+    x = (x * multiplier + half()) >> shift;
     return static_cast<int16_t>(kOp == UnaryOp::kTanh ? tanh_q15(x) : logistic_q15(x));
   }
 
- private:
-  int32_t half() const { return static_cast<int32_t>(uint32_t{1} << shift_ >> 1); }
+  int32_t half() const { return static_cast<int32_t>(uint32_t{1} << shift >> 1); }
 
-  int32_t zero_point_;
-  int32_t shift_;
-  int32_t multiplier_;
-  int32_t limit_;
+  int32_t zero_point;
+  int32_t shift;
+  int32_t multiplier;
+  int32_t limit;
+  bool is_limited;
 };
 
 struct Rsqrt8 {

@@ -25,6 +25,17 @@ Status normalize(Operation& op, const Kernel& kernel, Multiplier to_exponent = {
   return report_generic_code(op);
 }
 
+// Without a table each element takes two exponentials. A few classes aren't worth a table's room.
+bool softmax_table_pays(const Operation& op) {
+  constexpr int32_t kFewestElements = 32;
+  constexpr int64_t kCyclesSavedEach = 300;
+  const int32_t count = op.output.shape.count();
+  return !op.budget.wants_small_code() &&
+         count >= (op.budget.keeps_tables ? kFewestElements : kSoftmaxTableEntries) &&
+         op.may_spend_flash(FlashRequest::Use::kTable, kSoftmaxTableBytes,
+                            count * kCyclesSavedEach);
+}
+
 }  // namespace
 
 Status softmax(Operation& op) {
@@ -48,8 +59,13 @@ Status softmax(Operation& op) {
   if (!has_type(Type::kFloat32) || from_int8) {
     const ClampRange range = clamp_range_of(to);
     TARN_TRY(require_output_quantization(op, range.high - range.low + 1, range.low));
-    return normalize(op, to == Type::kInt8 ? kSoftmaxInt8Kernel : kSoftmaxInt8ToInt16Kernel,
-                     softmax_int8_multiplier(ends.input.scale, beta));
+    const Multiplier to_exponent = softmax_int8_multiplier(ends.input.scale, beta);
+    if (to != Type::kInt8) return normalize(op, kSoftmaxInt8ToInt16Kernel, to_exponent);
+    if (!softmax_table_pays(op)) return normalize(op, kSoftmaxInt8Kernel, to_exponent);
+    TARN_TRY(normalize(op, kTabledSoftmaxKernel, to_exponent));
+    op.set_table_filler(kSoftmaxTable);
+    op.chooser.set_method("table");
+    return {};
   }
   auto& p = op.emit<NormalizeParams>(kSoftmaxFloatKernel) = {extent_of(op.output.shape), {}, {}};
   p.beta = beta;

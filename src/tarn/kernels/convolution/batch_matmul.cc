@@ -1,5 +1,7 @@
 #include "tarn/kernels/convolution/batch_matmul.h"
 
+#include "tarn/backends/portable/copy.h"
+
 namespace tarn {
 namespace {
 
@@ -80,6 +82,14 @@ View weights_of(const Params& p, const Operands& operands, int32_t batch, Range 
     return view;
   }
   const View view = View::of(staged, {{0, 1}, channels, {0, depth}}, p.weights.element_bytes);
+  if (p.weights.is_input() && !p.right_is_transposed) {
+    const View& right = operands.inputs[1];
+    const int32_t bytes = right.element_bytes;
+    portable::copy_pixels({right.at(batch, 0, channels.begin), staged, channels.size(), depth, 0,
+                           bytes, right.column_stride, view.column_stride, bytes},
+                          bytes);
+    return view;
+  }
   const Extent extent = right_extent(p);
   for (int32_t channel = channels.begin; channel < channels.end; ++channel) {
     StoredWeights::Line line{batch, channel, 0, depth, WeightAxis::kChannels, WeightAxis::kColumns};

@@ -1,5 +1,7 @@
 #include "tarn/kernels/convolution/stored_weights.h"
 
+#include "tarn/backends/portable/copy.h"
+
 namespace tarn {
 namespace {
 
@@ -18,20 +20,9 @@ Region weights_for(const Layout& inner, WeightAxis scaled, const Work& work) {
   return box;
 }
 
-template <class T>
-void copy_spaced(const uint8_t* from, int32_t stride, int32_t count, uint8_t* to) {
-  for (int32_t i = 0; i < count; ++i) store(to, i, load<T>(from + i * stride));
-}
-
 void copy_line(const uint8_t* from, int32_t stride, int32_t count, int32_t bytes, uint8_t* to) {
-  if (stride == bytes) {
-    memcpy(to, from, static_cast<size_t>(count) * bytes);
-  } else if (bytes == 1) {
-    copy_spaced<int8_t>(from, stride, count, to);
-  } else {
-    bytes == 2 ? copy_spaced<int16_t>(from, stride, count, to)
-               : copy_spaced<int32_t>(from, stride, count, to);
-  }
+  const int32_t pieces = stride == bytes ? 1 : count;
+  portable::copy_pixels({from, to, 1, pieces, 0, 0, stride, 0, bytes}, count / pieces * bytes);
 }
 
 // `from` may be the last quarter of `to`.

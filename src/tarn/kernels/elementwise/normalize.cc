@@ -1,7 +1,5 @@
 #include "tarn/kernels/elementwise/normalize.h"
 
-#include <math.h>
-
 #include "tarn/base/fixed_functions.h"
 #include "tarn/base/float_functions.h"
 #include "tarn/base/interpolation.h"
@@ -14,7 +12,7 @@ constexpr int32_t kExponentBits = 26;
 constexpr int32_t kSumBits = 19;
 
 template <class T>
-T largest_of(const uint8_t* in, int32_t count) {
+TARN_INLINE_FOR_SPEED T largest_of(const uint8_t* in, int32_t count) {
   T largest = lowest<T>();
   for (int32_t c = 0; c < count; ++c) largest = max(largest, load<T>(in, c));
   return largest;
@@ -30,47 +28,54 @@ TARN_INLINE void write(uint8_t* out, Range wanted, OutputAt output_at) {
 
 int32_t top_bit(uint64_t x) { return 63 - __builtin_clzll(x); }
 
-// e^x for each int8 channel's distance below the largest, and their sum.
-class Exponentials {
+// e^x for an int8 channel's distance below the largest.
+class Powers {
  public:
-  TARN_INLINE Exponentials(const NormalizeParams& p, const uint8_t* in)
-      : in_(in),
-        to_exponent_(p.to_exponent),
-        farthest_((31 << kExponentBits) >> max(to_exponent_.shift, int32_t{0})),
-        largest_(largest_of<int8_t>(in, p.extent.channels)) {
-    for (int32_t c = 0; c < p.extent.channels; ++c) {
-      sum_ += rounding_shift_right(power(c), 31 - kSumBits);
-    }
-  }
+  TARN_INLINE explicit Powers(const NormalizeParams& p)
+      : to_exponent_(p.to_exponent),
+        farthest_((31 << kExponentBits) >> max(to_exponent_.shift, int32_t{0})) {}
 
   // Its exponent might not fit Q26, and its probability is 0.
-  bool is_too_far(int32_t c) const { return difference(c) < -farthest_; }
-  int32_t exponent(int32_t c) const { return rescale(difference(c), to_exponent_); }
-  int32_t power(int32_t c) const {
-    return is_too_far(c) ? 0 : fixed::exp_of_negative<kExponentBits>(exponent(c));
+  bool is_too_far(int32_t distance) const { return distance > farthest_; }
+  int32_t exponent(int32_t distance) const { return rescale(-distance, to_exponent_); }
+  int32_t operator[](int32_t distance) const {
+    return is_too_far(distance) ? 0 : fixed::exp_of_negative<kExponentBits>(exponent(distance));
   }
-  uint64_t sum() const { return sum_; }
 
  private:
-  int32_t difference(int32_t c) const { return load<int8_t>(in_, c) - largest_; }
-
-  const uint8_t* in_;
   Multiplier to_exponent_;
   int32_t farthest_;
-  int32_t largest_;
-  uint64_t sum_ = 0;
 };
 
-void softmax_from_int8(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted,
-                       int32_t out_bits) {
-  const Exponentials e(p, in);
-  const int32_t top = top_bit(e.sum());
-  const int32_t inverse = fixed::reciprocal(static_cast<uint32_t>(e.sum() << (63 - top) >> 32));
+// `powers` are those, or a table of them.
+template <class AnyPowers>
+TARN_INLINE_FOR_SPEED uint64_t sum_of_powers(const AnyPowers& powers, const uint8_t* in,
+                                             int32_t count, int32_t largest) {
+  constexpr int32_t kBits = 31 - kSumBits;
+  uint64_t sum = 0;
+  for (int32_t c = 0; c < count; ++c) {
+    sum +=
+        (static_cast<uint32_t>(powers[largest - load<int8_t>(in, c)]) + (1 << kBits >> 1)) >> kBits;
+  }
+  return sum;
+}
+
+template <class AnyPowers>
+TARN_INLINE_FOR_SPEED void softmax_from_int8(const AnyPowers& powers, int32_t channels,
+                                             const uint8_t* in, uint8_t* out, Range wanted,
+                                             int32_t out_bits) {
+  const int32_t largest = largest_of<int8_t>(in, channels);
+  const uint64_t sum = sum_of_powers(powers, in, channels, largest);
+  const int32_t top = top_bit(sum);
   const int32_t shift = top - kSumBits + 31 - out_bits;
+  // A shift of more than 31 would leave nothing.
+  const int32_t inverse =
+      shift > 31 ? 0 : fixed::reciprocal(static_cast<uint32_t>(sum << (63 - top) >> 32));
+  const int32_t bits = min(shift, int32_t{31}) - 1;
   const int32_t half = 1 << (out_bits - 1);
   for (int32_t c = wanted.begin; c < wanted.end; ++c) {
     const int32_t steps =
-        shift > 31 ? 0 : rounding_shift_right(multiply_high(inverse, e.power(c)), shift);
+        ((multiply_high(inverse, powers[largest - load<int8_t>(in, c)]) >> bits) + 1) >> 1;
     const int32_t stored = min(steps - half, half - 1);
     out_bits == 8 ? store(out, c - wanted.begin, static_cast<int8_t>(stored))
                   : store(out, c - wanted.begin, static_cast<int16_t>(stored));
@@ -93,25 +98,56 @@ Region footprint(const void* params, int32_t /*input*/, const Work& work) {
   return {work.region.rows, work.region.columns, {0, params_of(params).extent.channels}};
 }
 
-// Reads all the channels of `in`, and writes the wanted ones. With all wanted, `out` may be `in`.
-using NormalizePixel = void(const NormalizeParams&, const uint8_t* in, uint8_t* out, Range wanted);
-
-Status run_pixels(NormalizePixel* normalize, const void* params, const Operands& operands,
-                  const Work& work) {
-  const NormalizeParams& p = params_of(params);
-  const Region& region = work.region;
+// Calls normalize(in, out) for each pixel. That reads all the channels of `in`, and writes the
+// wanted ones. With all wanted, `out` may be `in`.
+template <class Normalize>
+TARN_INLINE Status for_each_pixel(const Operands& operands, const Region& region,
+                                  Normalize normalize) {
   for (int32_t row = region.rows.begin; row < region.rows.end; ++row) {
+    const uint8_t* in = operands.inputs[0].at(row, region.columns.begin, 0);
+    uint8_t* out = operands.output.at(row, region.columns.begin, region.channels.begin);
     for (int32_t x = region.columns.begin; x < region.columns.end; ++x) {
-      normalize(p, operands.inputs[0].at(row, x, 0),
-                operands.output.at(row, x, region.channels.begin), region.channels);
+      normalize(in, out);
+      in += operands.inputs[0].column_stride;
+      out += operands.output.column_stride;
     }
   }
   return {};
 }
 
+using NormalizePixel = void(const NormalizeParams&, const uint8_t* in, uint8_t* out, Range wanted);
+
+Status run_pixels(NormalizePixel* normalize, const void* params, const Operands& operands,
+                  const Work& work) {
+  return for_each_pixel(operands, work.region, [&](const uint8_t* in, uint8_t* out) {
+    normalize(params_of(params), in, out, work.region.channels);
+  });
+}
+
 template <NormalizePixel* kNormalize>
 Status run(const void* params, const Operands& operands, const Work& work) {
   return run_pixels(kNormalize, params, operands, work);
+}
+
+Layout tabled_layout(const void* params) {
+  Layout result = layout(params);
+  result.table_bytes = kSoftmaxTableBytes;
+  return result;
+}
+
+void fill_table(const TableSources& sources, uint8_t* table) {
+  const Powers powers(params_of(sources.params));
+  for (int32_t distance = 0; distance <= UINT8_MAX; ++distance)
+    store(table, distance, powers[distance]);
+}
+
+Status run_with_table(const void* params, const Operands& operands, const Work& work) {
+  const auto* const powers = reinterpret_cast<const int32_t*>(operands.tables);
+  const int32_t channels = params_of(params).extent.channels;
+  const Range wanted = work.region.channels;
+  return for_each_pixel(operands, work.region, [=](const uint8_t* in, uint8_t* out) {
+    softmax_from_int8(powers, channels, in, out, wanted, 8);
+  });
 }
 
 void l2_normalize_float(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
@@ -145,35 +181,42 @@ void log_softmax_float(const NormalizeParams& p, const uint8_t* in, uint8_t* out
 }
 
 void log_softmax_int8(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
-  const Exponentials e(p, in);
-  const int32_t excess = max(top_bit(e.sum()) - 30, int32_t{0});
-  const int32_t log_of_sum = fixed::log(static_cast<int32_t>(e.sum() >> excess), kSumBits - excess);
+  const Powers powers(p);
+  const int32_t largest = largest_of<int8_t>(in, p.extent.channels);
+  const uint64_t sum = sum_of_powers(powers, in, p.extent.channels, largest);
+  const int32_t excess = max(top_bit(sum) - 30, int32_t{0});
+  const int32_t log_of_sum = fixed::log(static_cast<int32_t>(sum >> excess), kSumBits - excess);
   write<int8_t>(out, wanted, [&](int32_t c) -> int32_t {
-    if (e.is_too_far(c)) return INT8_MIN;
-    const int32_t q26 = max<int32_t>(e.exponent(c), -(1 << 30));
+    const int32_t distance = largest - load<int8_t>(in, c);
+    if (powers.is_too_far(distance)) return INT8_MIN;
+    const int32_t q26 = max<int32_t>(powers.exponent(distance), -(1 << 30));
     const int32_t sixteenths = rounding_shift_right(q26 - min<int32_t>(log_of_sum, 1 << 30), 22);
     return clamp<int32_t>(sixteenths + INT8_MAX, INT8_MIN, INT8_MAX);
   });
 }
 
 void softmax_float(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
-  const auto largest = largest_of<float>(in, p.extent.channels);
+  const int32_t channels = p.extent.channels;
+  const auto largest = largest_of<float>(in, channels);
+  const float beta = p.beta;
   float sum = 0;
-  for (int32_t c = 0; c < p.extent.channels; ++c) {
-    const float value = expf((load<float>(in, c) - largest) * p.beta);
+  for (int32_t c = 0; c < channels; ++c) {
+    const float x = (load<float>(in, c) - largest) * beta;
+    const float value = !kSmallCode && real::has_normal_exp(x) ? real::normal_exp(x) : real::exp(x);
     if (c >= wanted.begin && c < wanted.end) store(out, c - wanted.begin, value);
     sum += value;
   }
-  for (int32_t i = 0; i < wanted.size(); ++i) store(out, i, load<float>(out, i) / sum);
+  const float share = 1 / sum;
+  for (int32_t i = 0; i < wanted.size(); ++i) store(out, i, load<float>(out, i) * share);
 }
 
 void softmax_int8(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
-  softmax_from_int8(p, in, out, wanted, 8);
+  softmax_from_int8(Powers(p), p.extent.channels, in, out, wanted, 8);
 }
 
 void softmax_int8_to_int16(const NormalizeParams& p, const uint8_t* in, uint8_t* out,
                            Range wanted) {
-  softmax_from_int8(p, in, out, wanted, 16);
+  softmax_from_int8(Powers(p), p.extent.channels, in, out, wanted, 16);
 }
 
 void softmax_int16(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Range wanted) {
@@ -223,6 +266,8 @@ constexpr Kernel kLogSoftmaxFloatKernel{layout, footprint, run<log_softmax_float
 constexpr Kernel kLogSoftmaxInt8Kernel{layout, footprint, run<log_softmax_int8>};
 constexpr Kernel kSoftmaxFloatKernel{layout, footprint, run<softmax_float>};
 constexpr Kernel kSoftmaxInt8Kernel{layout, footprint, run<softmax_int8>};
+constexpr Kernel kTabledSoftmaxKernel{tabled_layout, footprint, run_with_table};
+constexpr TableFiller kSoftmaxTable{fill_table};
 constexpr Kernel kSoftmaxInt8ToInt16Kernel{layout, footprint, run<softmax_int8_to_int16>};
 constexpr Kernel kSoftmaxInt16Kernel{layout, footprint, run<softmax_int16>};
 

@@ -29,4 +29,10 @@ extern const Kernel kSoftmaxInt8Kernel;
 extern const Kernel kSoftmaxInt8ToInt16Kernel;
 extern const Kernel kSoftmaxInt16Kernel;
 
+// An int8 is at most 255 below its pixel's largest, so a table can hold all its exponentials.
+constexpr int32_t kSoftmaxTableEntries = 256;
+constexpr int32_t kSoftmaxTableBytes = kSoftmaxTableEntries * kBytes<int32_t>;
+extern const Kernel kTabledSoftmaxKernel;
+extern const TableFiller kSoftmaxTable;
+
 }  // namespace tarn

@@ -3,7 +3,7 @@
 namespace tarn {
 namespace {
 
-float widened(uint32_t half) {
+[[maybe_unused]] float widened(uint32_t half) {
   constexpr uint32_t kSmallestNormal = 0x400;
   constexpr uint32_t kInfinity = 0x7C00;
   const uint32_t magnitude = half & 0x7FFF;
@@ -59,16 +59,39 @@ Status run_constant(const void* /*params*/, const Operands& operands, const Work
 }  // namespace
 
 void unpack_float16(const uint8_t* packed, Range range, uint8_t* to) {
-  for (int32_t i = range.begin; i < range.end; ++i) {
-    store(to, i - range.begin, widened(load<uint16_t>(packed, i)));
+  const uint8_t* const from = packed + 2 * range.begin;
+  const int32_t count = range.size();
+  for (int32_t i = 0; i < count; ++i) {
+#if defined(__ARM_FP) && (__ARM_FP & 2) != 0 && defined(__thumb2__)
+    float x;  // These FPUs have an instruction for it.
+    __asm__("vcvtb.f32.f16 %0, %1" : "=t"(x) : "t"(uint32_t{load<uint16_t>(from, i)}));
+    store(to, i, x);
+#else
+    store(to, i, widened(load<uint16_t>(from, i)));
+#endif
   }
 }
 
 void unpack_int4(const uint8_t* packed, Range range, uint8_t* to) {
-  for (int32_t i = range.begin; i < range.end; ++i) {
+  const auto unpack_one = [&](int32_t i) {
     const int32_t nibble = packed[i >> 1] >> (4 * (i & 1)) & 15;
     *to++ = static_cast<uint8_t>((nibble ^ 8) - 8);
+  };
+  int32_t i = range.begin;
+  if (!kSmallCode) {
+    if (i % 2 != 0 && i < range.end) unpack_one(i++);
+    const uint8_t* from = packed + (i >> 1);
+    const int32_t words = (range.end - i) >> 2;
+    for (int32_t word = 0; word < words; ++word) {
+      // A nibble goes to the bottom of each byte, and its sign then fills the top.
+      const uint32_t bytes = from[2 * word] | from[2 * word + 1] << 16;
+      const uint32_t nibbles = (bytes | bytes << 4) & 0x0F0F0F0F;
+      store(to, word, nibbles | (nibbles & 0x08080808) * 30);
+    }
+    i += 4 * words;
+    to += 4 * words;
   }
+  for (; i < range.end; ++i) unpack_one(i);
 }
 
 const Kernel kUnpackKernel{unpack_layout, nullptr, run_unpack};

@@ -1,6 +1,7 @@
 #include "tarn/kernels/movement/join.h"
 
-#include "tarn/base/basics.h"
+#include "tarn/backends/portable/copy.h"
+#include "tarn/kernels/core/blocks.h"
 
 namespace tarn {
 namespace {
@@ -27,20 +28,16 @@ Region footprint_of(const void* params, int32_t input, const Work& work) {
 Status run(const void* params, const Operands& operands, const Work& work) {
   const JoinParams& p = params_of(params);
   const View& output = operands.output;
-  const Range columns = work.region.columns;
   for (int32_t i = 0; i < 2; ++i) {
     const View& input = operands.inputs[i];
-    const int32_t bytes = p.spans[i].size() * output.element_bytes;
-    for (int32_t row = work.region.rows.begin; row < work.region.rows.end; ++row) {
-      const uint8_t* from = input.at(row, columns.begin, 0);
-      uint8_t* to = output.at(row, columns.begin, p.spans[i].begin);
-      if (from == to) continue;
-      for (int32_t left = columns.size(); left > 0; --left) {
-        memcpy(to, from, bytes);
-        from += input.column_stride;
-        to += output.column_stride;
-      }
-    }
+    for_each_unwrapped(work.region, input, output, [&](Region part) {
+      part.channels = p.spans[i];
+      Block block = block_of(input.at(part.rows.begin, part.columns.begin, 0), input.row_stride,
+                             input.column_stride, output, part);
+      if (block.in == block.out && block.in_row_step == block.out_row_step) return;
+      merge_rows(block);
+      portable::copy_pixels(block, block.lanes * output.element_bytes);
+    });
   }
   return {};
 }

@@ -47,7 +47,9 @@ class LinearSampler {
 
   Sample operator()(int32_t i) const {
     const int64_t position = max<int64_t>(i * step_ + start_, 0);
-    const int64_t low = unit_ == kOne ? position >> kFractionBits : position / unit_;
+    // A small core divides 64 bits in software.
+    const int64_t low =
+        position <= INT32_MAX ? static_cast<int32_t>(position) / unit_ : position / unit_;
     if (low >= last_) return {last_, last_, 0};
     const auto weight = static_cast<int32_t>(position - low * unit_);
     return {static_cast<int32_t>(low), static_cast<int32_t>(low) + (weight != 0 ? 1 : 0), weight};
@@ -110,24 +112,41 @@ Region footprint_of(const void* params, int32_t /*input*/, const Work& work) {
           r.channels};
 }
 
-// Calls write(corners, y weight, x weight, to) for each pixel, at the region's first channel.
+struct Corners {
+  const uint8_t* top_left;
+  const uint8_t* top_right;
+  const uint8_t* bottom_left;
+  const uint8_t* bottom_right;
+};
+
+// Calls write(corners, y weight, x weight, to) for each pixel, at the region's first channel. It
+// samples a few columns at a time, and takes those through all the rows.
 template <class Sampler, class Write>
-void for_each_pixel(const ResizeParams& p, const Operands& operands, const Region& r, Write write) {
+TARN_INLINE void for_each_pixel(const ResizeParams& p, const Operands& operands, const Region& r,
+                                Write write) {
+  constexpr int32_t kColumns = 32;
   const Sampler y_sampler(p, p.y);
   const Sampler x_sampler(p, p.x);
   const View& input = operands.inputs[0];
-  for (int32_t row = r.rows.begin; row < r.rows.end; ++row) {
-    const Sample y = sample_rows(p, y_sampler, row);
-    const uint8_t* const top = input.at(y.low, input.first_column, r.channels.begin);
-    const uint8_t* const bottom = input.at(y.high, input.first_column, r.channels.begin);
-    uint8_t* to = operands.output.at(row, r.columns.begin, r.channels.begin);
-    for (int32_t column = r.columns.begin; column < r.columns.end; ++column) {
-      const Sample x = x_sampler(column);
-      const int32_t left = (x.low - input.first_column) * input.column_stride;
-      const int32_t right = (x.high - input.first_column) * input.column_stride;
-      const uint8_t* const corners[] = {top + left, top + right, bottom + left, bottom + right};
-      write(corners, y.weight, x.weight, to);
-      to += operands.output.column_stride;
+  const int32_t out_stride = operands.output.column_stride;
+  for (int32_t first = r.columns.begin; first < r.columns.end; first += kColumns) {
+    Sample offsets[kColumns];  // Their positions are in bytes.
+    const int32_t count = r.columns.piece(first, kColumns).size();
+    for (int32_t i = 0; i < count; ++i) {
+      const Sample x = x_sampler(first + i);
+      offsets[i] = {(x.low - input.first_column) * input.column_stride,
+                    (x.high - input.first_column) * input.column_stride, x.weight};
+    }
+    for (int32_t row = r.rows.begin; row < r.rows.end; ++row) {
+      const Sample y = sample_rows(p, y_sampler, row);
+      const uint8_t* const top = input.at(y.low, input.first_column, r.channels.begin);
+      const uint8_t* const bottom = input.at(y.high, input.first_column, r.channels.begin);
+      uint8_t* to = operands.output.at(row, first, r.channels.begin);
+      TARN_ROLLED for (int32_t i = 0; i < count; ++i, to += out_stride) {
+        const Sample x = offsets[i];
+        write(Corners{top + x.low, top + x.high, bottom + x.low, bottom + x.high}, y.weight,
+              x.weight, to);
+      }
     }
   }
 }
@@ -136,19 +155,22 @@ template <class T>
 void blend(const ResizeParams& p, const Operands& operands, const Region& region) {
   using Sum = Select<blends_in_integers(TypeOf<T>::kValue),
                      Select<sizeof(T) == 1, int32_t, int64_t>, float>;
-  const Sum one = kIsFloat<Sum> ? 1 : kOne;
-  const Sum y_step = one / static_cast<Sum>(LinearSampler(p, p.y).unit());
-  const Sum x_step = one / static_cast<Sum>(LinearSampler(p, p.x).unit());
+  using Weight = Select<kIsFloat<Sum>, float, int32_t>;
+  const Weight one = kIsFloat<Sum> ? 1 : kOne;
+  const Weight y_step = kIsFloat<Sum> ? one / static_cast<Weight>(LinearSampler(p, p.y).unit()) : 1;
+  const Weight x_step = kIsFloat<Sum> ? one / static_cast<Weight>(LinearSampler(p, p.x).unit()) : 1;
   const int32_t count = region.channels.size();
   for_each_pixel<LinearSampler>(
       p, operands, region,
-      [=](const uint8_t* const* corners, int32_t y_weight, int32_t x_weight, uint8_t* to) {
-        const Sum y = static_cast<Sum>(y_weight) * y_step;
-        const Sum x = static_cast<Sum>(x_weight) * x_step;
-        const Sum weights[] = {(one - y) * (one - x), (one - y) * x, y * (one - x), y * x};
+      [=](Corners at, int32_t y_weight, int32_t x_weight, uint8_t* __restrict to) {
+        const Weight y = static_cast<Weight>(y_weight) * y_step;
+        const Weight x = static_cast<Weight>(x_weight) * x_step;
+        const Weight weights[] = {(one - y) * (one - x), (one - y) * x, y * (one - x), y * x};
         for (int32_t c = 0; c < count; ++c) {
-          Sum sum = load<T>(corners[0], c) * weights[0] + load<T>(corners[1], c) * weights[1] +
-                    load<T>(corners[2], c) * weights[2] + load<T>(corners[3], c) * weights[3];
+          Sum sum = load<T>(at.top_left, c) * Sum{weights[0]} +
+                    load<T>(at.top_right, c) * Sum{weights[1]} +
+                    load<T>(at.bottom_left, c) * Sum{weights[2]} +
+                    load<T>(at.bottom_right, c) * Sum{weights[3]};
           if constexpr (kSame<T, uint8_t>) {
             sum = static_cast<float>(round_to_int(sum));
           } else if constexpr (!kIsFloat<Sum>) {
@@ -172,9 +194,20 @@ Status run_bilinear(const void* params, const Operands& operands, const Work& wo
 
 Status run_nearest(const void* params, const Operands& operands, const Work& work) {
   const int32_t bytes = work.region.channels.size() * operands.output.element_bytes;
-  for_each_pixel<NearestSampler>(params_of(params), operands, work.region,
-                                 [bytes](const uint8_t* const* corners, int32_t, int32_t,
-                                         uint8_t* to) { memcpy(to, corners[0], bytes); });
+  // A size that is known here needs no call.
+  const auto copy_each = [&](auto size_of_pixel) {
+    for_each_pixel<NearestSampler>(params_of(params), operands, work.region,
+                                   [=](Corners at, int32_t, int32_t, uint8_t* to) {
+                                     __builtin_memcpy(to, at.top_left, size_of_pixel());
+                                   });
+  };
+  if (!kSmallCode && bytes == 1) {
+    copy_each([] { return 1; });
+  } else if (!kSmallCode && bytes == 4) {
+    copy_each([] { return 4; });
+  } else {
+    copy_each([bytes] { return bytes; });
+  }
   return {};
 }
 

@@ -1,5 +1,7 @@
 #include "tarn/kernels/movement/strided_copy.h"
 
+#include "tarn/backends/portable/copy.h"
+
 namespace tarn {
 namespace {
 
@@ -54,23 +56,12 @@ int32_t locate(const CopyAxis& axis, int32_t position, Edge edge) {
   return i < 0 ? -i - repeats_edge : 2 * (axis.inside - 1) - i + repeats_edge;
 }
 
-template <class T>
-void copy_each(const uint8_t* from, int32_t stride, int32_t count, uint8_t* to) {
-  for (int32_t i = 0; i < count; ++i) store(to, i, load<T>(from + i * stride));
-}
-
 // Gathers `count` blocks of `bytes`, which lie `stride` bytes apart.
 void copy_blocks(const uint8_t* from, int32_t stride, int32_t count, int32_t bytes, uint8_t* to) {
   if (stride == bytes) {
     memcpy(to, from, count * bytes);
-  } else if (bytes == 1) {
-    copy_each<uint8_t>(from, stride, count, to);
-  } else if (bytes == 2) {
-    copy_each<uint16_t>(from, stride, count, to);
-  } else if (bytes == 4) {
-    copy_each<uint32_t>(from, stride, count, to);
   } else {
-    for (int32_t i = 0; i < count; ++i) memcpy(to + i * bytes, from + i * stride, bytes);
+    portable::copy_pixels({from, to, 1, count, 0, 0, stride, 0, bytes}, bytes);
   }
 }
 
@@ -79,6 +70,13 @@ class RowWriter {
   RowWriter(const CopyParams& p, const uint8_t* value, int32_t element_bytes)
       : p_(p), value_(value), element_bytes_(element_bytes), block_bytes_(p.block * element_bytes) {
     for (int32_t i = 1; i < element_bytes; ++i) even_value_ = even_value_ && value[i] == value[0];
+    // Short lines would spend most of their time on being found and padded.
+    constexpr int32_t kLongLineBytes = 256;
+    if (kSmallCode || p.axis_count < 2) return;
+    const CopyAxis& line = p.axes[p.axis_count - 1];
+    const bool is_padded = line.is_padded() || p.axes[p.axis_count - 2].is_padded();
+    takes_planes_ =
+        !is_padded || (p.edge == Edge::kValue && line.count * block_bytes_ < kLongLineBytes);
   }
 
   void pad(uint8_t* to, int32_t count) const {
@@ -90,9 +88,11 @@ class RowWriter {
   }
 
   void write(const uint8_t* from, uint8_t* to) const {
-    const int32_t last = p_.axis_count - 1;
-    const int32_t line_count = p_.axes[last].count * p_.block;
-    int32_t positions[CopyParams::kMaxAxes] = {};
+    const int32_t last = p_.axis_count - (takes_planes_ ? 2 : 1);
+    const int32_t line_count =
+        p_.axes[last].count * (takes_planes_ ? p_.axes[last + 1].count : 1) * p_.block;
+    int32_t positions[CopyParams::kMaxAxes];
+    for (int32_t axis = 0; axis < last; ++axis) positions[axis] = 0;
     for (int32_t turned = 0; turned >= 0; to += line_count * element_bytes_) {
       int32_t offset = 0;
       int32_t axis = 0;
@@ -103,6 +103,8 @@ class RowWriter {
       }
       if (axis < last) {
         pad(to, line_count);
+      } else if (takes_planes_) {
+        write_plane(p_.axes[last], p_.axes[last + 1], from + offset * element_bytes_, to);
       } else {
         write_line(p_.axes[last], from + offset * element_bytes_, to);
       }
@@ -113,6 +115,33 @@ class RowWriter {
   }
 
  private:
+  // The last two axes at once, with the longer as the inner loop.
+  void write_plane(const CopyAxis& outer, const CopyAxis& inner, const uint8_t* from,
+                   uint8_t* to) const {
+    const int32_t line_bytes = inner.count * block_bytes_;
+    if (outer.is_padded() || inner.is_padded()) pad(to, outer.count * inner.count * p_.block);
+    Block block{from,
+                to + outer.before * line_bytes + inner.before * block_bytes_,
+                outer.inside,
+                inner.inside,
+                0,
+                outer.stride * element_bytes_,
+                inner.stride * element_bytes_,
+                line_bytes,
+                block_bytes_};
+    int32_t bytes = block_bytes_;
+    if (block.in_pixel_step == bytes) {
+      bytes *= block.pixels;
+      block.pixels = 1;
+    }
+    if (block.rows > block.pixels) {
+      swap(block.rows, block.pixels);
+      swap(block.in_row_step, block.in_pixel_step);
+      swap(block.out_row_step, block.out_pixel_step);
+    }
+    portable::copy_pixels(block, bytes);
+  }
+
   void write_line(const CopyAxis& axis, const uint8_t* from, uint8_t* to) const {
     const int32_t stride = axis.stride * element_bytes_;
     copy_blocks(from, stride, axis.inside, block_bytes_, to + axis.before * block_bytes_);
@@ -135,6 +164,7 @@ class RowWriter {
   int32_t element_bytes_;
   int32_t block_bytes_;
   bool even_value_ = true;
+  bool takes_planes_ = false;
 };
 
 // Short rows, such as those of a history, would spend most of their time in a RowWriter's set-up.
