@@ -88,14 +88,25 @@ Compilation compile_within(const Request& request, FlashBudget& flash) {
   }
 }
 
+int64_t flash_bytes(const Image& image) {
+  return static_cast<int64_t>(image.constants.size() + image.program.size());
+}
+
 }  // namespace
 
 // The first compilation grants only what is free, and so learns what is asked for.
 Compilation compile(const Request& request) {
   FlashBudget flash;
   Compilation plain = compile_within(request, flash);
+  // Packed weights may need less scratch, so an arena can be too small only without them.
+  const bool plain_fits = plain.code != Code::kArenaTooSmall;
+  if (!plain_fits) {
+    Request unlimited = request;
+    unlimited.budget = Request{}.budget;
+    plain = compile_within(unlimited, flash);
+  }
   if (plain.code != Code::kOk) return plain;
-  const auto used = static_cast<int64_t>(plain.image.constants.size() + plain.image.program.size());
+  const int64_t used = flash_bytes(plain.image);
   if (request.flash_budget && used > static_cast<int64_t>(*request.flash_budget)) {
     plain.code = Code::kUnsupported;
     plain.message = "the flash budget of " + std::to_string(*request.flash_budget) +
@@ -103,14 +114,15 @@ Compilation compile(const Request& request) {
                     std::to_string(used);
     return plain;
   }
-  const auto allowed = static_cast<int64_t>(
-      request.flash_budget.value_or(request.model_bytes + request.model_bytes / 10));
-  const int64_t code = request.flash_budget ? most_code_bytes(plain.image) : 0;
-  if (!flash.allot(allowed - code - used, /*may_add_kernels=*/request.flash_budget.has_value()))
-    return plain;
+  const int64_t allowed =
+      request.flash_budget
+          ? static_cast<int64_t>(*request.flash_budget) - most_code_bytes(plain.image)
+          : static_cast<int64_t>(request.model_bytes + request.model_bytes / 10);
+  if (!flash.allot(allowed - used) && plain_fits) return plain;
   Compilation faster = compile_within(request, flash);
-  // A faster method may need more arena than there is.
-  return faster.code == Code::kOk ? std::move(faster) : compile_within(request, flash = {});
+  // A faster method may also need more arena than there is. The inspector has now seen that one.
+  return faster.code == Code::kOk || !plain_fits ? std::move(faster)
+                                                 : compile_within(request, flash = {});
 }
 
 }  // namespace tarn::aot

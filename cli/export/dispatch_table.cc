@@ -63,9 +63,11 @@ Request request_for(const MatmulKind& kind) {
 }
 
 Request request_for(const DepthwiseKind& kind) {
-  const auto& [element, taps, depth_multiplier, channels, line_length] = kind;
+  const auto& [element, taps, depth_multiplier, channels, line_length, is_dense_three_by_three,
+               in_bands] = kind;
   return {"depthwise",
-          {text(element), text(taps), text(depth_multiplier), text(channels), text(line_length)}};
+          {text(element), text(taps), text(depth_multiplier), text(channels), text(line_length),
+           text(is_dense_three_by_three), text(in_bands)}};
 }
 
 struct EntryWriter {

@@ -165,8 +165,12 @@ struct Depthwise : Block {
 // The same over planes. A plane is a copy of one input channel as int16, less the zero point and
 // with its padding, so that neighbouring outputs can share their loads. Its lines are the image's
 // rows or its columns. Multipliers shrink, and int16 has narrow sums and rounds once.
+//
+// A back end with vectors may interleave instead. It then has one plane, for up to kMaxCount lanes,
+// and each position has kInterleavedBytes in any form in which zeros are padding.
 struct Planes {
   static constexpr int32_t kMaxCount = 4;
+  static constexpr int32_t kInterleavedBytes = 16;
   static constexpr int32_t kMaxTapLines = 10;
   static constexpr int32_t kMaxTapsInLine = 11;
   static constexpr int32_t kSpareBytes = 64;  // They may be read, after the last plane.
@@ -199,14 +203,17 @@ struct DepthwiseKind {
   // If the layer could go by planes: its output channels, and the outputs in a line. Otherwise 0.
   int32_t channels = 0;
   int32_t line_length = 0;
+  bool is_dense_three_by_three = false;  // With strides and dilations of 1.
+  bool in_bands = false;                 // Calls are likely to have only a row or two.
 };
 
 struct DepthwiseLoop {
   void (*convolve)(const Depthwise&);
-  // Optional, as a pair. `spread` copies each of up to Planes::kMaxCount lanes to its plane. The
+  // Optional, as a pair. `spread` copies the input channels that a job reads into its planes. The
   // block's pixels run along a line.
-  void (*spread)(const Block&, int32_t plane_step, int32_t zero_point) = nullptr;
+  void (*spread)(const Block&, const Planes&) = nullptr;
   void (*convolve_planes)(const Planes&) = nullptr;
+  bool interleaves = false;
 };
 
 // The names that released back ends know.

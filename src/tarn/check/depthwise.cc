@@ -109,18 +109,25 @@ bool try_planes(Trial& trial, Suite& suite, Lane element) {
   d.pixels = trial.size(1, 37);
   d.depth_multiplier = multiplier;
   d.phase = trial.between(0, multiplier - 1);
-  d.lanes = Planes::kMaxCount * multiplier - d.phase;
-  if (trial.seldom(3)) d.lanes = trial.between(1, d.lanes);
   Planes job{};
   job.along = {d.pixels, three_by_three ? 3 : trial.size(1, Planes::kMaxTapsInLine),
                1 + (trial.turn(3) == 1), 0, 0};
   job.across = {d.rows, three_by_three ? 3 : trial.size(1, Planes::kMaxTapLines),
                 trial.between(1, 2), 0, 0};
   d.tap_count = job.along.taps * job.across.taps;
-  const DepthwiseKind kind{element, d.tap_count, multiplier, d.lanes, 64};
+  const DepthwiseKind kind{element,
+                           d.tap_count,
+                           multiplier,
+                           /*channels=*/8,
+                           /*line_length=*/64,
+                           three_by_three && job.along.stride == 1 && job.across.stride == 1};
   const DepthwiseLoop* const tuned = suite.select(&Backend::depthwise, kind);
   const DepthwiseLoop* const portable = select_reference(&Backend::depthwise, kind);
   if (tuned == nullptr || tuned->convolve_planes == nullptr || portable == nullptr) return false;
+
+  d.lanes = tuned->interleaves ? Planes::kMaxCount : Planes::kMaxCount * multiplier - d.phase;
+  if (trial.seldom(3)) d.lanes = trial.between(1, d.lanes);
+  const int32_t position = tuned->interleaves ? Planes::kInterleavedBytes : kBytes<int16_t>;
 
   Block input{};
   input.rows = (d.rows - 1) * job.across.stride + job.across.taps;
@@ -136,9 +143,10 @@ bool try_planes(Trial& trial, Suite& suite, Lane element) {
   job.along.weight_step = d.lanes + trial.gap();
   job.across.weight_step = job.along.taps * job.along.weight_step;
   job.weights = d.weights = trial.elements(Lane::kI8, d.tap_count * job.along.weight_step);
-  job.line_step = round_up(input.pixels * kBytes<int16_t>, int32_t{4});
+  job.line_step = round_up(input.pixels * position, int32_t{4});
   job.plane_step = input.rows * job.line_step;
-  uint8_t* const planes = trial.aligned_bytes(input.lanes * job.plane_step + Planes::kSpareBytes);
+  uint8_t* const planes = trial.aligned_bytes(
+      (tuned->interleaves ? 1 : input.lanes) * job.plane_step + Planes::kSpareBytes);
   auto* const taps = reinterpret_cast<Tap*>(trial.aligned_bytes(d.tap_count * kBytes<Tap>));
   const OutputStage stage(trial, element, d.lanes, d.tap_count, /*is_usual=*/true);
   trial.add_output(d, element);
@@ -157,18 +165,18 @@ bool try_planes(Trial& trial, Suite& suite, Lane element) {
   d.out = trial.copy_output();
   portable->convolve(d);
 
-  // In two parts, since padding may start a copy at any place in a line.
-  const int32_t cuts[] = {0, trial.between(0, input.pixels - 1), input.pixels};
-  for (int32_t i = cuts[1] == 0 ? 1 : 0; i < 2; ++i) {
-    tuned->spread({input.in + cuts[i] * input.in_pixel_step, planes + cuts[i] * kBytes<int16_t>,
-                   input.rows, cuts[i + 1] - cuts[i], input.lanes, input.in_row_step,
-                   input.in_pixel_step, job.line_step, kBytes<int16_t>},
-                  job.plane_step, d.channels.input_zero_point);
-  }
   job.planes = planes;
   job.lanes = d.lanes;
   job.depth_multiplier = multiplier;
   job.phase = d.phase;
+  // In two parts, since padding may start a copy at any place in a line.
+  const int32_t cuts[] = {0, trial.between(0, input.pixels - 1), input.pixels};
+  for (int32_t i = cuts[1] == 0 ? 1 : 0; i < 2; ++i) {
+    tuned->spread({input.in + cuts[i] * input.in_pixel_step, planes + cuts[i] * position,
+                   input.rows, cuts[i + 1] - cuts[i], input.lanes, input.in_row_step,
+                   input.in_pixel_step, job.line_step, position},
+                  job);
+  }
   tuned->convolve_planes(job);
   return true;
 }

@@ -173,8 +173,10 @@ auto* loop_for(const Planes& job) {
 }  // namespace
 
 template <class T>
-void spread(const Block& block, int32_t plane_step, int32_t zero_point) {
+void spread(const Block& block, const Planes& job) {
   const Block b = block;
+  const int32_t plane_step = job.plane_step;
+  const int32_t zero_point = job.channels.input_zero_point;
   if (kSame<T, int8_t> && b.lanes == 4)
     return spread_four_lanes(b, plane_step, in_both_halves(-zero_point));
   const int32_t stride = b.in_pixel_step;
@@ -206,8 +208,8 @@ void convolve_planes(const Planes& job) {
                    job.channels.limits);
 }
 
-template void spread<int8_t>(const Block&, int32_t, int32_t);
-template void spread<int16_t>(const Block&, int32_t, int32_t);
+template void spread<int8_t>(const Block&, const Planes&);
+template void spread<int16_t>(const Block&, const Planes&);
 template void convolve_planes<int8_t>(const Planes&);
 template void convolve_planes<int16_t>(const Planes&);
 

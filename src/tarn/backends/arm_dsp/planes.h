@@ -6,7 +6,7 @@
 namespace tarn::arm_dsp {
 
 template <class T>
-void spread(const Block& block, int32_t plane_step, int32_t zero_point);
+void spread(const Block& block, const Planes& job);
 template <class T>
 void convolve_planes(const Planes& job);
 

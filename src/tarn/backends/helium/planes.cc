@@ -119,8 +119,10 @@ TARN_INLINE void convolve_lane(const Planes& job, int32_t lane, Span<const Weigh
 }  // namespace
 
 template <class T>
-void spread(const Block& block, int32_t plane_step, int32_t zero_point) {
+void spread(const Block& block, const Planes& job) {
   const Block b = block;
+  const int32_t plane_step = job.plane_step;
+  const int32_t zero_point = job.channels.input_zero_point;
   const auto minus_zero = static_cast<int16_t>(-zero_point);
   const uint16x8_t offsets =
       vmulq_n_u16(vidupq_n_u16(0, 1), static_cast<uint16_t>(b.in_pixel_step));
@@ -177,8 +179,8 @@ void convolve_planes(const Planes& job) {
   }
 }
 
-template void spread<int8_t>(const Block&, int32_t, int32_t);
-template void spread<int16_t>(const Block&, int32_t, int32_t);
+template void spread<int8_t>(const Block&, const Planes&);
+template void spread<int16_t>(const Block&, const Planes&);
 template void convolve_planes<int8_t>(const Planes&);
 template void convolve_planes<int16_t>(const Planes&);
 

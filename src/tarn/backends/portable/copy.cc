@@ -104,4 +104,21 @@ void copy_pixels(const Block& block, int32_t bytes) {
   bytes == 2 ? copy_elements<uint16_t>(block) : copy_elements<uint8_t>(block);
 }
 
+void fill_bytes(uint8_t* out, uint8_t value, int32_t bytes) {
+  if (kSmallCode || !kLoadsUnalignedWords || bytes < 16) {
+    memset(out, value, bytes);
+    return;
+  }
+  using Sixteen __attribute__((vector_size(16), aligned(1), may_alias)) = uint32_t;
+  const Sixteen values = Sixteen{} + value * 0x01010101U;
+  // The last store overlaps the one before it.
+  uint8_t* const last = out + bytes - 16;
+  TARN_ROLLED for (; out < last - 16; out += 32) {
+    *reinterpret_cast<Sixteen*>(out) = values;
+    *reinterpret_cast<Sixteen*>(out + 16) = values;
+  }
+  if (out < last) *reinterpret_cast<Sixteen*>(out) = values;
+  *reinterpret_cast<Sixteen*>(last) = values;
+}
+
 }  // namespace tarn::portable

@@ -215,22 +215,35 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
   return {};
 }
 
+// Replaces the kernel, and completes `kind`, if the back end and the layer both suit planes.
+void WeightedLayer::try_planes(const DepthwiseParams& p, DepthwiseKind& kind) const {
+  const Slide& y = p.window.y;
+  const Slide& x = p.window.x;
+  const auto is_dense_three = [](const Slide& s) {
+    return s.taps == 3 && s.stride == 1 && s.dilation == 1;
+  };
+  DepthwiseKind wanted = kind;
+  wanted.channels = p.requantization.channel_count;
+  wanted.line_length = max(y.output, x.output);
+  wanted.is_dense_three_by_three = is_dense_three(y) && is_dense_three(x);
+  wanted.in_bands = !op_.budget.is_for_speed;
+  const DepthwiseLoop* const offered = Chooser(op_.chooser).choose(&Backend::depthwise, wanted);
+  if (offered == nullptr || offered->convolve_planes == nullptr) return;
+  PlanarDepthwiseParams planar{p, offered->interleaves};
+  if (!planar.prepare(op_.budget.scratch_bytes)) return;
+  op_.emit<PlanarDepthwiseParams>(kPlanarDepthwiseKernel, input_, weights_) = planar;
+  op_.chooser.set_method("by planes");
+  kind = wanted;
+}
+
 Status WeightedLayer::prepare_depthwise(DepthwiseParams& p) const {
   Requantization& w = p.requantization;
-  const bool may_be_planar = !op_.budget.wants_small_code() && !needs_staging();
-  const int32_t length = may_be_planar ? planar_line_length(p, op_.budget.scratch_bytes) : 0;
-  const DepthwiseLoop* const micro_kernel = op_.chooser.choose(
-      &Backend::depthwise,
-      DepthwiseKind{w.element, p.window.y.taps * p.window.x.taps, p.depth_multiplier,
-                    length == 0 ? 0 : w.channel_count, length});
-  if (micro_kernel == nullptr) return kNoMicroKernel;
   keep_bias(w);
+  DepthwiseKind kind{w.element, p.window.y.taps * p.window.x.taps, p.depth_multiplier};
   op_.chooser.set_method("indirection buffer");
-  if (length != 0 && micro_kernel->convolve_planes != nullptr) {
-    const PlanarDepthwiseParams planar{p, planar_scratch_bytes(p, op_.budget.scratch_bytes)};
-    op_.emit<PlanarDepthwiseParams>(kPlanarDepthwiseKernel, input_, weights_) = planar;
-    op_.chooser.set_method("by planes");
-  }
+  if (!op_.budget.wants_small_code() && !needs_staging()) try_planes(p, kind);
+  const DepthwiseLoop* const micro_kernel = op_.chooser.choose(&Backend::depthwise, kind);
+  if (micro_kernel == nullptr) return kNoMicroKernel;
   op_.set_micro_kernels(micro_kernel);
   op_.set_table_filler(kRequantizationTable);
   return {};

@@ -1,5 +1,7 @@
 #include "tarn/kernels/convolution/planar_depthwise.h"
 
+#include "tarn/backends/portable/copy.h"
+
 namespace tarn {
 namespace {
 
@@ -12,40 +14,49 @@ int32_t span_of(const Slide& slide, int32_t outputs) {
   return (outputs - 1) * slide.stride + slide.taps;
 }
 
-int32_t line_bytes(const Slide& along, int32_t outputs) {
-  return (span_of(along, outputs) * kBytes<int16_t> + 3) & -4;
-}
+// How a layer's planes lie in its scratch.
+class PlaneRoom {
+ public:
+  explicit PlaneRoom(const PlanarDepthwiseParams& p)
+      : position_bytes(p.interleaves ? Planes::kInterleavedBytes : kBytes<int16_t>),
+        count(p.interleaves
+                  ? 1
+                  : min(p.depthwise.requantization.channel_count / p.depthwise.depth_multiplier,
+                        Planes::kMaxCount)),
+        plane_bytes_((p.scratch_bytes - Planes::kSpareBytes) / count) {}
 
-int32_t plane_count(const DepthwiseParams& p) {
-  return min(p.requantization.channel_count / p.depth_multiplier, Planes::kMaxCount);
-}
+  int32_t position_bytes;
+  int32_t count;
 
-int32_t room_for_each_plane(const DepthwiseParams& p, int32_t scratch_bytes) {
-  return (scratch_bytes - Planes::kSpareBytes) / plane_count(p);
-}
+  int32_t line_bytes(const Slide& along, int32_t outputs) const {
+    return (span_of(along, outputs) * position_bytes + 3) & -4;
+  }
 
-bool can_be_lines(const Slide& along, const Slide& across, int32_t plane_bytes) {
-  return along.dilation == 1 && across.dilation == 1 && along.stride <= 2 &&
-         across.stride <= across.taps + 1 && along.taps <= Planes::kMaxTapsInLine &&
-         across.taps <= Planes::kMaxTapLines &&
-         across.taps * line_bytes(along, kBlockOutputs) <= plane_bytes;
-}
+  bool can_be_lines(const Slide& along, const Slide& across) const {
+    return along.dilation == 1 && across.dilation == 1 && along.stride <= 2 &&
+           across.stride <= across.taps + 1 && along.taps <= Planes::kMaxTapsInLine &&
+           across.taps <= Planes::kMaxTapLines &&
+           across.taps * line_bytes(along, kBlockOutputs) <= plane_bytes_;
+  }
 
-// The most outputs along a line, then across the lines, whose inputs fit a plane.
-struct TileSize {
-  int32_t along;
-  int32_t across;
-
-  TileSize(const Slide& along_slide, const Slide& across_slide, int32_t length, int32_t lines,
-           int32_t plane_bytes) {
+  // The most outputs along a line, of `length`, that a tile should have.
+  int32_t outputs_along(const Slide& along, const Slide& across, int32_t length,
+                        int32_t lines) const {
     // The lines that two tiles share are copied twice, so a tile should have several of its own.
     constexpr int32_t kWantedLines = 4;
-    const int32_t longest = plane_bytes / span_of(across_slide, min(lines, kWantedLines)) / 4 * 2;
-    const int32_t fitting = (longest - along_slide.taps) / along_slide.stride + 1;
-    along = fitting >= length ? length : max(fitting & -kBlockOutputs, kBlockOutputs);
-    const int32_t spare_lines = plane_bytes / line_bytes(along_slide, along) - across_slide.taps;
-    across = spare_lines / across_slide.stride + 1;
+    const int32_t longest =
+        (plane_bytes_ / span_of(across, min(lines, kWantedLines)) & -4) / position_bytes;
+    const int32_t fitting = (longest - along.taps) / along.stride + 1;
+    return fitting >= length ? length : max(fitting & -kBlockOutputs, kBlockOutputs);
   }
+
+  // The most lines of `length` outputs whose inputs fit a plane.
+  int32_t outputs_across(const Slide& along, const Slide& across, int32_t length) const {
+    return (plane_bytes_ / line_bytes(along, length) - across.taps) / across.stride + 1;
+  }
+
+ private:
+  int32_t plane_bytes_;
 };
 
 // A region's tiles, whose lines are either its rows or its columns.
@@ -57,14 +68,14 @@ class Tiles {
         lines_are_columns_(lines_are_columns),
         along_(lines_are_columns ? p_.window.y : p_.window.x),
         across_(lines_are_columns ? p_.window.x : p_.window.y),
-        plane_bytes_(room_for_each_plane(p_, params.scratch_bytes)) {}
+        room_(params) {}
 
   // The rows are of one batch, and don't wrap in the output.
   void convolve(const Region& region) const {
     const Range along = lines_are_columns_ ? region.rows : region.columns;
     const Range across = lines_are_columns_ ? region.columns : region.rows;
-    const TileSize size(along_, across_, along.size(), across.size(), plane_bytes_);
-    Extent tile{size.across, size.along, region.channels.size()};
+    const int32_t length = room_.outputs_along(along_, across_, along.size(), across.size());
+    Extent tile{room_.outputs_across(along_, across_, length), length, region.channels.size()};
     if (lines_are_columns_) swap(tile.rows, tile.columns);
     for_each_block(region, tile, [this](const Region& part) { convolve_tile(part); });
   }
@@ -79,7 +90,7 @@ class Tiles {
     job.along = {tile.columns.size(), w.x.taps, w.x.stride, weight_step, out.column_stride};
     if (lines_are_columns_) swap(job.across, job.along);
     job.planes = operands_.scratch;
-    job.line_step = line_bytes(along_, job.along.outputs);
+    job.line_step = room_.line_bytes(along_, job.along.outputs);
     job.plane_step = span_of(across_, job.across.outputs) * job.line_step;
     job.depth_multiplier = p_.depth_multiplier;
     return job;
@@ -91,21 +102,27 @@ class Tiles {
     const View& in = operands_.inputs[0];
     Planes job = describe(tile);
     // What is never copied stays zero for all the channels, and is the padding.
-    memset(operands_.scratch, 0, plane_count(p_) * job.plane_step + Planes::kSpareBytes);
+    portable::fill_bytes(operands_.scratch, 0, room_.count * job.plane_step + Planes::kSpareBytes);
 
     const Region inside = w.footprint(tile, {});
     const int32_t batch = w.batch_of(tile.rows.begin);
     const int32_t top = batch * w.y.input + w.y.start(tile.rows.begin - batch * w.y.output);
-    const int32_t row_step = lines_are_columns_ ? kBytes<int16_t> : job.line_step;
-    const int32_t column_step = lines_are_columns_ ? job.line_step : kBytes<int16_t>;
+    const int32_t row_step = lines_are_columns_ ? room_.position_bytes : job.line_step;
+    const int32_t column_step = lines_are_columns_ ? job.line_step : room_.position_bytes;
     uint8_t* const corner =
         operands_.scratch + (inside.columns.begin - w.x.start(tile.columns.begin)) * column_step;
 
+    Channels channels =
+        p_.requantization.channels_from(tile.channels.begin, operands_.constants, operands_.tables);
+    p_.requantization.use_fed_bias(operands_, tile.channels.begin, &channels);
     const int32_t multiplier = p_.depth_multiplier;
     for (int32_t first = tile.channels.begin; first < tile.channels.end; first += job.lanes) {
       const int32_t input = first / multiplier;
       job.phase = first - input * multiplier;
-      job.lanes = min(tile.channels.end - first, plane_count(p_) * multiplier - job.phase);
+      job.lanes =
+          min(tile.channels.end - first,
+              micro_kernel.interleaves ? Planes::kMaxCount : room_.count * multiplier - job.phase);
+      job.channels = channels.from(first - tile.channels.begin);
       const int32_t planes = divide_up(job.phase + job.lanes, multiplier);
       for (Range rows{0, inside.rows.begin}; rows.end < inside.rows.end;) {
         rows = in.unwrapped({rows.end, inside.rows.end});
@@ -117,17 +134,15 @@ class Tiles {
                     in.row_stride,
                     in.column_stride,
                     job.line_step,
-                    kBytes<int16_t>};
+                    room_.position_bytes};
         if (lines_are_columns_) {
           swap(block.rows, block.pixels);
           swap(block.in_row_step, block.in_pixel_step);
         }
-        micro_kernel.spread(block, job.plane_step, p_.requantization.input_zero_point);
+        micro_kernel.spread(block, job);
       }
       job.weights = operands_.inputs[1].at(0, 0, first);
       job.out = operands_.output.at(tile.rows.begin, tile.columns.begin, first);
-      job.channels = p_.requantization.channels_from(first, operands_.constants, operands_.tables);
-      p_.requantization.use_fed_bias(operands_, first, &job.channels);
       micro_kernel.convolve_planes(job);
     }
   }
@@ -137,7 +152,7 @@ class Tiles {
   bool lines_are_columns_;
   const Slide& along_;
   const Slide& across_;
-  int32_t plane_bytes_;
+  PlaneRoom room_;
 };
 
 // About how long a micro-kernel takes over lines of `length`: whole blocks, each over the window's
@@ -147,13 +162,12 @@ int64_t cost_of_lines(const Slide& along, const Slide& across, int32_t length, i
   return (int64_t{divide_up(length, kBlockOutputs)} * block + 4) * lines;
 }
 
-bool prefers_columns(const DepthwiseParams& p, int32_t rows, int32_t columns,
-                     int32_t scratch_bytes) {
-  const Slide& y = p.window.y;
-  const Slide& x = p.window.x;
-  const int32_t room = room_for_each_plane(p, scratch_bytes);
-  if (!can_be_lines(y, x, room)) return false;
-  return !can_be_lines(x, y, room) ||
+bool prefers_columns(const PlanarDepthwiseParams& p, int32_t rows, int32_t columns) {
+  const Slide& y = p.depthwise.window.y;
+  const Slide& x = p.depthwise.window.x;
+  const PlaneRoom room(p);
+  if (!room.can_be_lines(y, x)) return false;
+  return !room.can_be_lines(x, y) ||
          cost_of_lines(y, x, rows, columns) < cost_of_lines(x, y, columns, rows);
 }
 
@@ -184,8 +198,7 @@ Status run(const void* params, const Operands& operands, const Work& work) {
     if (rows.size() * columns < kFewestPixels) {
       TARN_TRY(kDepthwiseKernel.run(params, operands, part));
     } else {
-      Tiles(p, operands, prefers_columns(p.depthwise, rows.size(), columns, p.scratch_bytes))
-          .convolve(part.region);
+      Tiles(p, operands, prefers_columns(p, rows.size(), columns)).convolve(part.region);
     }
   }
   return {};
@@ -193,23 +206,22 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 
 }  // namespace
 
-int32_t planar_line_length(const DepthwiseParams& p, int32_t scratch_limit) {
-  const Requantization& r = p.requantization;
-  const Slide& y = p.window.y;
-  const Slide& x = p.window.x;
+bool PlanarDepthwiseParams::prepare(int32_t scratch_limit) {
+  const Requantization& r = depthwise.requantization;
+  const Slide& y = depthwise.window.y;
+  const Slide& x = depthwise.window.x;
   const bool is_usual =
       r.element == Lane::kI8 || (r.element == Lane::kI16 && r.rounds_once && !r.wide);
-  if (!is_usual || !r.shrinks || y.output * x.output < kFewestPixels) return 0;
-  const int32_t room = room_for_each_plane(p, scratch_limit);
-  return max(can_be_lines(x, y, room) ? x.output : 0, can_be_lines(y, x, room) ? y.output : 0);
-}
-
-int32_t planar_scratch_bytes(const DepthwiseParams& p, int32_t scratch_limit) {
+  if (!is_usual || !r.shrinks || int64_t{y.output} * x.output < kFewestPixels) return false;
+  scratch_bytes = scratch_limit;
+  const PlaneRoom room(*this);
+  if (!room.can_be_lines(x, y) && !room.can_be_lines(y, x)) return false;
   // Enough for the whole image, with its lines either way, and at least a block in each.
-  const int64_t rows = span_of(p.window.y, max(p.window.y.output, kBlockOutputs)) + 1;
-  const int64_t columns = span_of(p.window.x, max(p.window.x.output, kBlockOutputs)) + 1;
-  const int64_t whole = rows * columns * kBytes<int16_t> * plane_count(p) + Planes::kSpareBytes;
-  return static_cast<int32_t>(min<int64_t>(whole, scratch_limit));
+  const int64_t rows = min(span_of(y, max(y.output, kBlockOutputs)) + 1, scratch_limit);
+  const int64_t columns = min(span_of(x, max(x.output, kBlockOutputs)) + 1, scratch_limit);
+  const int64_t whole = rows * columns * room.position_bytes * room.count + Planes::kSpareBytes;
+  scratch_bytes = static_cast<int32_t>(min<int64_t>(whole, scratch_limit));
+  return true;
 }
 
 constexpr Kernel kPlanarDepthwiseKernel{layout, footprint, run};

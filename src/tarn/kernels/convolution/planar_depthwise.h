@@ -9,14 +9,12 @@ namespace tarn {
 
 struct PlanarDepthwiseParams {
   DepthwiseParams depthwise;
+  bool interleaves = false;  // As the micro-kernel does.
   int32_t scratch_bytes = 0;
+
+  // Sets scratch_bytes. False if the layer can't go by planes.
+  bool prepare(int32_t scratch_limit);
 };
-
-// The outputs in the longest line that planes could have, or 0 if the layer can't go by planes.
-int32_t planar_line_length(const DepthwiseParams& params, int32_t scratch_limit);
-
-// For a layer that can.
-int32_t planar_scratch_bytes(const DepthwiseParams& params, int32_t scratch_limit);
 
 extern const Kernel kPlanarDepthwiseKernel;
 
