@@ -36,6 +36,13 @@ struct SideBySide {
     TARN_UNROLL for (int32_t i = 0; i < kCount; ++i) state.each[i] = unit.identity();
     return state;
   }
+  TARN_INLINE State first(const uint8_t* in) const {
+    State state;
+    TARN_UNROLL for (int32_t i = 0; i < kCount; ++i) {
+      state.each[i] = unit.first(in + i * Unit::kLanes * kBytes<Element>);
+    }
+    return state;
+  }
   TARN_INLINE void take(State& state, const uint8_t* in) const {
     TARN_UNROLL for (int32_t i = 0; i < kCount; ++i) {
       unit.take(state.each[i], in + i * Unit::kLanes * kBytes<Element>);
@@ -143,13 +150,33 @@ TARN_INLINE bool reduce_unrolled(const Fold& f, const Unit& unit, int32_t first,
   return loop != nullptr;
 }
 
+// The same for the usual windows, in pairs of units, which share the work on addresses.
+template <class Unit>
+TARN_INLINE bool reduce_pairs(const Fold& f, const Unit& unit, int32_t first, int32_t pairs) {
+  using Pair = SideBySide<Unit, 2>;
+  if (!kUnrollsTaps) return false;
+  void (*loop)(const Fold&, Pair, int32_t, int32_t) = nullptr;
+  const int32_t taps = f.merge ? 0 : f.tap_rows * f.tap_columns;
+  if (taps == 4) loop = reduce_units<2, 2, Pair>;
+  if (taps == 5) loop = reduce_units<1, 5, Pair>;
+  if (taps == 9) loop = reduce_units<3, 3, Pair>;
+  if (loop != nullptr) loop(f, Pair{unit}, first, pairs);
+  return loop != nullptr;
+}
+
 // Reduces as many lanes from `first` on as make whole units, and returns the lane after them.
 // kSideBySide units share the loops of larger windows, and small ones are unrolled if kUnrolled.
-template <int32_t kSideBySide, bool kUnrolled, class Unit>
+template <int32_t kSideBySide, bool kUnrolled, bool kPaired = false, class Unit>
 int32_t reduce_whole_units(const Fold& f, const Unit& unit, int32_t first) {
   const int32_t count = (f.lanes - first) / Unit::kLanes;
   const int32_t end = first + count * Unit::kLanes;
   if (count == 0) return end;
+  if constexpr (kUnrolled && kPaired) {
+    if (count > 1 && reduce_pairs(f, unit, first, count / 2)) {
+      if (count % 2 != 0) reduce_unrolled(f, unit, end - Unit::kLanes, 1);
+      return end;
+    }
+  }
   if constexpr (kUnrolled) {
     if (reduce_unrolled(f, unit, first, count)) return end;
   }
@@ -158,6 +185,37 @@ int32_t reduce_whole_units(const Fold& f, const Unit& unit, int32_t first) {
     reduce_units<0, 0>(f, SideBySide<Unit, kSideBySide>{unit}, first, count / kSideBySide);
   if (done < count) reduce_units<0, 0>(f, unit, first + done * Unit::kLanes, count - done);
   return end;
+}
+
+// Reduces every lane, in whole units wherever they can be made to serve. rest(job, first lane) does
+// what is left.
+template <int32_t kSideBySide, bool kUnrolled, class Unit, class Rest>
+TARN_INLINE void reduce_in_units(const Fold& f, const Unit& unit, Rest rest) {
+  const auto whole = [&](const Fold& job, int32_t first) {
+    return reduce_whole_units<kSideBySide, kUnrolled, true>(job, unit, first);
+  };
+  const int32_t done = whole(f, 0);
+  if (Unit::kLanes == 1 || done == f.lanes) return;
+  if (kSmallCode || f.merge || f.in == f.out) return rest(f, done);
+  if (done > 0) {  // One more unit, overlapping the last.
+    whole(f, f.lanes - Unit::kLanes);
+    return;
+  }
+  // With fewer lanes than a unit, the store may spill into the next pixels, which are written
+  // afterwards. The last few have too little after them.
+  const int32_t last = (Unit::kLanes - 1) / f.lanes;
+  Fold part = f;
+  if (f.pixels > 2 * last && f.out_pixel_step == f.lanes * kBytes<typename Unit::Accumulator> &&
+      f.in_pixel_step >= f.lanes * kBytes<typename Unit::Element>) {
+    part.lanes = Unit::kLanes;
+    part.pixels = f.pixels - last;
+    whole(part, 0);
+    part.in += part.pixels * f.in_pixel_step;
+    part.out += part.pixels * f.out_pixel_step;
+    part.pixels = last;
+    part.lanes = f.lanes;
+  }
+  rest(part, 0);
 }
 
 // Whether all the elements of a block are at multiples of their sizes.

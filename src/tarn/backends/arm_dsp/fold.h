@@ -146,7 +146,7 @@ using UnitFor = Select<(sizeof(In) == 4 || sizeof(Out) > 2 * sizeof(In)), Scalar
 
 // The lanes from `first` on, one at a time and at any alignment.
 template <FoldOp kOp, class In, class Out>
-TARN_INLINE void reduce_singly(const Fold& f, int32_t first) {
+inline void reduce_singly(const Fold& f, int32_t first) {
   reduce_units<0, 0>(f, ScalarUnit<kOp, In, Out, false>(f), first, f.lanes - first);
 }
 
@@ -159,28 +159,64 @@ void reduce(const Fold& f) {
   if ((kSmallCode && Unit::kLanes == 1) || (kSame<In, float> && !is_aligned<In, Out>(f))) {
     return reduce_singly<kOp, In, Out>(f, 0);
   }
-  const int32_t done = reduce_whole_units<Unit::kSideBySide, kUnrolled>(f, Unit(f), 0);
-  if constexpr (Unit::kLanes > 1) {
-    if (done == f.lanes) return;
-    if (kSmallCode || f.merge || f.in == f.out) return reduce_singly<kOp, In, Out>(f, done);
-    if (done > 0) {  // One more unit, overlapping the last.
-      reduce_whole_units<Unit::kSideBySide, kUnrolled>(f, Unit(f), f.lanes - Unit::kLanes);
-      return;
-    }
-    // With fewer lanes than a unit, the store may spill into the next pixel, which is written
-    // afterwards. The last pixel has none after it, so it goes a lane at a time.
-    Fold part = f;
-    if (2 * f.lanes >= Unit::kLanes && f.pixels > 2 && f.out_pixel_step == f.lanes * kBytes<Out>) {
-      part.lanes = Unit::kLanes;
-      part.pixels = f.pixels - 1;
-      reduce_whole_units<Unit::kSideBySide, kUnrolled>(part, Unit(f), 0);
-      part.in += part.pixels * f.in_pixel_step;
-      part.out += part.pixels * f.out_pixel_step;
-      part.pixels = 1;
-      part.lanes = f.lanes;
-    }
-    reduce_singly<kOp, In, Out>(part, 0);
+  reduce_in_units<Unit::kSideBySide, kUnrolled>(f, Unit(f), reduce_singly<kOp, In, Out>);
+}
+
+// These sum, and then divide as they store, rounding halves away from zero.
+struct ByteAverageUnit : ByteSumUnit<int8_t> {
+  using Accumulator = int8_t;
+  // A little over 2^24 / taps, which tips a half away from zero.
+  uint32_t multiplier;
+
+  explicit ByteAverageUnit(const Fold& f)
+      : ByteSumUnit(f), multiplier((1 << 24) / (f.tap_rows * f.tap_columns) + 1) {}
+  TARN_INLINE void write(State s, uint8_t* out, bool /*merge*/) const {
+    // The quotients have 8 fraction bits.
+    const auto divide = [this](uint32_t sums) {
+      return low_halves(add_scaled_low_half(128, multiplier, sums),
+                        add_scaled_high_half(128, multiplier, sums));
+    };
+    store(out, 0, add_odd_uint8(divide(s.odd) & 0xFF00FF00, divide(s.even)));
   }
+};
+
+struct HalfAverageUnit : HalfSumUnit {
+  using Accumulator = int16_t;
+  int32_t multiplier;
+
+  explicit HalfAverageUnit(const Fold& f)
+      : HalfSumUnit(f),
+        multiplier(SmallDivider<int16_t, 32>::multiplier(f.tap_rows * f.tap_columns)) {}
+  TARN_INLINE void write(State s, uint8_t* out, bool /*merge*/) const {
+    store(out, 0,
+          low_halves(add_rounded_top_word(0, s.low, multiplier),
+                     add_rounded_top_word(0, s.high, multiplier)));
+  }
+};
+
+template <class T>
+struct ScalarAverageUnit : ScalarUnit<FoldOp::kSum, T, int32_t> {
+  using Accumulator = T;
+  int32_t multiplier;
+
+  explicit ScalarAverageUnit(const Fold& f)
+      : ScalarUnit<FoldOp::kSum, T, int32_t>(f),
+        multiplier(SmallDivider<T, 32>::multiplier(f.tap_rows * f.tap_columns)) {}
+  TARN_INLINE void write(int32_t sum, uint8_t* out, bool /*merge*/) const {
+    store(out, 0, static_cast<T>(add_rounded_top_word(0, sum, multiplier)));
+  }
+};
+
+template <class T>
+bool average(const Fold& f) {
+  using Unit = Select<kSame<T, int8_t>, ByteAverageUnit, HalfAverageUnit>;
+  constexpr int32_t kMaxTaps = 128;  // So that sums of bytes fit halves.
+  const int32_t taps = f.tap_rows * f.tap_columns;
+  if (!kUnrollsTaps || !SmallDivider<T, 32>::takes(taps) || taps > kMaxTaps) return false;
+  reduce_in_units<Unit::kSideBySide, true>(f, Unit(f), [](const Fold& job, int32_t first) {
+    reduce_units<0, 0>(job, ScalarAverageUnit<T>(job), first, job.lanes - first);
+  });
+  return true;
 }
 
 // Reduces the first `words` words of a contiguous run.
@@ -239,9 +275,13 @@ void reduce_runs(const Fold& f) {
 
 #endif  // TARN_HAS_ARM_DSP
 
-template <FoldOp kOp, class In, class Out = In>
-using Reduces = Entry<FoldLoops, kOp, In, Out, TARN_LOOP(ARM_DSP, reduce<kOp, In, Out>),
-                      TARN_LOOP(ARM_DSP, reduce_runs<kOp, In, Out>), nullptr, 4 / kBytes<In>>;
+template <FoldOp kOp, class In, class Out = In, decltype(auto)... kAverage>
+using Reduces =
+    Entry<FoldLoops, kOp, In, Out, TARN_LOOP(ARM_DSP, reduce<kOp, In, Out>),
+          TARN_LOOP(ARM_DSP, reduce_runs<kOp, In, Out>), nullptr, 4 / kBytes<In>, kAverage...>;
+
+template <class In, class Sum>
+using Averages = Reduces<FoldOp::kSum, In, Sum, TARN_LOOP(ARM_DSP, average<In>)>;
 
 template <Subset kSubset = Subset::kAll>
 constexpr Offer<FoldLoops> select_fold(const FoldKind& kind) {
@@ -250,8 +290,8 @@ constexpr Offer<FoldLoops> select_fold(const FoldKind& kind) {
   constexpr FoldOp kSum = FoldOp::kSum;
   // clang-format off
   return select_from<FoldLoops,
-      Reduces<kMax, int8_t>, Reduces<kSum, int8_t, int16_t>, Reduces<kSum, int16_t>,
-      Reduces<kSum, int16_t, int32_t>, Reduces<kSum, int8_t, int32_t>, Reduces<kSum, int32_t>,
+      Reduces<kMax, int8_t>, Averages<int8_t, int16_t>, Reduces<kSum, int16_t>,
+      Averages<int16_t, int32_t>, Reduces<kSum, int8_t, int32_t>, Reduces<kSum, int32_t>,
       Reduces<kMax, int16_t>, Reduces<kMax, float>, Reduces<kSum, float>,
       Reduces<FoldOp::kSquares, float>,
       Reduces<kMin, int8_t>, Reduces<kMin, int16_t>, Reduces<kMin, float>, Reduces<kMax, uint8_t>,

@@ -52,6 +52,9 @@ TARN_INLINE uint32_t odd_int8(uint32_t bytes) {
   }
 TARN_INSTRUCTION(add_both_products, "smlad")
 TARN_INSTRUCTION(add_byte_distances, "usada8")
+// A word times a half, without the product's low 16 bits.
+TARN_INSTRUCTION(add_scaled_low_half, "smlawb")
+TARN_INSTRUCTION(add_scaled_high_half, "smlawt")
 TARN_INSTRUCTION(add_top_word, "smmla")
 TARN_INSTRUCTION(add_rounded_top_word, "smmlar")
 #undef TARN_INSTRUCTION

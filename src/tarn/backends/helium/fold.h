@@ -102,13 +102,15 @@ struct HalfUnit : Unit<kOp, T, int16_t, All> {
 template <bool kUnrolled, class Make>
 TARN_INLINE void reduce_all_lanes(const Fold& f, Make make) {
   using Whole = decltype(make(All{}));
-  const int32_t done = reduce_whole_units<4, kUnrolled>(f, make(All{}), 0);
-  if (done == f.lanes) return;
-  const auto rest = make(vctp8q((f.lanes - done) * (16 / Whole::kLanes)));
-  if constexpr (kUnrolled && kUnrollsTaps) {
-    if (!f.merge && f.tap_rows * f.tap_columns == 4) return reduce_units<2, 2>(f, rest, done, 1);
-  }
-  reduce_units<0, 0>(f, rest, done, 1);
+  reduce_in_units<4, kUnrolled>(f, make(All{}), [&](const Fold& job, int32_t first) {
+    const auto rest = make(vctp8q((job.lanes - first) * (16 / Whole::kLanes)));
+    if constexpr (kUnrolled && kUnrollsTaps) {
+      if (!job.merge && job.tap_rows * job.tap_columns == 4) {
+        return reduce_units<2, 2>(job, rest, first, 1);
+      }
+    }
+    reduce_units<0, 0>(job, rest, first, 1);
+  });
 }
 
 template <FoldOp kOp, class In, class Out>

@@ -25,25 +25,30 @@ void multiply_wide(const Matmul& m, void (*multiply_narrow)(const Matmul&));
 // is needed.
 class UpperWordStage {
  public:
-  TARN_INLINE UpperWordStage(const Channels& channels, int32_t channel)
-      : multiplier_(channels.multiplier(channel)), limits_(channels.limits) {}
-
-  // `depth` products, with no bias, must fit 64 bits once they are multiplied.
-  TARN_INLINE bool applies(const Matmul& m) const {
-    return m.channels.rounds_once && m.channels.bias == nullptr && !m.raw_sums &&
-           multiplier_.shift <= -10 && m.depth <= kMaxDepth;
+  TARN_INLINE UpperWordStage(const Matmul& m, int32_t channel) : limits_(m.channels.limits) {
+    const Multiplier multiplier = m.channels.multiplier(channel);
+    // A larger multiplier is scaled up, until the rounding bit is the upper word's lowest.
+    const int32_t up = clamp(multiplier.shift + 10, int32_t{0}, kMaxUp + 1);
+    // The products, with no bias, must fit 64 bits once they are multiplied.
+    applies = m.channels.rounds_once && m.channels.bias == nullptr && !m.raw_sums && up <= kMaxUp &&
+              m.depth <= kMaxDepth >> up;
+    factor_ = wrapping_shift_left(multiplier.value >> 8, up);
+    down_ = up - 10 - multiplier.shift;
   }
 
+  bool applies;
+
   TARN_INLINE int16_t operator()(int64_t sum) const {
-    const auto upper = static_cast<int32_t>(sum * (multiplier_.value >> 8) >> 32);
-    return static_cast<int16_t>(
-        clamp(((upper >> (-10 - multiplier_.shift)) + 1) >> 1, limits_.low, limits_.high));
+    const auto upper = static_cast<int32_t>(sum * factor_ >> 32);
+    return static_cast<int16_t>(clamp(((upper >> down_) + 1) >> 1, limits_.low, limits_.high));
   }
 
  private:
   static constexpr int32_t kMaxDepth = 512;
+  static constexpr int32_t kMaxUp = 8;
 
-  Multiplier multiplier_;
+  int32_t factor_;
+  int32_t down_;
   ClampRange limits_;
 };
 
@@ -55,11 +60,11 @@ TARN_INLINE void multiply_row_pairs(const Matmul& m, AddUp add_up) {
   const int32_t out_stride = m.out_step;
   for (int32_t channel = 0; channel < m.channel_count; ++channel) {
     const uint8_t* const row = m.weights + channel * m.weight_step;
-    const UpperWordStage stage(m.channels, channel);
+    const UpperWordStage stage(m, channel);
     const uint8_t* patch = m.patches;
     uint8_t* out = m.out + channel * kBytes<int16_t>;
     int32_t pixel = 0;
-    for (const int32_t end = stage.applies(m) ? m.pixels & -2 : 0; pixel != end; pixel += 2) {
+    for (const int32_t end = stage.applies ? m.pixels & -2 : 0; pixel != end; pixel += 2) {
       int64_t sums[2] = {};
       add_up(row, patch, patch + patch_stride, depth, sums);
       store(out, 0, stage(sums[0]));

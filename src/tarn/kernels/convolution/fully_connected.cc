@@ -45,7 +45,13 @@ const uint8_t* offset_biases(const FullyConnectedParams& p, const Matmul& produc
   const uint32_t excess = static_cast<uint32_t>(sum) * static_cast<uint32_t>(p.weight_zero_point);
   uint8_t* const copy = scratch + m.scratch_bytes();
   const int32_t count = product.channel_count;
-  for (int32_t i = 0; i < count; ++i) {
+  using Four __attribute__((vector_size(16))) = uint32_t;
+  int32_t i = 0;
+  if (!kSmallCode && biases == nullptr) {
+    const Four four = Four{} - excess;
+    TARN_ROLLED for (; i + 4 <= count; i += 4) memcpy(copy + 4 * i, &four, sizeof four);
+  }
+  TARN_ROLLED for (; i < count; ++i) {
     store(copy, i, (biases == nullptr ? 0 : load<uint32_t>(biases, i)) - excess);
   }
   return copy;
