@@ -74,6 +74,11 @@ struct ClampRange {
   float float_low() const { return bit_cast<float>(low); }
   float float_high() const { return bit_cast<float>(high); }
 };
+
+template <class T>
+constexpr bool is_whole_range(ClampRange clamp_range) {
+  return clamp_range.low == lowest<T>() && clamp_range.high == highest<T>();
+}
 using Limits = ClampRange;  // The name that released back ends know.
 
 // ---- Reductions, or "folds": many elements to one accumulator. Pools are built on these too. ----

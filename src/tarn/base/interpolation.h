@@ -15,7 +15,7 @@ extern const LogisticTable kLogisticTable;
 // The table at distance / 2^kBits, with kBits more bits. Past its end it gives `limit`.
 template <int32_t kBits>
 TARN_INLINE int32_t interpolate_logistic(int32_t distance, int32_t limit) {
-  if (distance >> kBits >= 255) return limit;
+  if (__builtin_expect(distance >> kBits >= 255, 0)) return limit;
   const uint16_t* const point = kLogisticTable.points + (distance >> kBits);
   return (point[0] << kBits) + (distance & ((1 << kBits) - 1)) * (point[1] - point[0]);
 }

@@ -211,6 +211,7 @@ Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int64_
       instance_->dispatch = reinterpret_cast<Dispatch>(table);
       report_.dispatch_entries = graph.dispatch().bytes() / kDispatchEntryBytes;
       if (kHasState) program_->variable_count = static_cast<Index>(graph.variables().size);
+      if (is_ahead_of_time() && !ahead_of_time_->skips_passes) run_host_passes(this->graph());
       if (graph.has_state() && !(is_ahead_of_time() && ahead_of_time_->skips_passes)) {
         run_passes(this->graph());
       }

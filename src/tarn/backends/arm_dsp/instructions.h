@@ -129,11 +129,6 @@ struct Shrink {
   }
 };
 
-template <class T>
-constexpr bool is_whole_range(ClampRange clamp_range) {
-  return clamp_range.low == lowest<T>() && clamp_range.high == highest<T>();
-}
-
 // (twice + addend) / 2, rounded down and held to the range of T.
 template <class T>
 TARN_INLINE int32_t saturated_half(int32_t twice, int32_t addend) {

@@ -4,6 +4,7 @@
 
 #if TARN_HAS_HELIUM
 #include "tarn/backends/helium/ending.h"
+#include "tarn/backends/helium/pixel_triples.h"
 
 namespace tarn::helium {
 namespace {
@@ -189,9 +190,9 @@ TARN_NOINLINE void multiply_fours(const Matmul& job) {
   }
 }
 
-// The same for int8 with precomputed biases. Most of a network's time goes here. It is all assembly
-// because a compiler's set-up for each four channels costs too much when a row has few pixels.
-TARN_INLINE void multiply_fours_with_precomputed_bias(const Matmul& m) {
+// The same for int8 with precomputed biases, a pixel at a time. It is all assembly because a
+// compiler's set-up for each four channels costs too much with so few pixels.
+TARN_INLINE void multiply_fours_with_precomputed_bias(const Matmul& m, int32_t first_pixel) {
   const Channels& c = m.channels;
   const int32_t rounded_depth = (m.depth + 15) & -16;  // The dot products move the patch this far.
   struct {
@@ -212,12 +213,12 @@ TARN_INLINE void multiply_fours_with_precomputed_bias(const Matmul& m) {
   frame.biases = c.bias;
   frame.multipliers = c.per_channel ? c.multipliers : nullptr;
   frame.shifts = c.shifts;
-  frame.out = m.out;
+  frame.out = m.out + first_pixel * m.out_step;
   frame.out_stride = m.out_step;
   frame.patch_stride = m.patch_step - rounded_depth;
-  frame.patches = m.patches;
+  frame.patches = m.patches + first_pixel * m.patch_step;
   frame.rows_stride = 4 * m.weight_step;
-  frame.end_of_out = m.out + (m.channel_count & -4);
+  frame.end_of_out = frame.out + (m.channel_count & -4);
   frame.depth = m.depth;
   frame.end_of_patches = m.patches + m.pixels * m.patch_step;
   uint32x4_t rows = vmlaq_n_u32(vdupq_n_u32(reinterpret_cast<uintptr_t>(m.weights)),
@@ -285,7 +286,13 @@ TARN_NOINLINE void multiply_one_channel(const Matmul& job, int32_t bias) {
 template <class T, Ending kEnding, class AnyDots>
 TARN_INLINE void multiply_shrinking(const Matmul& m) {
   if constexpr (kSame<AnyDots, Dots<int8_t>>) {
-    if (m.channel_count >= 4) multiply_fours_with_precomputed_bias(m);
+    // Triples need more set-up for each four channels, which a few short products don't repay.
+    const bool by_triples = !kSmallCode && m.pixels >= 3 && int64_t{m.pixels} * m.depth >= 256;
+    const int32_t triples = by_triples ? m.pixels / 3 : 0;
+    if (by_triples) multiply_pixel_triples(m, triples);
+    if (m.channel_count >= 4 && 3 * triples != m.pixels) {
+      multiply_fours_with_precomputed_bias(m, 3 * triples);
+    }
   } else if (!kSmallCode && kSame<AnyDots, ZeroPointDots> && m.pixels == 1 &&
              !m.channels.per_channel && m.channels.bias != nullptr) {
     multiply_fours<T, kEnding, AnyDots, true>(m);
@@ -354,6 +361,9 @@ void precompute_bias(const Matmul& job, uint8_t* biases) {
 void multiply_with_plain_bias(const Matmul& m) {
   constexpr int32_t kMinPixelsToPrecompute = 4;
   constexpr int32_t kChannels = 32;
+  if (m.channels.input_zero_point == 0 && m.channels.bias != nullptr) {
+    return multiply_with_precomputed_bias(m);
+  }
   if (m.pixels < kMinPixelsToPrecompute) return multiply<int8_t, ZeroPointDots>(m);
   int32_t precomputed[kChannels];
   auto* const biases = reinterpret_cast<uint8_t*>(precomputed);

@@ -28,7 +28,7 @@ inline constexpr MatmulLoops kMatmulWithPrecomputedBias{
     TARN_LOOP(HELIUM, im2col<int8_t>),
     Lane::kI8,
     1,
-    2,
+    3,
     0,
     0,
     0,
@@ -36,7 +36,7 @@ inline constexpr MatmulLoops kMatmulWithPrecomputedBias{
     precompute_bias};
 inline constexpr MatmulLoops kMatmulWithPlainBias{TARN_LOOP(HELIUM, multiply_with_plain_bias),
                                                   TARN_LOOP(HELIUM, im2col<int8_t>), Lane::kI8, 1,
-                                                  2};
+                                                  3};
 inline constexpr MatmulLoops kMatmulToInt16 =
     with_int16_outputs(kMatmulWithPlainBias, TARN_LOOP(HELIUM, multiply_to_int16));
 inline constexpr MatmulLoops kMatmulInt16{TARN_LOOP(HELIUM, multiply_int16),

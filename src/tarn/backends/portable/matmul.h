@@ -25,13 +25,13 @@ void multiply_wide(const Matmul& m, void (*multiply_narrow)(const Matmul&));
 // is needed.
 class UpperWordStage {
  public:
-  TARN_INLINE UpperWordStage(const Matmul& m, int32_t channel) : limits_(m.channels.limits) {
+  TARN_INLINE UpperWordStage(const Matmul& m, int32_t channel) {
     const Multiplier multiplier = m.channels.multiplier(channel);
     // A larger multiplier is scaled up, until the rounding bit is the upper word's lowest.
     const int32_t up = clamp(multiplier.shift + 10, int32_t{0}, kMaxUp + 1);
     // The products, with no bias, must fit 64 bits once they are multiplied.
     applies = m.channels.rounds_once && m.channels.bias == nullptr && !m.raw_sums && up <= kMaxUp &&
-              m.depth <= kMaxDepth >> up;
+              m.depth <= kMaxDepth >> up && is_whole_range<int16_t>(m.channels.limits);
     factor_ = wrapping_shift_left(multiplier.value >> 8, up);
     down_ = up - 10 - multiplier.shift;
   }
@@ -40,7 +40,8 @@ class UpperWordStage {
 
   TARN_INLINE int16_t operator()(int64_t sum) const {
     const auto upper = static_cast<int32_t>(sum * factor_ >> 32);
-    return static_cast<int16_t>(clamp(((upper >> down_) + 1) >> 1, limits_.low, limits_.high));
+    return static_cast<int16_t>(
+        clamp(((upper >> down_) + 1) >> 1, int32_t{INT16_MIN}, int32_t{INT16_MAX}));
   }
 
  private:
@@ -49,7 +50,6 @@ class UpperWordStage {
 
   int32_t factor_;
   int32_t down_;
-  ClampRange limits_;
 };
 
 // A product of int16 and int16. add_up(row, first patch, second patch, depth, sums) gives two sums.

@@ -32,6 +32,25 @@ Status check_pair(Operation& op, Type output) {
   return op.set_output_shape(shape);
 }
 
+// As BroadcastParams::never_falls says. With no left shift, nothing in the arithmetic can wrap.
+bool never_falls(BinaryOp kind, const Tensor& first, const Tensor& second, const BinaryParams& p) {
+  const int32_t count = second.shape.count();
+  const bool is_per_channel = second.shape.rank > 0 && second.shape[second.shape.rank - 1] == count;
+  if (!is_quantized(first.type) || second.type != first.type || second.data == nullptr ||
+      second.packing != Packing::kNone || (count != 1 && !is_per_channel) || p.result.shift > 0) {
+    return false;
+  }
+  if (kind == BinaryOp::kAdd) return true;
+  if (kind == BinaryOp::kSubtract) return !p.swapped;
+  if (kind != BinaryOp::kMultiply || first.type == Type::kUint8) return false;
+  for (int32_t i = 0; i < count; ++i) {
+    const int32_t stored =
+        first.type == Type::kInt8 ? load<int8_t>(second.data, i) : load<int16_t>(second.data, i);
+    if (stored < p.second_zero_point) return false;
+  }
+  return true;
+}
+
 // `params` describe `a` first, and `b` second.
 Status emit_pair(Operation& op, BinaryOp kind, const Tensor& a, const Tensor& b, const Shape& shape,
                  const BinaryParams& params) {
@@ -44,6 +63,9 @@ Status emit_pair(Operation& op, BinaryOp kind, const Tensor& a, const Tensor& b,
   if (swapped) {
     swap(p.broadcast.repeats[0], p.broadcast.repeats[1]);
     p.arithmetic.swap_operands();
+  }
+  if (op.is_ahead_of_time() && p.broadcast.repeats[0] == 0) {
+    p.never_falls = never_falls(kind, swapped ? b : a, swapped ? a : b, p.arithmetic);
   }
   const BinaryLoop* const micro_kernel =
       op.chooser.choose(&Backend::binary, BinaryKind{kind, lane_of(a.type), lane_of(b.type)});

@@ -16,4 +16,9 @@ void run_passes(Graph graph) {
   if (!graph.program.has_fast_memory()) make_rings(graph);
 }
 
+void run_host_passes(Graph graph) {
+  analyse(graph);
+  move_max_pools_up(graph);
+}
+
 }  // namespace tarn

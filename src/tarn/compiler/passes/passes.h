@@ -17,7 +17,14 @@ void coalesce_snapshots(Graph& graph);
 // Makes a ring of each variable that is appended to, if all its readers can take a line buffer.
 void make_rings(Graph& graph);
 
-// Runs them all. The program may then have fewer values and steps than the graph was made for.
+// Moves each max pool before the steps that scale and shift its input's channels.
+void move_max_pools_up(Graph& graph);
+
+// The passes on state. The program may then have fewer values and steps than the graph was made
+// for.
 void run_passes(Graph graph);
+
+// Those that aren't worth their flash on a device. They come first.
+void run_host_passes(Graph graph);
 
 }  // namespace tarn

@@ -35,26 +35,54 @@ Region footprint(const void* params, int32_t input, const Work& work) {
   return {work.region.rows, depth, {0, 1}};
 }
 
+// Four sums. Compilers make it a vector where the core has them.
+using FourSums __attribute__((vector_size(16))) = uint32_t;
+
+uint32_t sum_of(const uint8_t* elements, int32_t count) {
+  int32_t sum = 0;
+  for (int32_t k = 0; k < count; ++k) sum += load<int8_t>(elements, k);
+  return static_cast<uint32_t>(sum);
+}
+
 // Micro-kernels take the weights' zero point to be 0. What a row's sums then have too much is the
-// same for every channel, so it comes off the biases, in a copy that follows the patches.
-const uint8_t* offset_biases(const FullyConnectedParams& p, const Matmul& product,
-                             const uint8_t* inputs, const uint8_t* biases, uint8_t* scratch) {
+// same for every channel, so it comes off the biases, in a copy that follows the patches. The copy
+// goes from row to row by the difference.
+TARN_NOINLINE void multiply_with_offset(const FullyConnectedParams& p, const Operands& operands,
+                                        Matmul product, const uint8_t* inputs, int32_t rows) {
   const MatmulParams& m = p.matmul;
-  int32_t sum = -product.depth * m.requantization.input_zero_point;
-  for (int32_t k = 0; k < product.depth; ++k) sum += load<int8_t>(inputs, k);
-  const uint32_t excess = static_cast<uint32_t>(sum) * static_cast<uint32_t>(p.weight_zero_point);
-  uint8_t* const copy = scratch + m.scratch_bytes();
   const int32_t count = product.channel_count;
-  using Four __attribute__((vector_size(16))) = uint32_t;
-  int32_t i = 0;
-  if (!kSmallCode && biases == nullptr) {
-    const Four four = Four{} - excess;
-    TARN_ROLLED for (; i + 4 <= count; i += 4) memcpy(copy + 4 * i, &four, sizeof four);
+  const int32_t depth = product.depth;
+  const auto input_zero = static_cast<uint32_t>(int32_t{m.requantization.input_zero_point});
+  uint8_t* const biases = operands.scratch + m.scratch_bytes();
+  const uint8_t* const own = product.channels.bias;
+  // With many rows, it pays to take the input's zero point off here too, once.
+  const bool folds = !kSmallCode && rows >= 8 && !m.precomputes_bias;
+  for (int32_t i = 0; i < count; ++i) {
+    const uint32_t weights = folds ? sum_of(product.weights + i * product.weight_step, depth) : 0;
+    store(biases, i, (own == nullptr ? 0 : load<uint32_t>(own, i)) - weights * input_zero);
   }
-  TARN_ROLLED for (; i < count; ++i) {
-    store(copy, i, (biases == nullptr ? 0 : load<uint32_t>(biases, i)) - excess);
+  if (folds) product.channels.input_zero_point = 0;
+  product.channels.bias = biases;
+
+  const int32_t stride = operands.inputs[0].row_stride;
+  uint8_t* out = product.out;
+  uint32_t taken_off = 0;
+  for (; rows != 0; --rows, inputs += stride, out += product.out_step) {
+    const uint32_t excess =
+        (sum_of(inputs, depth) - depth * input_zero) * static_cast<uint32_t>(p.weight_zero_point);
+    const uint32_t change = taken_off - excess;
+    taken_off = excess;
+    int32_t i = 0;
+    TARN_ROLLED for (; !kSmallCode && i + 4 <= count; i += 4) {
+      FourSums four;
+      memcpy(&four, biases + 4 * i, sizeof four);
+      four += change;
+      memcpy(biases + 4 * i, &four, sizeof four);
+    }
+    TARN_ROLLED for (; i < count; ++i) store(biases, i, load<uint32_t>(biases, i) + change);
+    product.out = out;
+    m.multiply(product, inputs, 1, stride, operands);
   }
-  return copy;
 }
 
 Status run(const void* params, const Operands& operands, const Work& work) {
@@ -70,23 +98,22 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 
   // In pieces, each row's sums so far stand in for the bias, so rows go one at a time.
   const bool in_pieces = depth.size() < m.depth;
-  const bool singly = in_pieces || p.weight_zero_point != 0;
-  const uint8_t* biases = product.channels.bias;
   Range rows;
   for (int32_t row = region.rows.begin; row < region.rows.end; row = rows.end) {
-    rows = out.unwrapped(in.unwrapped({row, singly ? row + 1 : region.rows.end}));
+    rows = out.unwrapped(in.unwrapped({row, in_pieces ? row + 1 : region.rows.end}));
     product.out = out.at(row, 0, region.channels.begin);
     if (in_pieces) {
       uint8_t* sums = operands.accumulators + (row - region.rows.begin) * region.channels.size() *
                                                   m.requantization.sum_bytes();
-      if (depth.begin > 0) biases = sums;
+      if (depth.begin > 0) product.channels.bias = sums;
       if (product.raw_sums) product.out = sums;
     }
     const uint8_t* const inputs = in.at(row, depth.begin, 0);
-    product.channels.bias = p.weight_zero_point == 0
-                                ? biases
-                                : offset_biases(p, product, inputs, biases, operands.scratch);
-    m.multiply(product, inputs, rows.size(), in.row_stride, operands);
+    if (p.weight_zero_point == 0) {
+      m.multiply(product, inputs, rows.size(), in.row_stride, operands);
+    } else {
+      multiply_with_offset(p, operands, product, inputs, rows.size());
+    }
   }
   return {};
 }

@@ -11,6 +11,10 @@ namespace tarn {
 struct BroadcastParams {
   BinaryParams arithmetic;
   Broadcast broadcast;
+  // Set ahead of time, if the second input is a constant with one value or one for each channel,
+  // and a larger first input never gives a smaller result.
+  bool never_falls = false;
+  uint8_t unused[3] = {};
 };
 
 extern const Kernel kBinaryKernel;

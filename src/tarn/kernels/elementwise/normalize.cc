@@ -200,12 +200,16 @@ void softmax_float(const NormalizeParams& p, const uint8_t* in, uint8_t* out, Ra
   const auto largest = largest_of<float>(in, channels);
   const float beta = p.beta;
   float sum = 0;
-  for (int32_t c = 0; c < channels; ++c) {
-    const float x = (load<float>(in, c) - largest) * beta;
-    const float value = !kSmallCode && real::has_normal_exp(x) ? real::normal_exp(x) : real::exp(x);
-    if (c >= wanted.begin && c < wanted.end) store(out, c - wanted.begin, value);
+  const auto exponent = [&](int32_t c) { return (load<float>(in, c) - largest) * beta; };
+  for (int32_t c = 0; c < wanted.begin; ++c) sum += real::exp(exponent(c));
+  for (int32_t c = wanted.begin; c < wanted.end; ++c) {
+    const float x = exponent(c);
+    const bool is_usual = !kSmallCode && real::has_normal_exp(x);
+    const float value = __builtin_expect(is_usual, 1) ? real::normal_exp(x) : real::exp(x);
+    store(out, c - wanted.begin, value);
     sum += value;
   }
+  for (int32_t c = wanted.end; c < channels; ++c) sum += real::exp(exponent(c));
   const float share = 1 / sum;
   for (int32_t i = 0; i < wanted.size(); ++i) store(out, i, load<float>(out, i) * share);
 }

@@ -1,0 +1,48 @@
+// The largest of some values is still the largest after a function that never falls. So a max pool
+// can go before a MUL or an ADD by a constant for each channel, as batch normalisation leaves them,
+// and those then have a fraction of the values to work on.
+#include "tarn/compiler/passes/editing.h"
+#include "tarn/compiler/passes/passes.h"
+#include "tarn/kernels/elementwise/binary.h"
+#include "tarn/kernels/pooling/pool.h"
+
+namespace tarn {
+namespace {
+
+bool only_takes_maxima(const Graph& graph, const Step& step) {
+  if (!graph.runs(step, kPoolKernel) && !graph.runs(step, kSmallPoolKernel)) return false;
+  const Reducer& reducer = params_of<PoolParams>(graph, step).reducer;
+  return reducer.kind.op == FoldOp::kMax && !reducer.finishes;
+}
+
+// Exchanges two neighbouring steps, if they are such a function and a pool that alone reads it.
+void move_pool_up(Graph& graph, Step& before, Step& pool) {
+  if (!graph.runs(before, kBinaryKernel) || !only_takes_maxima(graph, pool)) return;
+  auto& function = params_of<BroadcastParams>(graph, before);
+  const PoolParams& p = params_of<PoolParams>(graph, pool);
+  Source& pool_input = writable(graph.program.inputs(pool))[0];
+  const Node& between = graph.nodes[before.first_output];
+  const int32_t constants = function.broadcast.extent(1).count();
+  // A RESHAPE between the two may have made other axes the channels.
+  if (!function.never_falls || (constants != 1 && constants != p.channels) ||
+      pool_input.index() != before.first_output || between.reader_count != 1 ||
+      between.last_reader != pool.first_output) {
+    return;
+  }
+  const Shape pooled{p.window.batches, p.window.y.output, p.window.x.output, p.channels};
+  function.broadcast = Broadcast(pooled, {constants}, pooled);
+  swap(pool_input, writable(graph.program.inputs(before))[0]);
+  swap(before.first_output, pool.first_output);
+  swap(before, pool);
+}
+
+}  // namespace
+
+void move_max_pools_up(Graph& graph) {
+  // Backwards, so that a pool goes up a whole chain. An exchange keeps the facts that this reads.
+  for (int32_t index = graph.steps.size - 1; index > 0; --index) {
+    move_pool_up(graph, graph.steps[index - 1], graph.steps[index]);
+  }
+}
+
+}  // namespace tarn
