@@ -118,7 +118,9 @@ Compilation compile(const Request& request) {
       request.flash_budget
           ? static_cast<int64_t>(*request.flash_budget) - most_code_bytes(plain.image)
           : static_cast<int64_t>(request.model_bytes + request.model_bytes / 10);
-  if (!flash.allot(allowed - used) && plain_fits) return plain;
+  if (!flash.allot(allowed - used, /*may_add_kernels=*/request.flash_budget.has_value()) &&
+      plain_fits)
+    return plain;
   Compilation faster = compile_within(request, flash);
   // A faster method may also need more arena than there is. The inspector has now seen that one.
   return faster.code == Code::kOk || !plain_fits ? std::move(faster)

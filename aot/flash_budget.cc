@@ -12,11 +12,13 @@ bool FlashBudget::grants(const FlashRequest& request) {
       .first->second.is_granted;
 }
 
-bool FlashBudget::allot(int64_t bytes) {
+bool FlashBudget::allot(int64_t bytes, bool may_add_kernels) {
   // Each constant starts at an aligned offset.
   constexpr int64_t kMostPadding = 64;
   std::vector<Entry*> wanted;
-  for (auto& [key, entry] : entries_) wanted.push_back(&entry);
+  for (auto& [key, entry] : entries_) {
+    if (may_add_kernels || key.second != FlashRequest::Use::kWinograd) wanted.push_back(&entry);
+  }
   const auto worth = [](const Entry* entry) {
     return static_cast<double>(entry->request.cycles) / static_cast<double>(entry->request.bytes);
   };

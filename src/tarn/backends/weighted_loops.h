@@ -96,10 +96,13 @@ struct MatmulKind {
   // With int8 elements and `may_pack`, ahead of time. The compiler has proved that no weight is
   // -128, that every multiplier shrinks, and that each sum of products fits kBoundedSumBits.
   bool bounded_sums = false;
+  bool winograd = false;  // With int8 elements, ahead of time: `winograd` would be of use.
 };
 
 constexpr int32_t kBoundedSumBits = 24;  // With the sign.
 constexpr int32_t kMaxPanelChannels = 64;
+
+struct WinogradLoops;
 
 struct MatmulLoops {
   void (*multiply)(const Matmul&);
@@ -134,7 +137,14 @@ struct MatmulLoops {
   // The two may share memory: the plain patches then have the padded depth, and end one plain patch
   // or more after the others.
   void (*pack_patches)(const Block&, int32_t zero_point) = nullptr;
+  // Optional. A back end offers it if it is faster than its own `multiply`.
+  const WinogradLoops* winograd = nullptr;
 };
+
+constexpr MatmulLoops with_winograd(MatmulLoops loops, const WinogradLoops& winograd) {
+  loops.winograd = &winograd;
+  return loops;
+}
 
 constexpr MatmulLoops with_int16_outputs(MatmulLoops loops, void (*multiply)(const Matmul&)) {
   loops.multiply_to_int16 = multiply;

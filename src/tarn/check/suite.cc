@@ -40,6 +40,7 @@ void Suite::check_backends(const Backend& first, const Backend* end) {
   first_ = &first;
   end_ = end;
   check_matmuls(*this);
+  check_winograd(*this);
   check_depthwise(*this);
   check_binaries(*this);
   check_folds(*this);

@@ -103,6 +103,7 @@ void check_searches(Suite& suite);
 void check_unaries(Suite& suite);
 void check_binaries(Suite& suite);
 void check_matmuls(Suite& suite);
+void check_winograd(Suite& suite);
 void check_depthwise(Suite& suite);
 void check_signals(Suite& suite);
 

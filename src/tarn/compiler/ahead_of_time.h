@@ -11,7 +11,7 @@ namespace tarn {
 
 // A way for an operator to trade flash for time.
 struct FlashRequest {
-  enum class Use : uint8_t { kPackedWeights, kTable };
+  enum class Use : uint8_t { kPackedWeights, kWinograd, kTable };
 
   int32_t operator_index;
   Use use;

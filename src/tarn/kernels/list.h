@@ -8,6 +8,7 @@
 #include "tarn/kernels/convolution/fully_connected.h"
 #include "tarn/kernels/convolution/planar_depthwise.h"
 #include "tarn/kernels/convolution/transposed_convolution.h"
+#include "tarn/kernels/convolution/winograd.h"
 #include "tarn/kernels/core/custom.h"
 #include "tarn/kernels/detection/postprocess.h"
 #include "tarn/kernels/elementwise/binary.h"
@@ -51,6 +52,7 @@
   X(kCumulativeKernel, "pooling/cumulative.h", CumulativeParams) \
   X(kConvolutionKernel, "convolution/convolution.h", ConvolutionParams) \
   X(kStagedConvolutionKernel, "convolution/convolution.h", WithStaging<ConvolutionParams>) \
+  X(kWinogradKernel, "convolution/winograd.h", WinogradParams) \
   X(kDepthwiseKernel, "convolution/depthwise.h", DepthwiseParams) \
   X(kStagedDepthwiseKernel, "convolution/depthwise.h", WithStaging<DepthwiseParams>) \
   X(kPlanarDepthwiseKernel, "convolution/planar_depthwise.h", PlanarDepthwiseParams) \

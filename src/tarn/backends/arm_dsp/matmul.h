@@ -6,6 +6,7 @@
 #include "tarn/backends/arm_dsp/lone_pixel.h"
 #include "tarn/backends/arm_dsp/packed_matmul.h"
 #include "tarn/backends/arm_dsp/patches.h"
+#include "tarn/backends/arm_dsp/winograd.h"
 #include "tarn/backends/host_stub.h"
 #include "tarn/backends/portable/matmul.h"
 #include "tarn/backends/selection.h"
@@ -27,6 +28,7 @@ inline constexpr MatmulLoops kMatmulPacked = with_packed_patches(
     {TARN_LOOP(ARM_DSP, multiply_packed), portable::im2col<int8_t>, Lane::kI16, kGroupDepth, 2,
      kPanelChannels, kPanelChannels, kPanelStageBytes, pack_panel},
     TARN_LOOP(ARM_DSP, widen_patches<int8_t>));
+inline constexpr MatmulLoops kMatmulWithWinograd = with_winograd(kMatmulWidened, kWinograd);
 // A single pixel or channel isn't worth a widened copy.
 inline constexpr MatmulLoops kMatmulUnwidened{TARN_LOOP(ARM_DSP, multiply_singly<int8_t, false>),
                                               portable::im2col<int8_t>, Lane::kI8, 1, 4};
@@ -48,6 +50,7 @@ constexpr const MatmulLoops* select_int8_matmul(const MatmulKind& kind) {
   if (kHasRecurrentLayers && kind.int16_outputs) {
     return kind.pixels > 1 ? &kMatmulWidenedToInt16 : &kMatmulUnwidenedToInt16;
   }
+  if (!kSmallCode && kind.winograd) return &kMatmulWithWinograd;
   if (!kSmallCode && kind.may_pack && kind.bounded_sums && fills_panels(kind))
     return &kMatmulPacked;
   if (kind.pixels > 1 && kind.channels > 1) return &kMatmulWidened;

@@ -137,18 +137,13 @@ TARN_NOINLINE void add_up_lone_pixel(const uint8_t* patch, const uint8_t* panel,
   int32_t sums[4] = {};
   add_group<0>(patch + 8 * regular, panel, sums);
   panel += kPairGroupBytes;
-  const auto add_four = [&]() __attribute__((always_inline)) {
+  // Unrolled further, this and its caller would outgrow a flash cache of 1 KiB.
+  TARN_ROLLED for (const uint8_t* const end = patch + 8 * (regular & -4); patch != end;
+                   patch += 32, panel += 64) {
     add_group<0>(patch, panel, sums);
     add_group<1>(patch, panel, sums);
     add_group<2>(patch, panel, sums);
     add_group<3>(patch, panel, sums);
-    patch += 32;
-    panel += 64;
-  };
-  if ((regular & 4) != 0) add_four();
-  for (const uint8_t* const end = patch + 8 * (regular & -8); patch != end;) {
-    add_four();
-    add_four();
   }
   if ((regular & 3) > 0) add_group<0>(patch, panel, sums);
   if ((regular & 3) > 1) add_group<1>(patch, panel, sums);

@@ -15,7 +15,7 @@ constexpr Backend kBackend{
     &portable::kBackend,
     /*alignment=*/8,
     /*ample_scratch_bytes=*/3072,
-    /*tight_scratch_bytes=*/768,
+    /*tight_scratch_bytes=*/1024,
     select_fold<Subset::kAll>,
     select_map<Subset::kAll>,
     /*search=*/nullptr,

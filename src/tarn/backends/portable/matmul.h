@@ -3,6 +3,7 @@
 
 #include "tarn/backends/portable/copy.h"
 #include "tarn/backends/portable/weighted.h"
+#include "tarn/backends/portable/winograd.h"
 #include "tarn/backends/selection.h"
 
 namespace tarn::portable {
@@ -130,11 +131,14 @@ void multiply(const Matmul& m) {
 template <class T, class Weight = typename Weighted<T>::Weight>
 inline constexpr MatmulLoops kMatmul{multiply<T, Weight>, im2col<T>, kLaneOf<T>, 1, 2};
 
+inline constexpr MatmulLoops kMatmulWithWinograd = with_winograd(kMatmul<int8_t>, kWinograd);
+
 constexpr Offer<MatmulLoops> select_matmul(const MatmulKind& kind) {
   if (!kHasMatmul) return {};
   if (kHasInt16 && kind.int16_weights) return {&kMatmul<int16_t, int16_t>};
   if (is_kept<float>(kind.element)) return {&kMatmul<float>};
   if (is_kept<int16_t>(kind.element)) return {&kMatmul<int16_t>};
+  if (!kSmallCode && is_kept<int8_t>(kind.element) && kind.winograd) return {&kMatmulWithWinograd};
   if (is_kept<int8_t>(kind.element)) return {&kMatmul<int8_t>};
   return {};
 }

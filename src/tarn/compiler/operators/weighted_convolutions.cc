@@ -48,6 +48,10 @@ Status emit_product(Operation& op, WeightedLayer& layer, const Window& window, b
   p.window = window;
   p.matmul.transposes_weights = transposes;
   TARN_TRY(layer.read_requantization(0, depth, p.matmul.requantization));
+  if (op.is_ahead_of_time() && !transposes &&
+      layer.try_winograd({p.matmul.requantization, window, p.input_channels})) {
+    return layer.finish();
+  }
   TARN_TRY(layer.prepare_matmul(p.matmul, window.output_extent(1).count(), depth,
                                 depth == weights[3], true));
   return layer.finish();

@@ -215,17 +215,48 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
   return {};
 }
 
+bool WeightedLayer::try_winograd(WinogradParams p) const {
+  if (!p.is_possible() || weights_.data == nullptr || needs_staging() ||
+      weights_.shape[3] != p.input_channels || !op_.budget.is_for_speed ||
+      !op_.budget.pack_weights || op_.budget.wants_small_code()) {
+    return false;
+  }
+  const int32_t inputs = p.input_channels;
+  const int32_t outputs = p.requantization.channel_count;
+  const int32_t pixels = p.window.output_extent(1).count();
+  MatmulKind kind{Lane::kI8, pixels, inputs, outputs, false};
+  kind.winograd = true;
+  const MatmulLoops* const offered = Chooser(op_.chooser).choose(&Backend::matmul, kind);
+  if (offered == nullptr || offered->winograd == nullptr) return false;
+
+  // Rough cycles on a Cortex-M4. Those for each channel are the transforms'.
+  const int64_t tiles = int64_t{p.window.batches} * divide_up(p.window.y.output, int32_t{2}) *
+                        divide_up(p.window.x.output, int32_t{2});
+  const int64_t each_tile =
+      int64_t{round_up(outputs, Winograd::kPanelChannels)} * (17 * inputs + 150) + 90 * inputs;
+  const int64_t plain = int64_t{pixels} * (outputs * (9 * inputs + 20) + 30 * inputs);
+  const int64_t saved = plain - round_up<int64_t>(tiles, Winograd::kTiles) * each_tile;
+  if (saved < plain / 8 || !op_.may_spend_flash(FlashRequest::Use::kWinograd,
+                                                p.weight_bytes() - weights_.bytes(), saved)) {
+    return false;
+  }
+  keep_bias(p.requantization);
+  op_.emit<WinogradParams>(kWinogradKernel, input_, weights_) = p;
+  op_.set_micro_kernels(op_.chooser.choose(&Backend::matmul, kind));
+  op_.set_table_filler(kWinogradTables);
+  op_.read_only_for_tables(1);
+  op_.chooser.set_method("Winograd's transform");
+  return true;
+}
+
 // Replaces the kernel, and completes `kind`, if the back end and the layer both suit planes.
 void WeightedLayer::try_planes(const DepthwiseParams& p, DepthwiseKind& kind) const {
   const Slide& y = p.window.y;
   const Slide& x = p.window.x;
-  const auto is_dense_three = [](const Slide& s) {
-    return s.taps == 3 && s.stride == 1 && s.dilation == 1;
-  };
   DepthwiseKind wanted = kind;
   wanted.channels = p.requantization.channel_count;
   wanted.line_length = max(y.output, x.output);
-  wanted.is_dense_three_by_three = is_dense_three(y) && is_dense_three(x);
+  wanted.is_dense_three_by_three = y.is_dense(3) && x.is_dense(3);
   wanted.in_bands = !op_.budget.is_for_speed;
   const DepthwiseLoop* const offered = Chooser(op_.chooser).choose(&Backend::depthwise, wanted);
   if (offered == nullptr || offered->convolve_planes == nullptr) return;

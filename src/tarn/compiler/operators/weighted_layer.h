@@ -6,6 +6,7 @@
 #include "tarn/kernels/convolution/matmul.h"
 #include "tarn/kernels/convolution/planar_depthwise.h"
 #include "tarn/kernels/convolution/stored_weights.h"
+#include "tarn/kernels/convolution/winograd.h"
 
 namespace tarn::ops {
 
@@ -59,6 +60,8 @@ class WeightedLayer {
   Status prepare_matmul(MatmulParams& m, int32_t pixels, int32_t depth, bool input_is_patches,
                         bool in_place) const;
   Status prepare_depthwise(DepthwiseParams& p) const;
+  // Ahead of time. Emits that kernel, if it suits the layer and the host grants it the flash.
+  bool try_winograd(WinogradParams p) const;
 
   // Completes the emitted step, once its micro-kernel is selected.
   Status finish(const char* method = nullptr);

@@ -21,7 +21,7 @@ int32_t band_of(const Graph& graph, int32_t index, int32_t first, int32_t width)
     const Node& producer = graph.nodes[graph.inputs(index)[0].index()];
     bytes = max(bytes, int64_t{producer.row_bytes} * rows_taken(node, producer));
   }
-  int32_t band = 1;
+  int32_t band = node.prefers_row_pairs ? 2 : 1;
   while (band < kWidestBand && band < node.rows &&
          4 * band * band * bytes <= int64_t{width} * node.rows) {
     band *= 2;

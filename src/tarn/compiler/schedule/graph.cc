@@ -61,6 +61,7 @@ void add_step(Graph& graph, int32_t index) {
   Node& node = graph.nodes[step.first_output];
   node.starts_step = true;
   node.elementwise = layout.elementwise;
+  if (TARN_AHEAD_OF_TIME) node.prefers_row_pairs = layout.prefers_row_pairs;
   node.scratch_bytes = padded(layout.scratch_bytes);
   node.table_bytes = graph.program.keeps_tables ? 0 : padded(layout.table_bytes);
   const int64_t accumulators = int64_t{layout.output.row_count()} * layout.accumulator_bytes;

@@ -31,6 +31,7 @@ struct Node {
   bool starts_step : 1;  // It is a step's first output.
   bool divisible : 1;
   bool elementwise : 1;
+  bool prefers_row_pairs : 1;
   bool can_accumulate : 1;  // From its first input's rows. It can then only end a group.
 
   // Decisions.

@@ -71,10 +71,11 @@ struct Layout {
   // Set by a kernel that takes any number of whole tensors: the size of each input, then of each
   // output. It gets no views. Their addresses are at the start of its scratch, in the same order.
   const int32_t* operand_bytes = nullptr;
-  bool divisible = true;        // If not, only the whole output can be asked for.
-  bool whole_channels = false;  // Splitting the channels would repeat all the work.
-  bool elementwise = false;     // The output may replace an input of the same extent.
-  bool has_weights = false;     // The inputs after the first are weights, and perhaps a bias.
+  bool divisible = true;           // If not, only the whole output can be asked for.
+  bool whole_channels = false;     // Splitting the channels would repeat all the work.
+  bool elementwise = false;        // The output may replace an input of the same extent.
+  bool has_weights = false;        // The inputs after the first are weights, and perhaps a bias.
+  bool prefers_row_pairs = false;  // An odd row costs as much as two.
 };
 
 // The scratch that each of those addresses takes, on every machine.

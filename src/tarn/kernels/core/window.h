@@ -23,6 +23,7 @@ struct Slide {
   void trim();
 
   int32_t span() const { return (taps - 1) * dilation + 1; }
+  bool is_dense(int32_t size) const { return taps == size && stride == 1 && dilation == 1; }
 
   // Where tap 0 of an output lies. It may be in the padding.
   int32_t start(int32_t out) const { return out * stride - pad; }

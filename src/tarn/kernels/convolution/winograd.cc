@@ -1,0 +1,236 @@
+#include "tarn/kernels/convolution/winograd.h"
+
+#include "tarn/backends/portable/copy.h"
+
+namespace tarn {
+namespace {
+
+constexpr int32_t kPositions = Winograd::kPositions;
+constexpr int32_t kTiles = Winograd::kTiles;
+constexpr int32_t kPanelChannels = Winograd::kPanelChannels;
+
+const WinogradParams& params_of(const void* params) {
+  return *static_cast<const WinogradParams*>(params);
+}
+
+// Where an input channel comes in the transformed depth. Each four go in the order 0, 2, 1, 3, as
+// a word's even and odd bytes give them.
+constexpr int32_t place_of(int32_t channel) {
+  return (channel & -4) + (channel & 1) * 2 + (channel >> 1 & 1);
+}
+
+// Twice the usual G, which has halves.
+constexpr int8_t kWeightTransform[4][3] = {{2, 0, 0}, {1, 1, 1}, {1, -1, 1}, {0, 0, 2}};
+
+void fill_tables(const TableSources& sources, uint8_t* tables) {
+  const WinogradParams& p = params_of(sources.params);
+  const int32_t depth = p.input_channels;
+  memset(tables, 0, p.weight_bytes());
+  for (int32_t channel = 0; channel < p.requantization.channel_count; ++channel) {
+    uint8_t* const panel = tables + channel / kPanelChannels * p.panel_bytes();
+    for (int32_t i = 0; i < kPositions * depth; ++i) {
+      const int32_t position = i / depth;
+      const uint8_t* const taps = sources.weights + channel * 9 * depth + i % depth;
+      int32_t sum = 0;
+      for (int32_t tap = 0; tap < 9; ++tap) {
+        sum += kWeightTransform[position / 4][tap / 3] * kWeightTransform[position % 4][tap % 3] *
+               load<int8_t>(taps, tap * depth);
+      }
+      const int32_t place = place_of(i);
+      store(panel, (place / 2 * kPanelChannels + channel % kPanelChannels) * 2 + place % 2,
+            static_cast<int16_t>(sum));
+    }
+  }
+  p.requantization.fill_table(sources.constants, tables + p.weight_bytes());
+}
+
+// Transforms two channels of a tile, which are the even bytes of the words at `offset`, shifted
+// right by kShift. They go side by side in a word, as low + 65536 * high.
+template <int32_t kShift>
+TARN_INLINE void transform_two_channels(const uint8_t* const (&pixels)[kPositions], int32_t offset,
+                                        uint32_t centre, uint8_t* out, int32_t position_bytes) {
+  using Word __attribute__((may_alias)) = uint32_t;
+  const auto across = [&](int32_t row, uint32_t(&result)[4]) __attribute__((always_inline)) {
+    uint32_t d[4];
+    TARN_UNROLL for (int32_t i = 0; i < 4; ++i) d[i] = load<uint32_t>(pixels[4 * row + i] + offset);
+    TARN_UNROLL for (uint32_t& word : d) word = ((word ^ 0x80808080) >> kShift) & 0x00FF00FF;
+    result[0] = d[0] - d[2];
+    result[1] = d[1] + d[2];
+    result[2] = d[2] - d[1];
+    result[3] = d[1] - d[3];
+  };
+  // A negative low half has borrowed from the high one, and this gives that back.
+  const auto put = [&](int32_t position, uint32_t pair) __attribute__((always_inline)) {
+    *reinterpret_cast<Word*>(out + position * position_bytes) = (pair + 0x8000) ^ 0x8000;
+  };
+  uint32_t second[4];
+  uint32_t third[4];
+  uint32_t outer[4];
+  across(1, second);
+  across(2, third);
+  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) {
+    // The zero point cancels out of every position but the one that only adds.
+    put(4 + i, second[i] + third[i] - (i == 1 ? centre : 0));
+    put(8 + i, third[i] - second[i]);
+  }
+  across(0, outer);
+  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) put(i, outer[i] - third[i]);
+  across(3, outer);
+  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) put(12 + i, second[i] - outer[i]);
+}
+
+TARN_NOINLINE void transform_inputs(const uint8_t* const (&pixels)[kPositions], int32_t depth,
+                                    int32_t zero_point, uint8_t* out) {
+  const auto centre = static_cast<uint32_t>(4 * (zero_point + 128) * 0x10001);
+  const int32_t position_bytes = depth * kTiles * kBytes<int16_t>;
+  TARN_ROLLED for (int32_t offset = 0; offset != depth; offset += 4) {
+    transform_two_channels<0>(pixels, offset, centre, out + 4 * offset, position_bytes);
+  }
+  TARN_ROLLED for (int32_t offset = 0; offset != depth; offset += 4) {
+    transform_two_channels<8>(pixels, offset, centre, out + 4 * offset + 8, position_bytes);
+  }
+}
+
+// The scratch has the transformed tiles, a pixel of padding, and one for outputs that aren't
+// wanted.
+struct Scratch {
+  int32_t padding;
+  int32_t unwanted;
+  int32_t bytes;
+
+  explicit Scratch(const WinogradParams& p)
+      : padding(kPositions * p.input_channels * kTiles * kBytes<int16_t>),
+        unwanted(padding + p.input_channels),
+        bytes(unwanted + p.requantization.channel_count) {}
+};
+
+// Collects a region's tiles, and computes them in pairs.
+class TilePairs {
+ public:
+  TilePairs(const WinogradParams& p, const Operands& operands, const Region& region)
+      : p_(p), operands_(operands), region_(region), scratch_(p) {
+    job_.inputs = operands.scratch;
+    job_.depth = p.input_channels;
+    job_.channels =
+        p.requantization.channels_from(0, operands.constants, operands.tables + p.weight_bytes());
+    portable::fill_bytes(operands.scratch + scratch_.padding,
+                         static_cast<uint8_t>(p.requantization.input_zero_point), job_.depth);
+  }
+
+  // One or two rows of one batch. Only inputs that the region's own outputs need are read.
+  void add_rows(Range rows) {
+    const Window& w = p_.window;
+    const View& in = operands_.inputs[0];
+    const View& out = operands_.output;
+    const Region needed = w.footprint({rows, region_.columns, region_.channels}, {});
+    const int32_t batch = w.batch_of(rows.begin);
+    const int32_t top = batch * w.y.input + w.y.start(rows.begin - batch * w.y.output);
+    const uint8_t* lines[4];
+    for (int32_t i = 0; i < 4; ++i) {
+      lines[i] = has(needed.rows, top + i) ? in.at(top + i, needed.columns.begin, 0) : nullptr;
+    }
+    const uint8_t* const padding = operands_.scratch + scratch_.padding;
+    for (int32_t column = region_.columns.begin; column < region_.columns.end; column += 2) {
+      const uint8_t* pixels[kPositions];
+      for (int32_t x = 0; x < 4; ++x) {
+        const int32_t at = w.x.start(column) + x;
+        const bool is_inside = has(needed.columns, at);
+        const int32_t offset = (at - needed.columns.begin) * in.column_stride;
+        TARN_UNROLL for (int32_t y = 0; y < 4; ++y) {
+          pixels[4 * y + x] = is_inside && lines[y] != nullptr ? lines[y] + offset : padding;
+        }
+      }
+      transform_inputs(pixels, job_.depth, p_.requantization.input_zero_point,
+                       operands_.scratch + count_ * 2 * kBytes<int16_t>);
+      for (int32_t i = 0; i < 4; ++i) {
+        const bool is_wanted = i / 2 < rows.size() && column + i % 2 < region_.columns.end;
+        job_.outputs[count_][i] =
+            is_wanted ? out.at(rows.begin + i / 2, column + i % 2, 0) : unwanted();
+      }
+      if (++count_ == kTiles) compute();
+    }
+  }
+
+  void finish() {
+    if (count_ == 0) return;
+    // The missing tile gets zeros, so that its sums can't overflow.
+    for (int32_t i = 1; i < kPositions * job_.depth; i += 2)
+      store<uint32_t>(operands_.scratch, i, 0);
+    for (uint8_t*& pixel : job_.outputs[1]) pixel = unwanted();
+    compute();
+  }
+
+ private:
+  static bool has(Range range, int32_t index) { return index >= range.begin && index < range.end; }
+
+  uint8_t* unwanted() const { return operands_.scratch + scratch_.unwanted; }
+
+  TARN_NOINLINE void compute() {
+    const WinogradLoops& micro_kernels = *operands_.micro_kernel<MatmulLoops>().winograd;
+    const Range channels = region_.channels;
+    Winograd::Sums sums;
+    for (int32_t first = channels.begin; first < channels.end;) {
+      const int32_t panel = first / kPanelChannels;
+      const int32_t end = min((panel + 1) * kPanelChannels, channels.end);
+      job_.panel = operands_.tables + panel * p_.panel_bytes();
+      micro_kernels.multiply(job_, sums);
+      micro_kernels.finish(job_, sums, first, end);
+      first = end;
+    }
+    count_ = 0;
+  }
+
+  const WinogradParams& p_;
+  const Operands& operands_;
+  const Region& region_;
+  const Scratch scratch_;
+  Winograd job_;
+  int32_t count_ = 0;
+};
+
+Layout layout(const void* params) {
+  const WinogradParams& p = params_of(params);
+  Layout layout;
+  layout.inputs[0] = p.window.input_extent(p.input_channels);
+  layout.output = p.window.output_extent(p.requantization.channel_count);
+  p.requantization.describe_weights({1, layout.output.channels, 9 * p.input_channels}, layout);
+  layout.scratch_bytes = Scratch(p).bytes;
+  layout.table_bytes = p.weight_bytes() + p.requantization.table_bytes();
+  layout.whole_channels = true;
+  layout.prefers_row_pairs = true;
+  return layout;
+}
+
+Region footprint(const void* params, int32_t input, const Work& work) {
+  const WinogradParams& p = params_of(params);
+  if (input == 1) return {{0, 1}, work.region.channels, {0, 9 * p.input_channels}};
+  return p.window.footprint(work.region, {0, p.input_channels});
+}
+
+Status run(const void* params, const Operands& operands, const Work& work) {
+  const WinogradParams& p = params_of(params);
+  const Range all = work.region.rows;
+  TilePairs tiles(p, operands, work.region);
+  for (Range rows{0, all.begin}; rows.end < all.end;) {
+    const int32_t batch_end = (p.window.batch_of(rows.end) + 1) * p.window.y.output;
+    rows = Range{rows.end, min(all.end, batch_end)}.piece(rows.end, 2);
+    tiles.add_rows(rows);
+  }
+  tiles.finish();
+  return {};
+}
+
+}  // namespace
+
+bool WinogradParams::is_possible() const {
+  constexpr int32_t kMaxChannels = 4096;
+  const Requantization& r = requantization;
+  return r.element == Lane::kI8 && r.shrinks && !r.has_fed_bias() && window.y.is_dense(3) &&
+         window.x.is_dense(3) && input_channels % Winograd::kDepthMultiple == 0 &&
+         input_channels <= Winograd::kMaxDepth && r.channel_count <= kMaxChannels;
+}
+
+constexpr Kernel kWinogradKernel{layout, footprint, run};
+constexpr TableFiller kWinogradTables{fill_tables};
+
+}  // namespace tarn
