@@ -56,11 +56,11 @@ Request request_for(const SignalKind& kind) {
 
 Request request_for(const MatmulKind& kind) {
   const auto& [element, pixels, depth, channels, may_pack, may_fold_bias, int16_weights,
-               int16_outputs, bounded_sums, winograd] = kind;
+               int16_outputs, bounded_sums, winograd, small_code] = kind;
   return {"matmul",
           {text(element), text(pixels), text(depth), text(channels), text(may_pack),
            text(may_fold_bias), text(int16_weights), text(int16_outputs), text(bounded_sums),
-           text(winograd)}};
+           text(winograd), text(small_code)}};
 }
 
 Request request_for(const DepthwiseKind& kind) {

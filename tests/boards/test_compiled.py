@@ -13,7 +13,7 @@ from exported_folders import arena_of, call, compile_all, export, self_test_on_m
 from modelkit import layers
 from modelkit.graph import Graph
 from modelkit.merging import side_by_side
-from operator_cases import GENERATORS
+from operator_cases import STATELESS_GENERATORS
 from small_models import SEVEN
 
 MOST_START_UP_INSTRUCTIONS = 2000
@@ -63,8 +63,8 @@ def test_an_export_links_for_each_back_end(tarn, target):
 
 @pytest.mark.parametrize("options", [(), ("--small", "--plan", "memory")], ids=str)
 def test_every_operator_finds_its_files(tarn, options):
-    seeds = {key: zlib.crc32(str(key).encode()) for key in GENERATORS}
-    cases = [GENERATORS[key](np.random.default_rng(seed)) for key, seed in seeds.items()]
+    seeds = {key: zlib.crc32(str(key).encode()) for key in STATELESS_GENERATORS}
+    cases = [STATELESS_GENERATORS[key](np.random.default_rng(seed)) for key, seed in seeds.items()]
     models = [case.model() for case in cases]
     files = tarn.write_case(side_by_side(models), [x for case in cases for x in case.inputs])
     folder = export(tarn, *files, "--compiled", *options)

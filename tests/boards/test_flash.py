@@ -19,7 +19,7 @@ from random_case import Case
 pytestmark = pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
 
 MOST_FLASH_BYTES = 36_000
-MOST_EXTRA_INSTRUCTIONS = 1.25
+MOST_EXTRA_INSTRUCTIONS = 1.6
 UNSUPPORTED = 3  # tarn::Code::kUnsupported
 
 OPERATORS = ("Conv2d", "DepthwiseConv2d", "AveragePool2d", "Reshape", "FullyConnected", "Softmax")

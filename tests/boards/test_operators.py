@@ -1,4 +1,7 @@
-"""Every operator in every type gives the host's results on the boards with vector micro-kernels."""
+"""Every operator in every type gives the host's results on the boards with vector micro-kernels.
+
+Those with state are in test_sequences_on_boards.py.
+"""
 
 import zlib
 
@@ -9,20 +12,23 @@ from firmware import EMULATED
 from comparison import assert_same
 from modelkit import reading
 from modelkit.merging import side_by_side
-from operator_cases import GENERATORS
+from operator_cases import STATELESS_GENERATORS
 
 BOARDS = [
     target for target in ("cortex-m4", "cortex-m55", "esp32s3", "rv32v") if target in EMULATED
 ]
-NAMES = sorted({name for name, _ in GENERATORS})
+NAMES = sorted({name for name, _ in STATELESS_GENERATORS})
 GROUPS = [NAMES[first : first + 3] for first in range(0, len(NAMES), 3)]
 
 
 @pytest.mark.parametrize("board", BOARDS, indirect=True)
 @pytest.mark.parametrize("names", GROUPS, ids="-".join)
 def test_all_types_give_the_hosts_results(tarn, board, names):
-    keys = [key for key in GENERATORS if key[0] in names]
-    cases = [GENERATORS[key](np.random.default_rng(zlib.crc32(str(key).encode()))) for key in keys]
+    keys = [key for key in STATELESS_GENERATORS if key[0] in names]
+    cases = [
+        STATELESS_GENERATORS[key](np.random.default_rng(zlib.crc32(str(key).encode())))
+        for key in keys
+    ]
     models = [case.model() for case in cases]
     owners = [key for key, m in zip(keys, models, strict=True) for _ in reading.outputs_of(m)]
     files = tarn.write_case(side_by_side(models), [x for case in cases for x in case.inputs])

@@ -84,7 +84,12 @@ def test_a_family_links_without_the_others(tmp_path, backend, family):
         ("arm_dsp", "map", r"arm_dsp::(divide|requantize)<", "divide<long, signed char>"),
         ("arm_dsp", "binary", r"arm_dsp::(combine|choose)<", "<(tarn::BinaryOp)0, signed char>"),
         ("arm_dsp", "binary", r"portable::combine<", "<(tarn::BinaryOp)0, signed char"),
-        ("arm_dsp", "matmul", r"arm_dsp::multiply_", "multiply_widened("),
+        (
+            "arm_dsp",
+            "matmul",
+            r"arm_dsp::multiply_(pairs|packed|int16|floats)",
+            "pairs<signed char>",
+        ),
         ("arm_dsp", "depthwise", r"arm_dsp::convolve<", "convolve<signed char>"),
     ],
 )

@@ -33,7 +33,8 @@ class _FamilyCase(Case):
         return self.graph.serialize(self._output)
 
 
-GENERATORS = {
+# One run of these has no state, so many can be merged into one model.
+STATELESS_GENERATORS = {
     **{
         (name, dtype): partial(_FamilyCase, build, name, dtype)
         for build, names, dtypes in _FAMILY
@@ -43,6 +44,9 @@ GENERATORS = {
     **weighted_cases.GENERATORS,
     **elementwise_cases.GENERATORS,
     **layout_cases.GENERATORS,
+}
+GENERATORS = {
+    **STATELESS_GENERATORS,
     **state_cases.GENERATORS,
     **recurrent_cases.GENERATORS,
     **signal_cases.GENERATORS,

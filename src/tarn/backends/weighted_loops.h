@@ -84,6 +84,9 @@ struct Matmul {
 constexpr bool kHasRecurrentLayers =
     has_operator(Builtin::kSvdf, Builtin::kUnidirectionalSequenceLstm);
 
+// Small code for int8 alone has no micro-kernel with a `pack_patches`.
+constexpr bool kPacksPatches = !kSmallCode || kHasInt16 || kHasRecurrentLayers;
+
 struct MatmulKind {
   Lane element;
   int32_t pixels;  // In the whole output.
@@ -97,6 +100,8 @@ struct MatmulKind {
   // -128, that every multiplier shrinks, and that each sum of products fits kBoundedSumBits.
   bool bounded_sums = false;
   bool winograd = false;  // With int8 elements, ahead of time: `winograd` would be of use.
+  bool small_code =
+      false;  // The program is for a build with TARN_SMALL_CODE, which this may not be.
 };
 
 constexpr int32_t kBoundedSumBits = 24;  // With the sign.

@@ -213,7 +213,8 @@ void Importer::add_operator(int32_t index, Text& why) {
   log.add("%", status.message());
 }
 
-void Importer::with_cause(void (Importer::*add)(int32_t, Text&), int32_t index) {
+// Inlined, every caller on the stack would have a buffer of its own.
+TARN_NOINLINE void Importer::with_cause(void (Importer::*add)(int32_t, Text&), int32_t index) {
   char cause[200];
   Text why(cause, sizeof cause);
   graph_.follows_failure = false;

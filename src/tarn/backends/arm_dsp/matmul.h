@@ -50,11 +50,11 @@ constexpr const MatmulLoops* select_int8_matmul(const MatmulKind& kind) {
   if (kHasRecurrentLayers && kind.int16_outputs) {
     return kind.pixels > 1 ? &kMatmulWidenedToInt16 : &kMatmulUnwidenedToInt16;
   }
-  if (!kSmallCode && kind.winograd) return &kMatmulWithWinograd;
-  if (!kSmallCode && kind.may_pack && kind.bounded_sums && fills_panels(kind))
-    return &kMatmulPacked;
+  if (kSmallCode || kind.small_code) return &kMatmulUnwidened;
+  if (kind.winograd) return &kMatmulWithWinograd;
+  if (kind.may_pack && kind.bounded_sums && fills_panels(kind)) return &kMatmulPacked;
   if (kind.pixels > 1 && kind.channels > 1) return &kMatmulWidened;
-  return !kSmallCode && kind.pixels > 1 ? &kMatmulOneChannel : &kMatmulUnwidened;
+  return kind.pixels > 1 ? &kMatmulOneChannel : &kMatmulUnwidened;
 }
 
 constexpr Offer<MatmulLoops> select_matmul(const MatmulKind& kind) {

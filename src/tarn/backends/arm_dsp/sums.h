@@ -88,10 +88,10 @@ class Sums {
   bool narrow_;
 };
 
-// The unrolling of the less common loops. Small code does without it.
+// The unrolling of the less common loops. Small code has little of it.
 #if TARN_SMALL_CODE
 #define TARN_GROUPS "1"
-#define TARN_MORE_GROUPS "1"
+#define TARN_MORE_GROUPS "2"
 #else
 #define TARN_GROUPS "4"
 #define TARN_MORE_GROUPS "8"

@@ -60,7 +60,7 @@ TARN_INLINE float32x4_t hard_swish(float32x4_t x) {
   // Where x is NaN, so is the product, whatever the gate.
   const float32x4_t gate =
       vminnmq_f32(vmaxnmq_f32(vaddq_n_f32(x, 3), vdupq_n_f32(0)), vdupq_n_f32(6));
-  return vmulq_f32(x, vmulq_n_f32(gate, 1.0F / 6));
+  return vmulq_n_f32(vmulq_f32(x, gate), 1.0F / 6);
 }
 
 }  // namespace tarn::helium

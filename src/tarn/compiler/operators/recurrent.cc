@@ -48,10 +48,11 @@ Status read_state(Operation& op, int32_t index, const char* role, Type type, int
 }
 
 const MatmulLoops* select_product(Operation& op, const ProductParams& product, int32_t rows) {
-  return op.chooser.choose(&Backend::matmul,
-                           MatmulKind{product.element, rows, product.depth, product.channels,
-                                      /*may_pack=*/false, /*may_fold_bias=*/false,
-                                      /*int16_weights=*/false, product.widens()});
+  MatmulKind kind{product.element,        rows, product.depth, product.channels, /*may_pack=*/false,
+                  /*may_fold_bias=*/false};
+  kind.int16_outputs = product.widens();
+  kind.small_code = op.budget.wants_small_code();
+  return op.chooser.choose(&Backend::matmul, kind);
 }
 
 const MapLoop* select_rescaling(Operation& op, Lane to) {

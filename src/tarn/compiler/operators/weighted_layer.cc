@@ -190,6 +190,7 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
                       !op_.budget.wants_small_code(),
                   constant,
                   kHasInt16 && weights_.type == Type::kInt16};
+  kind.small_code = op_.budget.wants_small_code();
   if (TARN_STREAMING && constant && !op_.budget.keeps_tables) {
     // Precomputing a bias is as much work as one more pixel. A lone pixel does better without.
     const MatmulLoops* const wanted = Chooser(op_.chooser).choose(&Backend::matmul, kind);

@@ -187,12 +187,12 @@ void convolve_patches(const MatmulParams& m, const Window& window, const Operand
   product.patches = operands.scratch;
   product.patch_step = m.patch_bytes(m.depth);
   product.pixels = 0;
-  if (!m.has_plain_patches && step != m.depth * size_of(m.patch)) {
+  if (!m.gathers_plainly() && step != m.depth * size_of(m.patch)) {
     m.clear_patches(patches, m.patch_count * step);
   }
   const auto flush = [&] {
     if (product.pixels == 0) return;
-    if (m.has_plain_patches) {
+    if (m.gathers_plainly()) {
       micro_kernel.pack_patches(
           {patches, operands.scratch, 1, product.pixels, m.depth, 0, step, 0, product.patch_step},
           m.requantization.input_zero_point);

@@ -89,9 +89,9 @@ Status MatmulParams::prepare(MatmulKind kind, bool input_is_patches, int32_t scr
   if (!kSmallCode && k.enough_pixels != 0) {
     scratch_limit = min(scratch_limit, max(k.enough_pixels * patch_bytes(depth), kSmallPatchBytes));
   }
-  has_plain_patches = k.pack_patches != nullptr && !input_is_patches;
+  has_plain_patches = kPacksPatches && k.pack_patches != nullptr && !input_is_patches;
   const int32_t room =
-      min(scratch_limit, kMaxPatchBytes) - (has_plain_patches ? gathered_bytes() : 0);
+      min(scratch_limit, kMaxPatchBytes) - (gathers_plainly() ? gathered_bytes() : 0);
   const int32_t blocks = max(room / (patch_bytes(depth) * k.pixel_block), int32_t{1});
   patch_count = static_cast<int16_t>(clamp(kind.pixels, int32_t{1}, blocks * k.pixel_block));
   return {};
@@ -152,7 +152,7 @@ void MatmulParams::multiply(Matmul& product, const uint8_t* inputs, int32_t pixe
   }
   product.patches = scratch;
   product.patch_step = patch_bytes(product.depth);
-  const bool packs = micro_kernel.pack_patches != nullptr;
+  const bool packs = kPacksPatches && micro_kernel.pack_patches != nullptr;
   const bool is_padded = padded_depth(product.depth) != product.depth;
   if (is_padded && !packs)
     clear_patches(scratch, min<int32_t>(pixels, patch_count) * product.patch_step);

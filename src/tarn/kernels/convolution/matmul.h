@@ -35,11 +35,12 @@ struct MatmulParams {
   int32_t patch_bytes(int32_t of_depth) const { return padded_depth(of_depth) * size_of(patch); }
 
   // The same for what im2col writes, which ends where the scratch for patches does.
-  Lane gathered() const { return has_plain_patches ? requantization.element : patch; }
+  bool gathers_plainly() const { return kPacksPatches && has_plain_patches; }
+  Lane gathered() const { return gathers_plainly() ? requantization.element : patch; }
   int32_t gathered_bytes() const { return padded_depth(depth) * size_of(gathered()); }
 
   int32_t scratch_bytes() const {
-    return patch_count * patch_bytes(depth) + (has_plain_patches ? gathered_bytes() : 0);
+    return patch_count * patch_bytes(depth) + (gathers_plainly() ? gathered_bytes() : 0);
   }
 
   // They come first in the tables.

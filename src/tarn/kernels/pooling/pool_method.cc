@@ -243,20 +243,19 @@ Status prepare_pool(const ReducerSpec& spec, const Window& window, int32_t chann
                     spec.activation == Activation::kNone && cells <= 9;
   if (window.output_extent(channels).count() == 0) return {};
 
-  Candidate best{*params, *micro_kernels};
-  const int64_t direct_cost = plan_direct(best, scratch_limit);
+  // One candidate serves both methods in turn, to spare the stack.
+  Candidate p{*params, *micro_kernels};
+  const int64_t direct_cost = plan_direct(p, scratch_limit);
+  *params = static_cast<const PoolParams&>(p);
   // Two passes can't beat four cells.
-  if (cells > 4 && !params->at_once) {
-    Candidate separable{*params, *micro_kernels};
-    separable.k.combine = chooser.choose(&Backend::fold, s.combining_kind(s.kind.total));
-    separable.k.finish_each = choose_finish_each(separable, cells, chooser);
-    if (separable.k.combine != nullptr && plan_separable(separable, scratch_limit) < direct_cost) {
-      best = separable;
-      chooser.set_method(separable.running ? "separable, running" : "separable");
-    }
+  if (cells <= 4 || p.at_once) return {};
+  p.k.combine = chooser.choose(&Backend::fold, s.combining_kind(s.kind.total));
+  p.k.finish_each = choose_finish_each(p, cells, chooser);
+  if (p.k.combine != nullptr && plan_separable(p, scratch_limit) < direct_cost) {
+    *params = static_cast<const PoolParams&>(p);
+    *micro_kernels = p.k;
+    chooser.set_method(p.running ? "separable, running" : "separable");
   }
-  *params = static_cast<const PoolParams&>(best);
-  *micro_kernels = best.k;
   return {};
 }
 
