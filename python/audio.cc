@@ -4,6 +4,7 @@
 #include <nanobind/stl/array.h>
 
 #include <algorithm>
+#include <string>
 #include <vector>
 
 #include "bridge.h"
@@ -21,12 +22,15 @@ struct NewVector : NewArray {
   T* elements() const { return static_cast<T*>(data); }
 };
 
-void require_size(size_t size, size_t expected) {
-  if (size != expected) throw nb::value_error("the arrays' sizes don't suit each other");
+void require_size(const char* name, size_t size, size_t expected) {
+  if (size == expected) return;
+  const std::string message = std::string(name) + " must have " + std::to_string(expected) +
+                              " elements, not " + std::to_string(size);
+  throw nb::value_error(message.c_str());
 }
 
 nb::object window(const Vector<int16_t>& samples, const Vector<int16_t>& weights, int32_t shift) {
-  require_size(weights.size(), samples.size());
+  require_size("weights", weights.size(), samples.size());
   const NewVector<int16_t> out(samples.size());
   require(audio::window(samples.data(), weights.data(), out.count, shift, out.elements()));
   return out.array;
@@ -82,8 +86,8 @@ nb::object filter_bank(const Vector<uint32_t>& energies, const Vector<int16_t>& 
                        const Vector<int16_t>& weight_starts, const Vector<int16_t>& widths) {
   const size_t bands = std::max<size_t>(widths.size(), 1);
   for (const auto* list : {&frequency_starts, &weight_starts, &widths})
-    require_size(list->size(), bands);
-  require_size(unweights.size(), weights.size());
+    require_size("each list of the bands", list->size(), bands);
+  require_size("unweights", unweights.size(), weights.size());
   const NewVector<uint64_t> out(bands - 1);
   require(audio::filter_bank(energies.data(), energies.size(),
                              {out.count, frequency_starts.data(), weight_starts.data(),
@@ -102,7 +106,7 @@ nb::object square_root(const Vector<uint64_t>& energies, int32_t bits) {
 nb::tuple subtract_noise(const Vector<uint32_t>& signal, const Vector<uint32_t>& estimates,
                          const std::array<uint32_t, 5>& fractions, int32_t smoothing_bits,
                          int32_t fraction_bits, bool clamping) {
-  require_size(estimates.size(), signal.size());
+  require_size("estimates", estimates.size(), signal.size());
   const NewVector<uint32_t> out(signal.size());
   const NewVector<uint32_t> updated(signal.size());
   std::copy_n(estimates.data(), updated.count, updated.elements());
@@ -116,8 +120,8 @@ nb::tuple subtract_noise(const Vector<uint32_t>& signal, const Vector<uint32_t>&
 
 nb::object pcan(const Vector<uint32_t>& signal, const Vector<uint32_t>& estimates,
                 const Vector<int16_t>& gains, int32_t snr_shift) {
-  require_size(estimates.size(), signal.size());
-  require_size(gains.size(), audio::kPcanGains);
+  require_size("estimates", estimates.size(), signal.size());
+  require_size("gains", gains.size(), audio::kPcanGains);
   int16_t table[audio::kPcanGains];
   std::copy_n(gains.data(), audio::kPcanGains, table);
   const NewVector<uint32_t> out(signal.size());

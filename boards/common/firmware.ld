@@ -9,7 +9,12 @@ SECTIONS {
   . = vectors_begin;
   .vectors : { KEEP(*(.vectors)) }
   . = MAX(., code_begin);
-  .text : { *(.literal .text .literal.* .text.*) }
+  /* The Xtensa's C library can only call 512 KiB away, so Tarn must not lie between it and the board's
+     own functions. */
+  .text : {
+    EXCLUDE_FILE(*libtarn.a:*) *(.literal .text .literal.* .text.*)
+    *(.literal .text .literal.* .text.*)
+  }
   .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
   .ARM.exidx : { *(.ARM.exidx*) }
   ASSERT(. <= code_begin + code_bytes, "the code does not fit the board")

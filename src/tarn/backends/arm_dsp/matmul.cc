@@ -185,11 +185,12 @@ class ChannelBlock {
   }
 
   // The sums of one pair of pixels. An odd count writes one more.
-  TARN_INLINE_FOR_SPEED void add_up(const uint8_t* pair, SumRow (&sums)[2]) {
+  template <class Row>
+  TARN_INLINE_FOR_SPEED void add_up(const uint8_t* pair, Row (&sums)[2]) {
     for (int32_t first = 0; first < count_;) {
       const int32_t count = max((count_ - first) & -2, int32_t{1});
       run(write_sums, first, count, pair, 1, reinterpret_cast<uint8_t*>(sums[0] + first),
-          sizeof(SumRow));
+          sizeof(Row));
       first += count;
     }
   }
@@ -244,7 +245,7 @@ TARN_NOINLINE void multiply_in_pieces(const Matmul& m) {
   constexpr int32_t kGroups = kMaxInt16Depth / kGroupDepth;
   const int32_t regular = regular_groups(m.depth);
   ChannelBlock block;
-  SumRow piece[2];
+  int32_t piece[2][kChannels];
   for (int32_t pixel = 0; pixel + 2 <= m.pixels; pixel += 2) {
     for (int32_t first = 0; first < m.channel_count; first += kChannels) {
       const int32_t count = min(m.channel_count - first, kChannels);

@@ -230,12 +230,13 @@ constexpr int32_t kFewestPixelsToCopy = 12;
 TARN_INLINE void copy_panel(const uint8_t* from, int32_t bytes, uint32_t* to) {
   const uint8_t* const end = from + bytes;
   __asm__ volatile(
-      "tst %[bytes], #16\n itt ne\n ldmne %[from]!, {r2-r5}\n stmne %[to]!, {r2-r5}\n"
-      "1: ldm %[from]!, {r2-r6, r8, r10, r12}\n stm %[to]!, {r2-r6, r8, r10, r12}\n"
+      "sub r2, %[end], %[from]\n tst r2, #16\n"
+      "itt ne\n ldmne %[from]!, {r2-r5}\n stmne %[to]!, {r2-r5}\n"
+      "1: .rept 2\n ldm %[from]!, {r2-r5}\n stm %[to]!, {r2-r5}\n .endr\n"
       "cmp %[from], %[end]\n bne 1b"
       : [from] "+&r"(from), [to] "+&r"(to)
-      : [end] "r"(end), [bytes] "r"(bytes)
-      : "r2", "r3", "r4", "r5", "r6", "r8", "r10", "r12", "cc", "memory");
+      : [end] "r"(end)
+      : "r2", "r3", "r4", "r5", "cc", "memory");
 }
 
 }  // namespace

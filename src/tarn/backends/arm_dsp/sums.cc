@@ -38,9 +38,11 @@ void Sums<T>::write_usual(uint8_t* out, int32_t stride) const {
     const int32_t twice = kOnce ? shrink.twice_unrounded(sum) : shrink.twice(sum);
     return static_cast<T>(saturated_half<T>(twice, addend));
   };
-  // With one pixel, the loop's own cycles and the waits for loads would be a third of the work. So
-  // this is the loop below, four channels at a time and with each one's loads together.
-  if (!kSmallCode && kPixels == 1 && count_ >= 4) {
+    // With one pixel, the loop's own cycles and the waits for loads would be a third of the work.
+    // So this is the loop below, four channels at a time and with each one's loads together.
+    // Without optimisation, compilers can't find it the registers.
+#if defined(__OPTIMIZE__) && !TARN_SMALL_CODE
+  if (kPixels == 1 && count_ >= 4) {
     int32_t x;
     int32_t bias;
     // clang-format off
@@ -67,6 +69,7 @@ void Sums<T>::write_usual(uint8_t* out, int32_t stride) const {
     // clang-format on
     if (sums == end) return;
   }
+#endif
   do {
     if (kPerChannel) shrink = Shrink({take<int32_t>(multipliers), *shifts++});
     const auto bias = take<int32_t>(biases);

@@ -92,7 +92,8 @@ void dequantize(const Block& block, const MapParams& p) {
   const int32_t count = block.lanes;
   portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
     for_each_vector<float>(count, [&](int32_t i, auto lanes) {
-      const int32x4_t x = vsubq_n_s32(load_as<From, int32_t>(in + i * kBytes<From>, lanes), offset);
+      const int32x4_t stored = load_as<From, int32_t>(in + i * kBytes<From>, lanes);
+      const int32x4_t x = vsubq_n_s32(stored, offset);
       Vector<float>::store(out + 4 * i, vmulq_n_f32(vcvtq_f32_s32(x), scale), lanes);
     });
   });

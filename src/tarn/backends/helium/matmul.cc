@@ -391,6 +391,10 @@ void multiply_int16_by_int16(const Matmul& m) {
     int16x8_t x;
     int16x8_t w;
     // Each sum needs an even register and an odd one.
+    register uint32_t first_low __asm__("r2");
+    register uint32_t first_high __asm__("r3");
+    register uint32_t second_low __asm__("r4");
+    register uint32_t second_high __asm__("r5");
     __asm__(
         "movs r2, #0\n movs r3, #0\n movs r4, #0\n movs r5, #0\n"
         "dlstp.16 lr, %[depth]\n"
@@ -398,10 +402,12 @@ void multiply_int16_by_int16(const Matmul& m) {
         "vldrb.u8 %q[w], [%[a]], #16\n vmlaldava.s16 r2, r3, %q[x], %q[w]\n"
         "vldrb.u8 %q[w], [%[b]], #16\n vmlaldava.s16 r4, r5, %q[x], %q[w]\n"
         "letp lr, 1b\n"
-        "stm %[sums], {r2-r5}\n"
-        : [x] "=&w"(x), [w] "=&w"(w), [patch] "+&r"(patch), [a] "+&r"(a), [b] "+&r"(b), "=m"(sums)
-        : [depth] "r"(depth), [sums] "r"(sums)
-        : "r2", "r3", "r4", "r5", "lr", "cc", "memory");
+        : [x] "=&w"(x), [w] "=&w"(w), [patch] "+&r"(patch), [a] "+&r"(a), [b] "+&r"(b),
+          "=&r"(first_low), "=&r"(first_high), "=&r"(second_low), "=&r"(second_high)
+        : [depth] "r"(depth)
+        : "lr", "cc", "memory");
+    sums[0] = static_cast<int64_t>(uint64_t{first_high} << 32 | first_low);
+    sums[1] = static_cast<int64_t>(uint64_t{second_high} << 32 | second_low);
   });
 }
 

@@ -47,13 +47,14 @@ template <int32_t kOutputs>
 TARN_INLINE void convolve_strip(const Planes& job, const Constants& constants, int32_t first) {
   const uint8_t* in = job.planes + first * Planes::kInterleavedBytes;
   uint8_t* out = job.out + first * job.along.out_step;
-  const uint8_t* spare = nullptr;
-  int32_t lanes = job.lanes;
+  // Registers are short, so these two each have a second use.
+  int32_t spare = job.across.outputs;
+  int32_t step = kOutputs == 1 ? job.lanes : job.along.out_step;
   // clang-format off
   __asm__ volatile(
-      // Not every compiler can be told that the predicate changes, so it is saved in `lanes`.
-      ".if %c[outputs] == 1\n vmrs %[spare], p0\n vctp.32 %[lanes]\n mov %[lanes], %[spare]\n .endif\n"
-      "dls lr, %[lines]\n"
+      "dls lr, %[spare]\n"
+      // Not every compiler can be told that the predicate changes, so it is saved.
+      ".if %c[outputs] == 1\n vmrs %[spare], p0\n vctp.32 %[step]\n mov %[step], %[spare]\n .endif\n"
       "1:" TARN_LINE(0, "%[in]")
       "add %[in], %[line_step]\n add %[spare], %[in], %[line_step]\n"
       TARN_LINE(1, "%[in]") TARN_LINE(2, "%[spare]")
@@ -67,13 +68,12 @@ TARN_INLINE void convolve_strip(const Planes& job, const Constants& constants, i
           "vqadd.s32 q\\i, q\\i, %[zero_point]\n vmax.s32 q\\i, q\\i, q4\n vmin.s32 q\\i, q\\i, q5\n"
           ".if %c[outputs] == 1\n vpst\n vstrbt.32 q\\i, [%[out]]\n"
           ".else\n vstrb.32 q\\i, [%[out]]\n .endif\n"
-          ".if \\i + 1 < %c[outputs]\n add %[out], %[out_step]\n .endif\n")
+          ".if \\i + 1 < %c[outputs]\n add %[out], %[step]\n .endif\n")
       "add %[out], %[to_next_line]\n"
       "le lr, 1b\n"
-      ".if %c[outputs] == 1\n vmsr p0, %[lanes]\n .endif\n"
-      : [in] "+&r"(in), [out] "+&r"(out), [spare] "=&r"(spare), [lanes] "+&r"(lanes)
-      : [constants] "r"(&constants), [lines] "r"(job.across.outputs), [line_step] "r"(job.line_step),
-        [out_step] "r"(job.along.out_step),
+      ".if %c[outputs] == 1\n vmsr p0, %[step]\n .endif\n"
+      : [in] "+&r"(in), [out] "+&r"(out), [spare] "+&r"(spare), [step] "+&r"(step)
+      : [constants] "r"(&constants), [line_step] "r"(job.line_step),
         [to_next_line] "r"(job.across.out_step - (kOutputs - 1) * job.along.out_step),
         [zero_point] "r"(job.channels.zero_point), [outputs] "i"(kOutputs)
       : "q0", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "lr", "cc", "memory");
@@ -85,7 +85,8 @@ TARN_INLINE void fill_constants(const Planes& job, Lanes lanes, Constants& const
   TARN_UNROLL for (int32_t line = 0; line < 3; ++line) {
     const uint8_t* from = job.weights + line * job.across.weight_step;
     TARN_UNROLL for (int32_t i = 0; i < 3; ++i, from += job.along.weight_step) {
-      constants.weights[3 * line + i] = vcvtq_f32_s32(load_as<int8_t, int32_t>(from, lanes));
+      const int32x4_t weights = load_as<int8_t, int32_t>(from, lanes);
+      constants.weights[3 * line + i] = vcvtq_f32_s32(weights);
     }
   }
   constants.bias = bias_at(job.channels, 0, lanes);
@@ -105,7 +106,8 @@ TARN_INLINE void interleave_lanes(const Block& block, int32_t zero_point, Lanes 
     const uint8_t* in = line;
     auto* out = reinterpret_cast<float*>(line_out);
     TARN_ROLLED for (int32_t left = b.pixels; left != 0; --left, in += b.in_pixel_step, out += 4) {
-      vstrwq_f32(out, vcvtq_f32_s32(vsubq_n_s32(load_as<int8_t, int32_t>(in, lanes), zero_point)));
+      const int32x4_t x = load_as<int8_t, int32_t>(in, lanes);
+      vstrwq_f32(out, vcvtq_f32_s32(vsubq_n_s32(x, zero_point)));
     }
   }
 }

@@ -64,7 +64,8 @@ void squash_int16(const Block& block, const MapParams& p) {
   const int32_t count = block.lanes;
   portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
     for_each_vector<int32_t>(count, [&](int32_t i, auto lanes) {
-      int32x4_t x = vsubq_n_s32(load_as<int16_t, int32_t>(in + 2 * i, lanes), s.zero_point);
+      int32x4_t x = load_as<int16_t, int32_t>(in + 2 * i, lanes);
+      x = vsubq_n_s32(x, s.zero_point);
       x = vminq_s32(vmaxq_s32(x, vdupq_n_s32(-s.limit)), vdupq_n_s32(s.limit));
       x = vrshlq_n_s32(vmulq_n_s32(x, s.multiplier), -s.shift);
       const auto distance = vreinterpretq_u32_s32(vabsq_s32(x));

@@ -1,0 +1,63 @@
+"""The methods that only the Cortex-M's back ends have give the host's bytes, and save time."""
+
+import pytest
+from board_cases import report
+from firmware import EMULATED
+
+import tuned_cases
+from comparison import assert_same
+
+BOARDS = [target for target in ("cortex-m4", "cortex-m55") if target in EMULATED]
+BUDGET = ("--compiled", "--flash-budget", 1_000_000)
+needs_m4 = pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
+
+
+def assert_hosts_bytes(tarn, case, *each_options):
+    files = tarn.write_case(*case)
+    (expected,) = tarn.outputs(*files, "--backend", "portable")
+    for options in each_options:
+        assert_same(tarn.outputs(*files, *options)[0], expected, str(options))
+
+
+def cycles(tarn, case, *options):
+    path = tarn.write("m.tflite", case[0])
+    return report(tarn, "bench", path, "--target", "cortex-m4", *options)["cycles"]
+
+
+@pytest.mark.parametrize("board", BOARDS, indirect=True)
+def test_depthwise_by_planes(tarn, board):
+    target = ("--target", board.target)
+    planar = 0
+    for seed in range(24):
+        case = tuned_cases.depthwise(seed)
+        (operator,) = report(tarn, "inspect", tarn.write("m.tflite", case[0]), *target)["operators"]
+        planar += operator["method"] == "by planes"
+        schedules = (), ("--plan", "memory", "--row-fed"), ("--fast-memory", 2048)
+        assert_hosts_bytes(tarn, case, *((*target, *options) for options in schedules))
+    assert planar >= 16
+
+
+@needs_m4
+@pytest.mark.parametrize("seed", range(4))
+def test_winograds_transform(tarn, seed):
+    case = tuned_cases.three_by_three(seed)
+    assert_hosts_bytes(tarn, case, ("--target", "cortex-m4", *BUDGET))
+    assert cycles(tarn, case, *BUDGET) < 0.9 * cycles(tarn, case, "--compiled")
+
+
+@needs_m4
+def test_pooling_before_scaling_saves_over_half_the_cycles(tarn):
+    case = tuned_cases.scaled_and_pooled(0)
+    assert cycles(tarn, case, "--compiled") < 0.5 * cycles(tarn, case)
+
+
+@needs_m4
+def test_a_firmware_keeps_to_its_flash_budget(tarn):
+    path = tarn.write("m.tflite", tuned_cases.three_by_three(0)[0])
+    methods = set()
+    for budget in (80_000, 160_000):
+        options = ("--target", "cortex-m4", "--compiled", "--flash-budget", budget)
+        result = report(tarn, "inspect", path, *options, "--flash")
+        assert result["firmware_bytes"] <= budget
+        methods.add(result["operators"][0]["method"])
+    assert len(methods) == 2
