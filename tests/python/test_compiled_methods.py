@@ -49,8 +49,8 @@ def test_only_a_budget_with_room_buys_winograds_transform(tarn):
 
 
 def test_a_budget_below_the_constants_is_refused(tarn):
-    path = tarn.write("m.tflite", tuned_cases.three_by_three(0)[0])
-    message = tarn.refusal("inspect", path, "--compiled", "--flash-budget", 1000)
+    files = tarn.write_case(*tuned_cases.three_by_three(0))
+    message = tarn.refusal(*files, "--compiled", "--flash-budget", 1000)
     assert "the flash budget of 1000 bytes is too small" in message
 
 

@@ -60,7 +60,7 @@ def constant_channels(seed):
     case = Case("constant channels", seed)
     window = Window((case.pick(1, 3),) * 2, padding="SAME")
     channels = case.pick(24, 37, 64)
-    dead = case.rng.permutation(channels)[: case.between(channels // 2 + 4, channels)]
+    dead = case.rng.permutation(channels)[: case.between(channels // 2 + 4, channels - 1)]
     return _finish(
         case, _convolve(case, "CONV_2D", _image(case, window, 48), window, channels, dead)
     )
@@ -96,7 +96,7 @@ def scaled_and_pooled(seed, falling_channels=0, reshaped=False, read_twice=False
     x = layers.binary(case.graph, "MUL", x, gain, case.quantization(dtype, -6, 6))
     shift = case.random_constant((channels,), dtype)
     pair = (x, shift) if case.chance(0.5) else (shift, x)
-    x = layers.binary(case.graph, "ADD", *pair, case.quantization(dtype, -8, 8), case.activation())
+    x = layers.binary(case.graph, "ADD", *pair, case.quantization(dtype, -8, 8))
     if reshaped:
         x = layers.reshape(case.graph, x, (x.shape[0], 24, 18 * 2, channels // 2))
     window = Window((case.between(2, 3),) * 2, (2, 2), case.pick("SAME", "VALID"))

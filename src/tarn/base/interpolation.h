@@ -30,7 +30,7 @@ TARN_INLINE int32_t logistic_q15(int32_t x) {
 TARN_INLINE int32_t tanh_q15(int32_t x) {
   const int32_t upper = interpolate_logistic<8>(max(x, -x), 0xFFFF << 8);
   const int32_t magnitude = (upper - (1 << 23) + (1 << 7)) >> 8;
-  return x < 0 ? -magnitude : magnitude;
+  return (magnitude ^ (x >> 31)) - (x >> 31);
 }
 
 // A function from int16 to Q15, as 512 straight pieces.

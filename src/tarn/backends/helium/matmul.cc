@@ -4,6 +4,7 @@
 
 #if TARN_HAS_HELIUM
 #include "tarn/backends/helium/ending.h"
+#include "tarn/backends/helium/lone_pixel.h"
 #include "tarn/backends/helium/pixel_triples.h"
 
 namespace tarn::helium {
@@ -342,9 +343,15 @@ template void im2col<int16_t>(const Block&, int32_t);
 template void im2col<float>(const Block&, int32_t);
 
 void multiply_with_precomputed_bias(const Matmul& m) {
-  const bool has_one_channel = m.channel_count == 1 && m.channels.shrinks && !m.raw_sums;
-  !kSmallCode&& has_one_channel ? multiply_one_channel(m, load<int32_t>(m.channels.bias))
-                                : multiply<int8_t>(m);
+  if (!kSmallCode && m.channels.shrinks && !m.raw_sums) {
+    if (m.channel_count == 1) return multiply_one_channel(m, load<int32_t>(m.channels.bias));
+    if (m.pixels == 1 && !m.channels.per_channel && m.channel_count >= 4) {
+      multiply_lone_pixel(m);
+      if (m.channel_count % 4 == 0) return;
+      return multiply_rest<int8_t, Ending::kRoundTwice, Dots<int8_t>>(m, m.channel_count & -4);
+    }
+  }
+  multiply<int8_t>(m);
 }
 
 void precompute_bias(const Matmul& job, uint8_t* biases) {

@@ -150,12 +150,13 @@ struct Squash16 {
     multiplier = m.value >> (31 - m.shift - shift);
     limit = (INT32_MAX - half()) / multiplier;
     is_limited = limit < max(INT16_MAX - zero_point, zero_point - INT16_MIN);
+    addend = half() - static_cast<uint32_t>(zero_point) * multiplier;
   }
 
   TARN_INLINE int16_t operator()(int16_t stored) const {
-    int32_t x = stored - zero_point;
-    if (__builtin_expect(is_limited, 0)) x = clamp(x, -limit, limit);
-    x = (x * multiplier + half()) >> shift;
+    int32_t x = stored;
+    if (__builtin_expect(is_limited, 0)) x = clamp(x - zero_point, -limit, limit) + zero_point;
+    x = static_cast<int32_t>(static_cast<uint32_t>(x) * multiplier + addend) >> shift;
     return static_cast<int16_t>(kOp == UnaryOp::kTanh ? tanh_q15(x) : logistic_q15(x));
   }
 
@@ -165,6 +166,7 @@ struct Squash16 {
   int32_t shift;
   int32_t multiplier;
   int32_t limit;
+  uint32_t addend;  // It rounds, and takes the zero point off. The sum wraps back into range.
   bool is_limited;
 };
 
