@@ -1,6 +1,7 @@
 #include "run/timeline.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "run/outputs.h"
 #include "support/terminal.h"
@@ -62,7 +63,7 @@ void draw_scores(const Timeline& timeline, const Scores& scores) {
     const size_t index = peak % scores.classes();
     const double score = scores.at(step, index);
     fmt::print("  {:>10}  {:.3f} |{:<30}|{}\n", moment_of(timeline, step), score,
-               std::string(static_cast<size_t>(score * kBarLength + 0.5), '#'),
+               std::string(static_cast<size_t>(std::lround(score * kBarLength)), '#'),
                scores.classes() == 1 ? "" : scores.name_of(index));
   }
 }

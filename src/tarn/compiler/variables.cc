@@ -27,7 +27,9 @@ VariableKey::VariableKey(const char* container, const char* name) {
 
 VariableKey::VariableKey(Owner owner, int32_t subgraph, int32_t index) {
   const int32_t words[] = {static_cast<int32_t>(owner), subgraph, index};
-  add(words, sizeof words);
+  uint8_t bytes[sizeof words];
+  memcpy(bytes, words, sizeof words);
+  add(bytes, sizeof bytes);
 }
 
 int32_t find_variable(GraphBuilder& graph, VariableKey key) {

@@ -199,6 +199,12 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
     op_.cost_without_tables = pixels > 1 ? weights : weights / 3;
     kind.may_fold_bias = pixels > 1;
   }
+  // With as many groups as outputs, each call has one channel.
+  if (!kSmallCode && !rules_.is_product && in_place &&
+      kind.channels == input_.shape[3] / weights_.shape[3] && kind.channels > 1) {
+    kind.channels = 1;
+    kind.may_pack = false;
+  }
   int32_t scratch_bytes = op_.budget.scratch_bytes;
   if (op_.is_ahead_of_time() && kind.may_pack) {
     kind.bounded_sums = has_bounded_sums(m.requantization, weights_.data, depth);

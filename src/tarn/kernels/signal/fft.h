@@ -29,7 +29,7 @@ const char* fault_in_fft_length(int64_t length);
 // The tables and the scratch are aligned to 4 bytes.
 void fill_fft_tables(const FftParams& params, uint8_t* tables);
 template <class T>
-void run_fft(const FftParams& params, const SignalLoops& micro_kernel, const uint8_t* tables,
+void run_fft(const FftParams& p, const SignalLoops& micro_kernel, const uint8_t* memory,
              const uint8_t* in, uint8_t* out, uint8_t* scratch);
 
 extern const Kernel kFftFloatKernel;
