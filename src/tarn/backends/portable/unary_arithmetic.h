@@ -62,9 +62,10 @@ struct Function {
       if constexpr (kSame<From, float>) return clamp_float(x, p.limits);
       if constexpr (!kSame<From, float>) return to_quantized<To>(x, 0, p.limits);
     } else if constexpr (kOp == UnaryOp::kHardSwish) {
-      // Quantised results rest on real_function's bits. This has no division, and one comparison.
+      // The same bits as real_function's, with comparisons that needn't wait for the FPU.
       const bool is_near_zero = (bit_cast<int32_t>(x) & INT32_MAX) < bit_cast<int32_t>(3.0F);
-      return x * (is_near_zero ? x + 3 : bit_cast<int32_t>(x) < 0 ? 0.0F : 6.0F) * (1.0F / 6);
+      if (!is_near_zero && bit_cast<int32_t>(x) < 0) return x * 0;
+      return x * (is_near_zero ? x + 3 : 6.0F) / 6;
     } else if constexpr (kSame<From, float>) {
       return real_function<kOp>(x);
     } else if constexpr (sizeof(From) > 2) {

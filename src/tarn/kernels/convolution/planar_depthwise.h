@@ -10,6 +10,7 @@ namespace tarn {
 struct PlanarDepthwiseParams {
   DepthwiseParams depthwise;
   bool interleaves = false;  // As the micro-kernel does.
+  uint8_t unused[3] = {};
   int32_t scratch_bytes = 0;
 
   // Sets scratch_bytes. False if the layer can't go by planes.
