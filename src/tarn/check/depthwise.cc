@@ -118,7 +118,7 @@ bool try_planes(Trial& trial, Suite& suite, Lane element) {
   const DepthwiseKind kind{element,
                            d.tap_count,
                            multiplier,
-                           /*channels=*/8,
+                           /*channels=*/4,
                            /*line_length=*/64,
                            three_by_three && job.along.stride == 1 && job.across.stride == 1};
   const DepthwiseLoop* const tuned = suite.select(&Backend::depthwise, kind);

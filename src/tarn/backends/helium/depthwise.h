@@ -24,12 +24,14 @@ inline constexpr DepthwiseLoop kThreeByThree{
     TARN_LOOP(HELIUM, convolve_three_by_three), /*interleaves=*/true};
 inline constexpr DepthwiseLoop kDepthwiseFloat{TARN_LOOP(HELIUM, convolve_floats)};
 
-// Channels make better lanes where they fill vectors, unless planes have many long lines.
+// Channels make better lanes where they fill vectors, unless planes have many long lines, and each
+// gathered element is used many times.
 constexpr bool prefers_planes(const DepthwiseKind& kind) {
+  if (kSmallCode || kind.line_length == 0) return false;
   const bool channels_fit =
       kind.depth_multiplier == 1 ? kind.channels >= 8 : kind.depth_multiplier % 8 == 0;
-  return !kSmallCode &&
-         (channels_fit ? kind.line_length >= 12 && !kind.in_bands : kind.line_length != 0);
+  return !channels_fit ||
+         (kind.line_length >= 12 && !kind.in_bands && kind.taps * kind.depth_multiplier > 9);
 }
 
 constexpr bool prefers_interleaving(const DepthwiseKind& kind) {

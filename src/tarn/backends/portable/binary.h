@@ -46,12 +46,18 @@ TARN_NOINLINE void combine(const Binary& job, const BinaryParams& params) {
   }
 }
 
-// These two take two elements at a time, with their loads first, which pipelines them on small
-// cores.
+// Taking two elements at a time, with their loads first, pipelines those on small cores. An Xtensa
+// has too few registers for it.
+#ifdef __XTENSA__
+constexpr bool kCombinesPairs = false;
+#else
+constexpr bool kCombinesPairs = !kSmallCode;
+#endif
+
 template <class T, class Prepared, class Apply>
 TARN_INLINE void combine_with_one(const uint8_t* in, int32_t in_stride, Prepared y, uint8_t* out,
                                   int32_t out_stride, int32_t count, Apply apply) {
-  for (; !kSmallCode && count >= 2; count -= 2, in += 2 * in_stride, out += 2 * out_stride) {
+  for (; kCombinesPairs && count >= 2; count -= 2, in += 2 * in_stride, out += 2 * out_stride) {
     const T x[] = {load<T>(in), load<T>(in + in_stride)};
     store(out, 0, apply(x[0], y));
     store(out + out_stride, 0, apply(x[1], y));
@@ -65,7 +71,7 @@ TARN_INLINE void combine_runs(const uint8_t* in, const uint8_t* second, uint8_t*
                               Apply apply) {
   constexpr int32_t kSize = sizeof(T);
   const uint8_t* const end = in + count * kSize;
-  const uint8_t* const pairs_end = kSmallCode ? in : in + (count & -2) * kSize;
+  const uint8_t* const pairs_end = kCombinesPairs ? in + (count & -2) * kSize : in;
   for (; in != pairs_end; in += 2 * kSize, second += 2 * kSize, out += 2 * kSize) {
     const T x[] = {load<T>(in), load<T>(in, 1)};
     const T y[] = {load<T>(second), load<T>(second, 1)};
