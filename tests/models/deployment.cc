@@ -126,7 +126,10 @@ Status Deployment::load_compiled(size_t arena_bytes, Placement placement) {
   EXPECT_EQ(verify_plan(image), "");
   compiled_ = image.on_host();
   compiled_.constants = constants_.emplace(image.constants, random_).data();
-  persistent_.emplace(image.needs.persistent_bytes, Placement{0, true}, random_);
+  // It must start at a multiple of 8, and state can have any size.
+  const size_t own_bytes = image.needs.persistent_bytes;
+  persistent_.emplace(own_bytes, Placement{round_up<size_t>(own_bytes, 8) - own_bytes, true},
+                      random_);
   arena_.emplace(image.needs.arena_bytes, placement, random_);
   return compiled_.load(interpreter_, persistent_->memory(), arena_->memory(),
                         options_for(settings_.plan));

@@ -141,8 +141,15 @@ void fill_table(const TableSources& sources, uint8_t* table) {
     store(table, distance, powers[distance]);
 }
 
+// In a fused group, a table may have any alignment.
+struct TabledPowers {
+  const uint8_t* table;
+
+  TARN_INLINE int32_t operator[](int32_t distance) const { return load<int32_t>(table, distance); }
+};
+
 Status run_with_table(const void* params, const Operands& operands, const Work& work) {
-  const auto* const powers = reinterpret_cast<const int32_t*>(operands.tables);
+  const TabledPowers powers{operands.tables};
   const int32_t channels = params_of(params).extent.channels;
   const Range wanted = work.region.channels;
   return for_each_pixel(operands, work.region, [=](const uint8_t* in, uint8_t* out) {
