@@ -27,7 +27,6 @@ constexpr Offer<MatmulLoops> select_matmul(const MatmulKind& kind) {
   if (!kHasMatmul) return {};
   if (is_kept<float>(kind.element)) return {&kMatmulFloat};
   if (is_kept<int8_t>(kind.element)) {
-    if (kind.winograd) return {nullptr, "Winograd's products are of int16, one at a time"};
     return {kind.pixels > 2 ? &kMatmulInt8 : &kMatmulOnePixel<int8_t>};
   }
   if (!is_kept<int16_t>(kind.element)) return {};
