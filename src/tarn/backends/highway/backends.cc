@@ -34,20 +34,62 @@ constexpr Backend kBackend{
     /*is_host=*/true,
 };
 
-const Backend* this_backend() { return &kBackend; }
+constexpr Backend with_dot_products(Backend backend) {
+  backend.matmul = select_matmul_with_dot_products;
+  return backend;
+}
+
+constexpr Backend kWithDotProducts = with_dot_products(kBackend);
+
+const Backend* this_backend(bool has_dot_products) {
+  return has_dot_products ? &kWithDotProducts : &kBackend;
+}
 #else
-const Backend* this_backend() { return &portable::kBackend; }
+const Backend* this_backend(bool /*has_dot_products*/) { return &portable::kBackend; }
 #endif
 
 }  // namespace tarn::highway::HWY_NAMESPACE
 
 #if HWY_ONCE
+#if HWY_ARCH_X86
+#include <cpuid.h>
+#elif HWY_ARCH_ARM_A64 && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 namespace tarn::highway {
+namespace {
+
+struct InstructionSet {
+  const Backend* (*backend)(bool has_dot_products);  // Null if the build leaves it out.
+  bool is_usable;
+  bool (*has_dot_products)();
+};
+
+#if HWY_ARCH_X86
+// Older compilers' run-time libraries don't know this one.
+bool has_avx_vnni() {
+  unsigned int a = 0;
+  unsigned int unused = 0;
+  return __get_cpuid_count(7, 1, &a, &unused, &unused, &unused) != 0 && (a >> 4 & 1) != 0;
+}
+#else
+bool has_sdot() {
+#if defined(__ARM_FEATURE_DOTPROD)
+  return true;
+#elif defined(HWCAP_ASIMDDP)
+  return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#else
+  return false;
+#endif
+}
+#endif
+
+}  // namespace
 
 // The compiler's run-time library asks the processor. Highway's own dispatch would too, but only
 // through libhwy, which every program that uses Tarn would then need.
 const Backend* backend_at(size_t index) {
-  using Getter = const Backend* (*)();
 #if HWY_ARCH_X86
   __builtin_cpu_init();
   const bool sse4 = __builtin_cpu_supports("sse4.2");
@@ -56,16 +98,18 @@ const Backend* backend_at(size_t index) {
   const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
                       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw");
-  // NOLINTBEGIN(bugprone-branch-clone): a target that the build leaves out is null either way.
-  const Getter usable[] = {avx512 ? HWY_CHOOSE_AVX3(this_backend) : nullptr,
-                           avx2 ? HWY_CHOOSE_AVX2(this_backend) : nullptr,
-                           sse4 ? HWY_CHOOSE_SSE4(this_backend) : nullptr};
-  // NOLINTEND(bugprone-branch-clone)
+  const InstructionSet sets[] = {{HWY_CHOOSE_AVX3(this_backend), avx512,
+                                  []() -> bool { return __builtin_cpu_supports("avx512vnni"); }},
+                                 {HWY_CHOOSE_AVX2(this_backend), avx2, has_avx_vnni},
+                                 {HWY_CHOOSE_SSE4(this_backend), sse4, [] { return false; }}};
 #else
-  const Getter usable[] = {&HWY_STATIC_DISPATCH(this_backend)};  // Every 64-bit Arm has NEON.
+  // Every 64-bit Arm has NEON.
+  const InstructionSet sets[] = {{&HWY_STATIC_DISPATCH(this_backend), true, has_sdot}};
 #endif
-  for (const Getter getter : usable) {
-    if (getter != nullptr && getter() != &portable::kBackend && index-- == 0) return getter();
+  for (const InstructionSet& set : sets) {
+    if (!set.is_usable || set.backend == nullptr || set.backend(false) == &portable::kBackend)
+      continue;
+    if (index-- == 0) return set.backend(set.has_dot_products());
   }
   return nullptr;
 }

@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "tarn/backends/highway/matmul.cc"
 #include <hwy/foreach_target.h>
 
-#include "tarn/backends/highway/vectors-inl.h"
+#include "tarn/backends/highway/dot_products-inl.h"
 #include "tarn/backends/portable/matmul.h"
 
 #if TARN_HAS_VECTORS
@@ -21,6 +21,7 @@ struct Arithmetic;
 
 template <>
 struct Arithmetic<float> {
+  using Element = float;
   using Operand = float;
   using Sum = float;
   template <class V>
@@ -31,6 +32,7 @@ struct Arithmetic<float> {
 
 template <>
 struct Arithmetic<int8_t> {
+  using Element = int8_t;
   using Operand = int16_t;
   using Sum = int32_t;
   template <class V32, class V16>
@@ -40,7 +42,34 @@ struct Arithmetic<int8_t> {
 };
 
 template <>
-struct Arithmetic<int16_t> : Arithmetic<int8_t> {};
+struct Arithmetic<int16_t> : Arithmetic<int8_t> {
+  using Element = int16_t;
+};
+
+// int8 as bytes, four to a lane, on packed weights. Patches keep their zero point, and the biases
+// make up for it.
+struct DotArithmetic {
+  using Element = int8_t;
+  using Operand = DotInput;
+  using Sum = int32_t;
+  // Flipping the sign bit adds this to an input that must be unsigned.
+  static constexpr uint8_t kInputOffset = kSame<DotInput, uint8_t> ? 128 : 0;
+
+  template <class V32, class V8>
+  static HWY_INLINE V32 multiply_add(V32 sum, V8 x, V8 w) {
+    return add_dot_products(sum, x, w);
+  }
+
+  template <class D>
+  struct Flip {
+    HWY_INLINE void operator()(const uint8_t* in, uint8_t* out, ptrdiff_t lane) const {
+      store_as<uint8_t>(hn::Xor(load_vector(D(), in, lane), hn::Set(D(), kInputOffset)), out, lane);
+    }
+  };
+  static void pack_patches(const Block& block, int32_t /*zero_point*/) {
+    for_each_vector<Flip, uint8_t>(block, 0);
+  }
+};
 
 template <class T>
 using WeightOf = typename portable::Weighted<T>::Weight;
@@ -166,17 +195,21 @@ void multiply_int16(const Matmul& m) {
 
 // ---- Packed weights: each 4 bytes of a patch are broadcast against kVectors of channels. ----
 
-template <class T, int32_t kVectors, class Weight = typename Arithmetic<T>::Operand>
+template <class A, int32_t kVectors, class Weight = typename A::Operand>
 struct Packed {
-  using A = Arithmetic<T>;
+  using T = typename A::Element;
   using Sum = typename A::Sum;
   using D = Tag<Sum>;
   using V = hn::Vec<D>;
   static constexpr bool kQuantized = !kSame<T, float>;
+  static constexpr bool kDots = kSame<A, DotArithmetic>;
   static constexpr int32_t kChannels = kVectors * kFull<Sum>;
   static constexpr int32_t kGroup = 4 / kBytes<typename A::Operand>;  // Of depth, in one lane.
   // Enough sums to hide the multiply's latency, and few enough to stay in registers.
-  static constexpr int32_t kPixels = kVectors == 1 ? 8 : kVectors == 4 ? 2 : kQuantized ? 4 : 6;
+  static constexpr int32_t kPixels = kVectors == 1          ? 8
+                                     : kVectors == 4        ? 2
+                                     : kQuantized && !kDots ? 4
+                                                            : 6;
   static constexpr int32_t kGroupBytes = kGroup * kChannels * kBytes<Weight>;
   static_assert(kChannels <= kMaxPanelChannels);
   // After the weights come a row of biases and, if quantised, the four rows of a Rescale.
@@ -203,11 +236,16 @@ struct Packed {
     order_lanes(lanes);
     for (int32_t channel = 0; channel < from.channel_count; ++channel) {
       const int32_t lane = lanes[channel];
+      auto bias = portable::bias_of<Sum>(from.channels, channel);
       for (int32_t k = 0; k < from.depth; ++k) {
-        store<Weight>(panel, (k / kGroup * kChannels + lane) * kGroup + k % kGroup,
-                      load<T>(from.weights + channel * from.weight_step, k));
+        const T weight = load<T>(from.weights + channel * from.weight_step, k);
+        store(panel, (k / kGroup * kChannels + lane) * kGroup + k % kGroup,
+              static_cast<Weight>(weight));
+        if constexpr (kDots) {
+          bias = wrapping_add(bias, -weight * (from.channels.input_zero_point + A::kInputOffset));
+        }
       }
-      store(extra, lane, portable::bias_of<Sum>(from.channels, channel));
+      store(extra, lane, bias);
       if constexpr (kQuantized) {
         const auto rescale = Rescale<Tag<int32_t, 1>>::of(from.channels.multiplier(channel));
         store(extra, 1 * kChannels + lane, hn::GetLane(rescale.value));
@@ -312,24 +350,43 @@ struct Packed {
     }
   }
 
-  static constexpr MatmulLoops kLoops{
-      multiply, Im2col<T>::im2col, kLaneOf<typename A::Operand>, kGroup,
-      kPixels,  kChannels,         kChannels* kBytes<Weight>,    kExtraBytes,
-      pack};
+  static constexpr MatmulLoops loops() {
+    const MatmulLoops widening{
+        multiply, Im2col<T>::im2col, kLaneOf<typename A::Operand>, kGroup,
+        kPixels,  kChannels,         kChannels * kBytes<Weight>,   kExtraBytes,
+        pack};
+    if constexpr (kDots) {
+      MatmulLoops copying = with_packed_patches(widening, A::pack_patches);
+      copying.gather = portable::im2col<T>;
+      return copying;
+    }
+    return widening;
+  }
 };
+
+template <class A, int32_t kVectors, class Weight = typename A::Operand>
+constexpr MatmulLoops kPacked = Packed<A, kVectors, Weight>::loops();
+
+// Null if the weights are better left in place.
+template <class A>
+const MatmulLoops* packed_loops_for(const MatmulKind& kind) {
+  if (!kind.may_pack) return nullptr;
+  if (kind.pixels < 3) {
+    // Reading the weights takes most of the time here, so they aren't widened, and a partly filled
+    // panel would waste bandwidth.
+    using Narrow = Select<kSame<A, DotArithmetic>, DotInput, typename A::Element>;
+    if (kind.channels >= Packed<A, 4, Narrow>::kChannels) return &kPacked<A, 4, Narrow>;
+    if (kind.depth > 32) return nullptr;
+  }
+  return kind.channels <= kFull<float> ? &kPacked<A, 1> : &kPacked<A, 2>;
+}
 
 template <class T>
 const MatmulLoops* loops_for(const MatmulKind& kind) {
   static constexpr MatmulLoops kInPlace{multiply_in_place<T>, Im2col<T>::im2col,
                                         kLaneOf<typename Arithmetic<T>::Operand>, 1, 2};
-  if (!kind.may_pack) return &kInPlace;
-  if (kind.pixels < 3) {
-    // Reading the weights takes most of the time here, so they aren't widened, and a partly filled
-    // panel would waste bandwidth.
-    if (kind.channels >= Packed<T, 4, T>::kChannels) return &Packed<T, 4, T>::kLoops;
-    if (kind.depth > 32) return &kInPlace;
-  }
-  return kind.channels <= kFull<float> ? &Packed<T, 1>::kLoops : &Packed<T, 2>::kLoops;
+  const MatmulLoops* const packed = packed_loops_for<Arithmetic<T>>(kind);
+  return packed != nullptr ? packed : &kInPlace;
 }
 
 }  // namespace
@@ -339,6 +396,14 @@ Offer<MatmulLoops> select_matmul(const MatmulKind& kind) {
   if (kind.int16_weights) return {nullptr, "the vector micro-kernel takes no int16 weights"};
   if (kind.element == Lane::kI16) return {&kInt16};
   return {kind.element == Lane::kF32 ? loops_for<float>(kind) : loops_for<int8_t>(kind)};
+}
+
+Offer<MatmulLoops> select_matmul_with_dot_products(const MatmulKind& kind) {
+  if constexpr (kMayHaveDotProducts) {
+    const MatmulLoops* const packed = packed_loops_for<DotArithmetic>(kind);
+    if (kind.element == Lane::kI8 && packed != nullptr) return {packed};
+  }
+  return select_matmul(kind);
 }
 
 }  // namespace tarn::highway::HWY_NAMESPACE

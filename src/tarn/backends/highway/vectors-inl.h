@@ -24,6 +24,7 @@ Offer<SearchLoop> select_search(const SearchKind& kind);
 Offer<BinaryLoop> select_binary(const BinaryKind& kind);
 Offer<UnaryLoops> select_unary(const UnaryKind& kind);
 Offer<MatmulLoops> select_matmul(const MatmulKind& kind);
+Offer<MatmulLoops> select_matmul_with_dot_products(const MatmulKind& kind);
 Offer<DepthwiseLoop> select_depthwise(const DepthwiseKind& kind);
 
 // Lanes in a full vector.
