@@ -56,19 +56,19 @@ Request request_for(const SignalKind& kind) {
 
 Request request_for(const MatmulKind& kind) {
   const auto& [element, pixels, depth, channels, may_pack, may_fold_bias, int16_weights,
-               int16_outputs, bounded_sums, winograd, small_code] = kind;
+               int16_outputs, bounded_sums, winograd, small_code, rectifies] = kind;
   return {"matmul",
           {text(element), text(pixels), text(depth), text(channels), text(may_pack),
            text(may_fold_bias), text(int16_weights), text(int16_outputs), text(bounded_sums),
-           text(winograd), text(small_code)}};
+           text(winograd), text(small_code), text(rectifies)}};
 }
 
 Request request_for(const DepthwiseKind& kind) {
-  const auto& [element, taps, depth_multiplier, channels, line_length, is_dense_three_by_three,
-               in_bands] = kind;
+  const auto& [element, taps, depth_multiplier, channels, line_length, stride_of_3x3, in_bands] =
+      kind;
   return {"depthwise",
           {text(element), text(taps), text(depth_multiplier), text(channels), text(line_length),
-           text(is_dense_three_by_three), text(in_bands)}};
+           text(stride_of_3x3), text(in_bands)}};
 }
 
 struct EntryWriter {

@@ -100,11 +100,16 @@ struct MatmulKind {
   // -128, that every multiplier shrinks, and that each sum of products fits kBoundedSumBits.
   bool bounded_sums = false;
   bool winograd = false;  // With int8 elements, ahead of time: `winograd` would be of use.
-  bool small_code =
-      false;  // The program is for a build with TARN_SMALL_CODE, which this may not be.
+  // The program is for a build with TARN_SMALL_CODE, which this may not be.
+  bool small_code = false;
+  // With `bounded_sums`. It has also proved that the layer has a ReLU or the like, so that it
+  // doesn't matter how negative sums round, and that all its channels are within the next limits.
+  bool rectifies = false;
 };
 
-constexpr int32_t kBoundedSumBits = 24;  // With the sign.
+constexpr int32_t kBoundedSumBits = 24;         // With the sign.
+constexpr int32_t kMaxRectifiedBias = 1 << 29;  // Either way.
+constexpr int32_t kMinRectifiedShift = -23;     // And no multiplier is 0.
 constexpr int32_t kMaxPanelChannels = 64;
 
 struct WinogradLoops;
@@ -211,15 +216,49 @@ struct Planes {
   Channels channels;
 };
 
+// Whole rows of an int8 convolution with a 3x3 window, their edges included. `in` is the centre of
+// the first window, and every window's centre is inside the tensor. Multipliers shrink.
+struct Depthwise3x3 : Block {
+  // There are at least this many lanes. A depth multiplier but 1 is a multiple of it, as the lanes
+  // and the phase then are.
+  static constexpr int32_t kLanes = 4;
+
+  int32_t stride;       // 1 or 2, along a row.
+  int32_t column_step;  // From one input pixel to the next.
+  // From a window's centre to its other rows, or 0 for a row of padding.
+  int32_t above;
+  int32_t below;
+  bool starts_in_padding;  // Each row's first window does.
+  bool ends_in_padding;    // Likewise its last.
+  const uint8_t* weights;
+  int32_t weight_row_step;
+  int32_t weight_column_step;
+  int32_t depth_multiplier;
+  int32_t phase;
+  Channels channels;
+
+  // Calls visit(first lane, its first centre) for each group of kLanes. The last may overlap the
+  // one before it.
+  template <class Visit>
+  TARN_INLINE void for_each_group(Visit visit) const {
+    TARN_ROLLED for (int32_t next = 0; next < lanes; next += kLanes) {
+      const int32_t lane = min(next, lanes - kLanes);
+      visit(lane, in + (depth_multiplier == 1 ? lane : (phase + lane) / depth_multiplier));
+    }
+  }
+};
+
 struct DepthwiseKind {
   Lane element;
   int32_t taps;
   int32_t depth_multiplier;
-  // If the layer could go by planes: its output channels, and the outputs in a line. Otherwise 0.
+  // If the layer could go by planes or as Depthwise3x3: its output channels, and the outputs along
+  // its longer side. Otherwise 0.
   int32_t channels = 0;
   int32_t line_length = 0;
-  bool is_dense_three_by_three = false;  // With strides and dilations of 1.
-  bool in_bands = false;                 // Calls are likely to have only a row or two.
+  // If it could go as Depthwise3x3, the larger of its strides. Otherwise 0.
+  uint8_t stride_of_3x3 = 0;
+  bool in_bands = false;  // Calls are likely to have only a row or two.
 };
 
 struct DepthwiseLoop {
@@ -228,7 +267,8 @@ struct DepthwiseLoop {
   // block's pixels run along a line.
   void (*spread)(const Block&, const Planes&) = nullptr;
   void (*convolve_planes)(const Planes&) = nullptr;
-  bool interleaves = false;
+  void (*convolve_3x3)(const Depthwise3x3&) = nullptr;  // Optional.
+  bool interleaves = false;                             // Its planes.
 };
 
 // The names that released back ends know.

@@ -18,7 +18,14 @@ struct Winograd {
   // Four times the largest sum must fit 32 bits.
   static constexpr int32_t kMaxDepth = 1024;
 
+  using Pixels = const uint8_t* [kPositions];
   using Sums = int32_t[kPositions][kPanelChannels][kTiles];
+
+  // Where an input channel comes in the transformed depth. Each four go in the order 0, 2, 1, 3, as
+  // a word's even and odd bytes give them.
+  static constexpr int32_t place_of(int32_t channel) {
+    return (channel & -4) + (channel & 1) * 2 + (channel >> 1 & 1);
+  }
 
   // Both are int16, aligned to 4 bytes: [position][depth / 2][tile or channel][2].
   const uint8_t* inputs;
@@ -30,6 +37,8 @@ struct Winograd {
 };
 
 struct WinogradLoops {
+  // Transforms a tile's pixels, row by row, into its places in Winograd::inputs from `out` on.
+  void (*transform)(const Winograd&, const Winograd::Pixels&, uint8_t* out);
   void (*multiply)(const Winograd&, Winograd::Sums&);
   // Transforms the sums back and requantises them, for the output channels `first` up to `end`,
   // which are in the panel.

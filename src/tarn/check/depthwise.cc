@@ -115,12 +115,8 @@ bool try_planes(Trial& trial, Suite& suite, Lane element) {
   job.across = {d.rows, three_by_three ? 3 : trial.size(1, Planes::kMaxTapLines),
                 trial.between(1, 2), 0, 0};
   d.tap_count = job.along.taps * job.across.taps;
-  const DepthwiseKind kind{element,
-                           d.tap_count,
-                           multiplier,
-                           /*channels=*/4,
-                           /*line_length=*/64,
-                           three_by_three && job.along.stride == 1 && job.across.stride == 1};
+  DepthwiseKind kind{element, d.tap_count, multiplier, /*channels=*/4, /*line_length=*/64};
+  if (three_by_three && job.along.stride == 1 && job.across.stride == 1) kind.stride_of_3x3 = 1;
   const DepthwiseLoop* const tuned = suite.select(&Backend::depthwise, kind);
   const DepthwiseLoop* const portable = select_reference(&Backend::depthwise, kind);
   if (tuned == nullptr || tuned->convolve_planes == nullptr || portable == nullptr) return false;
@@ -181,9 +177,83 @@ bool try_planes(Trial& trial, Suite& suite, Lane element) {
   return true;
 }
 
+// The portable micro-kernel takes one column of outputs at a time, with the taps that are inside.
+void convolve_by_taps(const Depthwise3x3& job, const DepthwiseLoop& portable, uint8_t* out) {
+  const int32_t row_offsets[] = {job.above, 0, job.below};
+  Tap taps[9];
+  Depthwise d{job, job.weights, taps, 0, job.depth_multiplier, job.phase, job.channels};
+  d.pixels = 1;
+  for (int32_t pixel = 0; pixel < job.pixels; ++pixel) {
+    d.tap_count = 0;
+    for (int32_t t = 0; t < 9; ++t) {
+      const int32_t y = t / 3;
+      const int32_t x = t % 3;
+      const bool is_padding = (y != 1 && row_offsets[y] == 0) ||
+                              (x == 0 && pixel == 0 && job.starts_in_padding) ||
+                              (x == 2 && pixel == job.pixels - 1 && job.ends_in_padding);
+      if (is_padding) continue;
+      taps[d.tap_count++] = {row_offsets[y] + (x - 1) * job.column_step,
+                             y * job.weight_row_step + x * job.weight_column_step};
+    }
+    d.in = job.in + pixel * job.in_pixel_step;
+    d.out = out + pixel * job.out_pixel_step;
+    portable.convolve(d);
+  }
+}
+
+bool try_3x3(Trial& trial, Suite& suite) {
+  constexpr int32_t kLanes = Depthwise3x3::kLanes;
+  Depthwise3x3 job{};
+  job.stride = 1 + trial.turn(2);
+  job.depth_multiplier = trial.turn(3) == 2 ? kLanes * trial.between(1, 3) : 1;
+  job.lanes = job.depth_multiplier == 1 ? trial.lanes(kLanes, 21) : kLanes * trial.size(1, 5);
+  job.phase = trial.between(0, job.depth_multiplier - 1) & -kLanes;
+  job.rows = trial.size(1, 3);
+  job.pixels = trial.size(1, 11);
+  const DepthwiseKind kind{Lane::kI8,        9,          job.depth_multiplier,
+                           job.lanes,        job.pixels, static_cast<uint8_t>(job.stride),
+                           /*in_bands=*/true};
+  const DepthwiseLoop* const tuned = suite.select(&Backend::depthwise, kind);
+  const DepthwiseLoop* const portable = select_reference(&Backend::depthwise, kind);
+  if (tuned == nullptr || tuned->convolve_3x3 == nullptr || portable == nullptr) return false;
+
+  job.starts_in_padding = trial.one_in(2);
+  job.ends_in_padding = trial.one_in(2);
+  job.column_step = (job.phase + job.lanes - 1) / job.depth_multiplier + 1 + trial.gap();
+  job.in_pixel_step = job.stride * job.column_step;
+  const int32_t row_step = ((job.pixels - 1) * job.stride + 3) * job.column_step;
+  job.in_row_step = trial.between(1, 2) * row_step;
+  job.in = trial.elements(Lane::kI8, (job.rows - 1) * job.in_row_step + 3 * row_step);
+  job.out_pixel_step = job.lanes + trial.gap();
+  job.out_row_step = job.pixels * job.out_pixel_step + trial.gap();
+  job.weight_column_step = job.lanes + trial.gap();
+  job.weight_row_step = 3 * job.weight_column_step;
+  job.weights = trial.elements(Lane::kI8, 9 * job.weight_column_step);
+  if (trial.one_in(3)) swap(job.weight_row_step, job.weight_column_step);
+  const OutputStage stage(trial, Lane::kI8, job.lanes, 9, /*is_usual=*/true);
+  trial.add_output(job, Lane::kI8);
+  if (!trial.start(Lane::kI8, 9)) return false;
+
+  // In a line buffer, a window's rows may wrap around.
+  const int32_t slot = trial.between(0, 2);
+  job.in += slot * row_step + job.column_step;
+  job.above = trial.one_in(3) ? 0 : ((slot + 2) % 3 - slot) * row_step;
+  job.below = trial.one_in(3) ? 0 : ((slot + 1) % 3 - slot) * row_step;
+  stage.fill(trial);
+  job.channels = stage.channels();
+  trial.note("stride=% above=% below=% padded_ends=%,% depth_multiplier=% phase=%", job.stride,
+             job.above, job.below, job.starts_in_padding, job.ends_in_padding, job.depth_multiplier,
+             job.phase);
+  convolve_by_taps(job, *portable, trial.copy_output());
+  tuned->convolve_3x3(job);
+  return true;
+}
+
 }  // namespace
 
 void check_depthwise(Suite& suite) {
+  suite.check_weighted({"depthwise", "convolve_3x3", Lane::kI8, Lane::kI8},
+                       [&](Trial& trial) { return try_3x3(trial, suite); });
   constexpr Lane kPlanarElements[] = {Lane::kI8, Lane::kI16};
   for (const Lane element : kPlanarElements) {
     suite.check_weighted({"depthwise", "convolve_planes", element, element},

@@ -32,6 +32,7 @@ MatmulKind choose_kind(Trial& trial, Lane element) {
   kind.int16_weights = element == Lane::kI16 && trial.seldom(5);
   if (element == Lane::kI8 && trial.seldom(8)) kind.channels = 1;
   kind.bounded_sums = element == Lane::kI8 && kind.may_pack;
+  kind.rectifies = kind.bounded_sums && trial.one_in(2);
   return kind;
 }
 
@@ -42,6 +43,21 @@ void bound_sums(const Matmul& m) {
   auto* const weights = reinterpret_cast<int8_t*>(const_cast<uint8_t*>(m.weights));
   for (int32_t i = 0; i < m.channel_count * m.weight_step; ++i) {
     weights[i] = static_cast<int8_t>(clamp<int32_t>(weights[i], -largest, largest));
+  }
+}
+
+// Likewise for the output stage and MatmulKind::rectifies.
+void rectify(Channels& c, int32_t count) {
+  c.limits.low = max(c.limits.low, c.zero_point);
+  c.limits.high = max(c.limits.high, c.limits.low);
+  for (int32_t i = 0; i < count; ++i) {
+    store(const_cast<uint8_t*>(c.multipliers), i,
+          max(load<int32_t>(c.multipliers, i), int32_t{1} << 30));
+    const_cast<int8_t*>(c.shifts)[i] =
+        static_cast<int8_t>(clamp<int32_t>(c.shifts[i], kMinRectifiedShift, -1));
+    if (c.bias == nullptr) continue;
+    store(const_cast<uint8_t*>(c.bias), i,
+          clamp(load<int32_t>(c.bias, i), -kMaxRectifiedBias, kMaxRectifiedBias));
   }
 }
 
@@ -121,7 +137,7 @@ void prepare_weights(const MatmulLoops& loops, uint8_t* table, int32_t first, Ma
 }
 
 const MatmulLoops* select_unbounded(Suite& suite, MatmulKind kind) {
-  kind.bounded_sums = false;
+  kind.bounded_sums = kind.rectifies = false;
   return suite.select(&Backend::matmul, kind);
 }
 
@@ -162,6 +178,7 @@ bool try_matmul(Trial& trial, Suite& suite, Lane element) {
   if (!trial.start(element, m.depth)) return false;
   stage.fill(trial);
   if (is_bounded) bound_sums(m);
+  if (is_bounded && kind.rectifies) rectify(m.channels, m.channel_count);
   trial.note("whole_pixels=% depth=% first_channel=% weight_step=% raw_sums=% packed=% folded=%",
              kind.pixels, m.depth, first, m.weight_step, m.raw_sums, packed,
              loops->fold_bias != nullptr);

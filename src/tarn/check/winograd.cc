@@ -7,14 +7,6 @@
 namespace tarn::check {
 namespace {
 
-// Random halves within the range that a transform can give.
-const uint8_t* bounded_halves(Trial& trial, uint8_t* halves, int32_t count, int32_t largest) {
-  for (int32_t i = 0; i < count; ++i) {
-    store(halves, i, static_cast<int16_t>(trial.between(-largest, largest)));
-  }
-  return halves;
-}
-
 bool try_tiles(Trial& trial, Suite& suite) {
   constexpr int32_t kPixels = 4 * Winograd::kTiles;
   Winograd job{};
@@ -27,6 +19,7 @@ bool try_tiles(Trial& trial, Suite& suite) {
   if (loops == nullptr || loops->winograd == nullptr) return false;
 
   const int32_t count = Winograd::kPositions * job.depth;
+  const uint8_t* const image = trial.elements(Lane::kI8, Winograd::kTiles * count);
   uint8_t* const inputs = trial.aligned_bytes(count * Winograd::kTiles * kBytes<int16_t>);
   uint8_t* const panel = trial.aligned_bytes(count * Winograd::kPanelChannels * kBytes<int16_t>);
   uint8_t* const room = trial.aligned_bytes(kBytes<Winograd::Sums>);
@@ -37,13 +30,24 @@ bool try_tiles(Trial& trial, Suite& suite) {
   stage.fill(trial);
   trial.note("depth=% first_channel=%", job.depth, first);
   job.channels = stage.channels();
-  job.inputs = bounded_halves(trial, inputs, count * Winograd::kTiles, 4 * UINT8_MAX);
-  job.panel = bounded_halves(trial, panel, count * Winograd::kPanelChannels, 9 * INT8_MAX);
+  job.inputs = inputs;
+  constexpr int32_t kLargestWeight = 9 * INT8_MAX;  // Once it is transformed.
+  for (int32_t i = 0; i < count * Winograd::kPanelChannels; ++i) {
+    store(panel, i, static_cast<int16_t>(trial.between(-kLargestWeight, kLargestWeight)));
+  }
+  job.panel = panel;
 
   auto& sums = *reinterpret_cast<Winograd::Sums*>(room);
   const auto compute = [&](const WinogradLoops& micro_kernels, uint8_t* pixels) {
     for (int32_t i = 0; i < kPixels; ++i)
       job.outputs[i / 4][i % 4] = pixels + i * out.out_pixel_step;
+    memset(inputs, 0, count * Winograd::kTiles * sizeof(int16_t));
+    for (int32_t tile = 0; tile < Winograd::kTiles; ++tile) {
+      Winograd::Pixels own;
+      for (int32_t i = 0; i < Winograd::kPositions; ++i)
+        own[i] = image + (i * Winograd::kTiles + tile) * job.depth;
+      micro_kernels.transform(job, own, inputs + tile * 2 * sizeof(int16_t));
+    }
     memset(sums, 0, sizeof sums);
     micro_kernels.multiply(job, sums);
     micro_kernels.finish(job, sums, first, end);

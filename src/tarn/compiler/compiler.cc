@@ -227,7 +227,9 @@ int32_t Compiler::plan(Planner& planner, Strategy strategy, int64_t fixed_bytes)
   if (strategy == Strategy::kWithinBudget) {
     return planner.plan_within(static_cast<int32_t>(static_cast<int64_t>(budget_) - fixed_bytes));
   }
-  return is_host() || has_fast_memory() ? planner.plan_layers() : planner.plan_fused();
+  if (is_host() || has_fast_memory()) return planner.plan_layers();
+  // A compiled program has no records in RAM, so it can spare the tensor before a dense layer.
+  return planner.plan_fused(/*into_weights=*/!is_ahead_of_time());
 }
 
 Status Compiler::attempt(Strategy strategy, size_t useful_bytes, const PlanInspector* inspector) {

@@ -25,8 +25,8 @@ int32_t Planner::plan_layers() {
   return place();
 }
 
-int32_t Planner::plan_fused() {
-  if (choose_convolution_groups(graph_)) {
+int32_t Planner::plan_fused(bool into_weights) {
+  if (choose_convolution_groups(graph_, into_weights)) {
     // Here memory counts for little: a line buffer as large as the largest tensor is worth an
     // eighth of the inference's time.
     int32_t largest = 0;

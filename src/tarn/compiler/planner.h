@@ -14,7 +14,7 @@ class Planner {
 
   // Each of these makes a plan, and returns the bytes of buffers that it puts in the arena.
   int32_t plan_layers();
-  int32_t plan_fused();
+  int32_t plan_fused(bool into_weights);  // See choose_convolution_groups.
   int32_t plan_smallest();
   // As little streaming as fits `budget`, or the smallest plan if nothing else does.
   int32_t plan_within(int32_t budget);

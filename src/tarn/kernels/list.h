@@ -5,6 +5,7 @@
 #include "tarn/kernels/convolution/batch_matmul.h"
 #include "tarn/kernels/convolution/convolution.h"
 #include "tarn/kernels/convolution/depthwise.h"
+#include "tarn/kernels/convolution/depthwise_3x3.h"
 #include "tarn/kernels/convolution/fully_connected.h"
 #include "tarn/kernels/convolution/planar_depthwise.h"
 #include "tarn/kernels/convolution/transposed_convolution.h"
@@ -55,6 +56,7 @@
   X(kWinogradKernel, "convolution/winograd.h", WinogradParams) \
   X(kDepthwiseKernel, "convolution/depthwise.h", DepthwiseParams) \
   X(kStagedDepthwiseKernel, "convolution/depthwise.h", WithStaging<DepthwiseParams>) \
+  X(kDepthwise3x3Kernel, "convolution/depthwise_3x3.h", DepthwiseParams) \
   X(kPlanarDepthwiseKernel, "convolution/planar_depthwise.h", PlanarDepthwiseParams) \
   X(kFullyConnectedKernel, "convolution/fully_connected.h", FullyConnectedParams) \
   X(kStagedFullyConnectedKernel, "convolution/fully_connected.h", WithStaging<FullyConnectedParams>) \

@@ -24,9 +24,10 @@ inline constexpr MatmulLoops kMatmulWidened =
     with_packed_patches({TARN_LOOP(ARM_DSP, multiply_pairs<int8_t>), portable::im2col<int8_t>,
                          Lane::kI16, kGroupDepth, 2},
                         TARN_LOOP(ARM_DSP, widen_patches<int8_t>));
+template <bool kRectifies>
 inline constexpr MatmulLoops kMatmulPacked = with_packed_patches(
-    {TARN_LOOP(ARM_DSP, multiply_packed), portable::im2col<int8_t>, Lane::kI16, kGroupDepth, 2,
-     kPanelChannels, kPanelChannels, kPanelStageBytes, pack_panel},
+    {TARN_LOOP(ARM_DSP, multiply_packed<kRectifies>), portable::im2col<int8_t>, Lane::kI16,
+     kGroupDepth, 2, kPanelChannels, kPanelChannels, kPanelStageBytes, pack_panel<kRectifies>},
     TARN_LOOP(ARM_DSP, widen_patches<int8_t>));
 inline constexpr MatmulLoops kMatmulWithWinograd = with_winograd(kMatmulWidened, kWinograd);
 // A single pixel or channel isn't worth a widened copy.
@@ -52,7 +53,9 @@ constexpr const MatmulLoops* select_int8_matmul(const MatmulKind& kind) {
   }
   if (kSmallCode || kind.small_code) return &kMatmulUnwidened;
   if (kind.winograd) return &kMatmulWithWinograd;
-  if (kind.may_pack && kind.bounded_sums && fills_panels(kind)) return &kMatmulPacked;
+  if (kind.may_pack && kind.bounded_sums && fills_panels(kind)) {
+    return kind.rectifies ? &kMatmulPacked<true> : &kMatmulPacked<false>;
+  }
   if (kind.pixels > 1 && kind.channels > 1) return &kMatmulWidened;
   return kind.pixels > 1 ? &kMatmulOneChannel : &kMatmulUnwidened;
 }

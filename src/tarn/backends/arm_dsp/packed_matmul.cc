@@ -10,6 +10,7 @@
 
 namespace tarn::arm_dsp {
 
+template <bool kRectifies>
 void pack_panel(const Matmul& from, uint8_t* panel) {
   const auto weight = [&](int32_t channel, int32_t k) -> int32_t {
     const bool exists = channel < from.channel_count && k < from.depth;
@@ -27,20 +28,25 @@ void pack_panel(const Matmul& from, uint8_t* panel) {
   for (int32_t channel = 0; channel < kPanelChannels; ++channel) {
     const int32_t source = min(channel, from.channel_count - 1);
     const Multiplier m = from.channels.multiplier(source);
-    store(panel, 3 * channel, portable::bias_of<int32_t>(from.channels, source));
-    // These two are Shrink's.
-    store(panel, 3 * channel + 1, static_cast<uint32_t>(m.value) << 1);
+    const auto bias = static_cast<uint32_t>(portable::bias_of<int32_t>(from.channels, source));
+    store(panel, 3 * channel, bias << (kRectifies ? 1 : 0));
+    // Without kRectifies, these two are Shrink's.
+    store(panel, 3 * channel + 1, static_cast<uint32_t>(m.value) << (kRectifies ? 0 : 1));
     store(panel, 3 * channel + 2, ~m.shift);
   }
 }
 
+template void pack_panel<false>(const Matmul&, uint8_t*);
+template void pack_panel<true>(const Matmul&, uint8_t*);
+
 #if TARN_HAS_ARM_DSP
 namespace {
 
-// With five, all the loop's code fits a flash controller's cache of 1 KiB.
-constexpr int32_t kGroupsInRound = 5;
+// With these, all of a loop's code fits a flash controller's cache of 1 KiB.
+constexpr int32_t kPairGroupsInRound = 5;
+constexpr int32_t kLoneGroupsInRound = 8;
 
-// The loop copies this struct to its stack. As in matmul.cc, the first round skips some groups.
+// The loops copy this struct to their stacks. As in matmul.cc, the first round skips some groups.
 struct Frame {
   const uint8_t* panel;        // 0
   const uint8_t* weights_end;  // 4
@@ -50,19 +56,17 @@ struct Frame {
   int32_t advance;             // 20: of both pointers, after the first group.
   int32_t out_stride;          // 24
   int32_t addend;              // 28: as ToElement's.
-  const uint8_t* patches_end;  // 32
-  const uint8_t* patches;      // 36
+  const uint8_t* patches_end;  // 32: for a lone pixel, its last group.
+  uintptr_t patches;           // 36: for a lone pixel, less the groups that are skipped.
   int32_t panel_stride;        // 40
   const uint8_t* panels_end;   // 44
 };
 static_assert(sizeof(Frame) == 48);
 
-// r0 is the patches and r1 the panel. Half a group's inputs are in r2 and r3, and its weights in r4
-// and r5. The sums, for the first pixel and the second, are r6 and r7 for channel 0, r8 and r9 for
-// 1, r10 and r11 for 2, and r12 and lr for 3. A group has 96 bytes of code.
+// For pairs, r0 is the patches and r1 the panel. Half a group's inputs are in r2 and r3, and its
+// weights in r4 and r5. The sums, for the first pixel and the second, are r6 and r7 for channel 0,
+// r8 and r9 for 1, r10 and r11 for 2, and r12 and lr for 3. A group has 96 bytes of code.
 // clang-format off
-#define TARN_START(sum, inputs, weights) "smuad " sum ", " inputs ", " weights "\n"
-#define TARN_ADD(sum, inputs, weights) "smlad " sum ", " inputs ", " weights ", " sum "\n"
 #define TARN_HALF_GROUP(multiply)                                              \
   "ldr.n r2, [r0, #.Loffset]\n ldr.n r3, [r0, #.Loffset + 4]\n"                \
   "ldr.n r4, [r1, #.Loffset]\n ldr.n r5, [r1, #.Loffset + 4]\n"                \
@@ -72,91 +76,109 @@ static_assert(sizeof(Frame) == 48);
   multiply("r6", "r2", "r4") multiply("r7", "r3", "r4")                        \
   multiply("r10", "r2", "r5") multiply("r11", "r3", "r5")                      \
   ".set .Loffset, .Loffset + 8\n"
-#define TARN_FINISH(offset, first, second, shift)                                              \
-  "ldr r2, [r1, #" offset "]\n ldr r3, [r1, #" offset " + 4]\n ldr r4, [r1, #" offset " + 8]\n" \
-  "add " first ", r2, " first shift "\n add " second ", r2, " second shift "\n"                \
-  TARN_TO_INT8(first, "r3", "r4", "r5") TARN_TO_INT8(second, "r3", "r4", "r5")
+// From the sums of a channel, whose stage is `offset` after r1, to its outputs. Those of a high
+// channel are 256 times too large. r5 is the addend.
+#define TARN_FINISH(offset, high, ...)                                                           \
+  "ldr r2, [r1, #" offset "]\n ldr r3, [r1, #" offset " + 4]\n ldr r4, [r1, #" offset " + 8]\n"  \
+  ".irp x, " #__VA_ARGS__ "\n"                                                                   \
+  ".if " high "\n add \\x, r2, \\x, asr #8 - .Lrectifies\n"                                      \
+  ".else\n add \\x, r2, \\x, lsl #.Lrectifies\n .endif\n .endr\n"                                \
+  ".if .Lrectifies\n lsl r2, r5, r4\n .endif\n"                                                  \
+  ".irp x, " #__VA_ARGS__ "\n"                                                                   \
+  ".if .Lrectifies\n smmlar \\x, \\x, r3, r2\n asr \\x, r4\n ssat \\x, #8, \\x, asr #1\n"        \
+  ".else\n" TARN_TO_INT8("\\x", "r3", "r4", "r5") ".endif\n .endr\n"
 
-__attribute__((naked, noinline, aligned(4))) void multiply_pairs(const Frame& /*frame*/) {
-  __asm__ volatile(
-      "push {r4-r11, lr}\n"
-      "ldm r0, {r0-r11}\n"
-      "push {r0-r11}\n"
-      "adr.w r0, 2f\n movs r1, #96\n mla r0, r4, r1, r0\n"
-      "cmp r4, #0\n it lt\n adrlt.w r0, 3f\n"
-      "adds r0, #1\n str r0, [sp, #16]\n"
-      "mov r0, r9\n"
-      "1: .set .Loffset, 0\n"  // The next two pixels.
-      "ldr r1, [sp]\n"
-      TARN_HALF_GROUP(TARN_START) TARN_HALF_GROUP(TARN_ADD)
-      "ldr r2, [sp, #20]\n ldr r3, [sp, #16]\n add r0, r2\n add r1, r2\n bx r3\n"
-      ".balign 4\n"
-      "2: .set .Loffset, 0\n"
-      ".rept 10\n" TARN_HALF_GROUP(TARN_ADD) ".endr\n"
-      "ldr r2, [sp, #4]\n adds r0, #80\n adds r1, #80\n cmp r1, r2\n bne 2b\n"
-      "3: sub r8, r6\n sub r9, r7\n sub r12, r10\n sub lr, r11\n"
-      "ldr r5, [sp, #28]\n"
-      TARN_FINISH("0", "r6", "r7", "") TARN_FINISH("12", "r8", "r9", ", asr #8")
-      TARN_FINISH("24", "r10", "r11", "") TARN_FINISH("36", "r12", "lr", ", asr #8")
-      "ldr r1, [sp, #12]\n ldr r2, [sp, #24]\n ldr r3, [sp, #32]\n"
-      "adds r4, r1, r2\n add r2, r4\n str r2, [sp, #12]\n"
-      "strb r6, [r1]\n strb r8, [r1, #1]\n strb r10, [r1, #2]\n strb r12, [r1, #3]\n"
-      "strb r7, [r4]\n strb r9, [r4, #1]\n strb r11, [r4, #2]\n strb lr, [r4, #3]\n"
-      "cmp r0, r3\n bne 1b\n"
-      "ldr r1, [sp]\n ldr r2, [sp, #4]\n ldr r3, [sp, #8]\n"  // The next panel.
-      "ldr r0, [sp, #36]\n ldr r4, [sp, #40]\n ldr r5, [sp, #44]\n"
-      "add r1, r4\n add r2, r4\n adds r3, #4\n"
-      "str r1, [sp]\n str r2, [sp, #4]\n str r3, [sp, #8]\n str r3, [sp, #12]\n"
-      "cmp r1, r5\n bne 1b\n"
-      "add sp, #48\n"
-      "pop {r4-r11, pc}\n");
-}
+// Copies the frame, and finds where the first round starts in the loop at the label 2.
+#define TARN_PROLOGUE(rectifies, group_bytes)                   \
+  ".set .Lrectifies, " rectifies "\n"                           \
+  "push {r4-r11, lr}\n"                                         \
+  "ldm r0, {r0-r11}\n"                                          \
+  "push {r0-r11}\n"                                             \
+  "adr.w r0, 2f\n movs r1, #" group_bytes "\n mla r0, r4, r1, r0\n" \
+  "cmp r4, #0\n it lt\n adrlt.w r0, 3f\n"                       \
+  "adds r0, #1\n str r0, [sp, #16]\n"
+
+#define TARN_PAIRS(rectifies)                                                       \
+  __asm__ volatile(                                                                 \
+      TARN_PROLOGUE(rectifies, "96")                                                \
+      "mov r0, r9\n"                                                                \
+      "1: .set .Loffset, 0\n"  /* The next two pixels. */                           \
+      "ldr r1, [sp]\n"                                                              \
+      TARN_HALF_GROUP(TARN_START) TARN_HALF_GROUP(TARN_ADD)                         \
+      "ldr r2, [sp, #20]\n ldr r3, [sp, #16]\n add r0, r2\n add r1, r2\n bx r3\n"   \
+      ".balign 4\n"                                                                 \
+      "2: .set .Loffset, 0\n"                                                       \
+      ".rept 10\n" TARN_HALF_GROUP(TARN_ADD) ".endr\n"                              \
+      "ldr r2, [sp, #4]\n adds r0, #80\n adds r1, #80\n cmp r1, r2\n bne 2b\n"      \
+      "3: sub r8, r6\n sub r9, r7\n sub r12, r10\n sub lr, r11\n"                   \
+      "ldr r5, [sp, #28]\n"                                                         \
+      TARN_FINISH("0", "0", r6, r7) TARN_FINISH("12", "1", r8, r9)                  \
+      TARN_FINISH("24", "0", r10, r11) TARN_FINISH("36", "1", r12, lr)              \
+      "ldr r1, [sp, #12]\n ldr r2, [sp, #24]\n ldr r3, [sp, #32]\n"                 \
+      "adds r4, r1, r2\n add r2, r4\n str r2, [sp, #12]\n"                          \
+      "strb r6, [r1]\n strb r8, [r1, #1]\n strb r10, [r1, #2]\n strb r12, [r1, #3]\n" \
+      "strb r7, [r4]\n strb r9, [r4, #1]\n strb r11, [r4, #2]\n strb lr, [r4, #3]\n"  \
+      "cmp r0, r3\n bne 1b\n"                                                       \
+      "ldr r1, [sp]\n ldr r2, [sp, #4]\n ldr r3, [sp, #8]\n"  /* The next panel. */ \
+      "ldr r0, [sp, #36]\n ldr r4, [sp, #40]\n ldr r5, [sp, #44]\n"                 \
+      "add r1, r4\n add r2, r4\n adds r3, #4\n"                                     \
+      "str r1, [sp]\n str r2, [sp, #4]\n str r3, [sp, #8]\n str r3, [sp, #12]\n"    \
+      "cmp r1, r5\n bne 1b\n"                                                       \
+      "add sp, #48\n"                                                               \
+      "pop {r4-r11, pc}\n")
+
+// For a lone pixel, r0 is the patch and r1 the panel. A group's inputs are in r2 and r3, and its
+// weights in r4-r7. The sums are r8-r11, r12 is where the weights end, and lr the outputs. A group
+// has 60 bytes of code.
+#define TARN_LONE_GROUP(first)                                                      \
+  "ldr.n r2, [r0, #.Loffset]\n ldr.n r3, [r0, #.Loffset + 4]\n"                     \
+  "ldr.n r4, [r1, #2 * .Loffset]\n ldr.n r5, [r1, #2 * .Loffset + 4]\n"             \
+  "ldr.n r6, [r1, #2 * .Loffset + 8]\n ldr.n r7, [r1, #2 * .Loffset + 12]\n"        \
+  first("r9", "r2", "r4") first("r11", "r2", "r5")                                  \
+  TARN_ADD("r9", "r3", "r6") TARN_ADD("r11", "r3", "r7")                            \
+  "sxtb16 r4, r4\n sxtb16 r5, r5\n sxtb16 r6, r6\n sxtb16 r7, r7\n"                 \
+  first("r8", "r2", "r4") first("r10", "r2", "r5")                                  \
+  TARN_ADD("r8", "r3", "r6") TARN_ADD("r10", "r3", "r7")                            \
+  ".set .Loffset, .Loffset + 8\n"
+
+#define TARN_LONE_PIXEL(rectifies)                                                  \
+  __asm__ volatile(                                                                 \
+      TARN_PROLOGUE(rectifies, "60")                                                \
+      "ldr r1, [sp]\n ldr r12, [sp, #4]\n ldr lr, [sp, #12]\n ldr r0, [sp, #32]\n"  \
+      "1: .set .Loffset, 0\n"  /* The next panel. */                                \
+      TARN_LONE_GROUP(TARN_START)                                                   \
+      "ldr r0, [sp, #36]\n ldr r2, [sp, #20]\n ldr r3, [sp, #16]\n add r1, r2\n bx r3\n" \
+      ".balign 4\n"                                                                 \
+      "2: .set .Loffset, 0\n"                                                       \
+      ".rept 8\n" TARN_LONE_GROUP(TARN_ADD) ".endr\n"                               \
+      "adds r0, #64\n adds r1, #128\n cmp r1, r12\n bne 2b\n"                       \
+      "3: sub r9, r8\n sub r11, r10\n"                                              \
+      "ldr r0, [sp, #32]\n ldr r5, [sp, #28]\n ldr r6, [sp, #40]\n ldr r7, [sp, #44]\n" \
+      TARN_FINISH("0", "0", r8) TARN_FINISH("12", "1", r9)                          \
+      TARN_FINISH("24", "0", r10) TARN_FINISH("36", "1", r11)                       \
+      "strb r8, [lr]\n strb r9, [lr, #1]\n strb r10, [lr, #2]\n strb r11, [lr, #3]\n" \
+      "adds r1, #48\n add r12, r6\n add lr, #4\n cmp r1, r7\n bne 1b\n"             \
+      "add sp, #48\n"                                                               \
+      "pop {r4-r11, pc}\n")
+
+#define TARN_FUNCTION(name) \
+  __attribute__((naked, noinline, aligned(4))) void name(const Frame& /*frame*/)
+
+TARN_FUNCTION(multiply_pairs) { TARN_PAIRS("0"); }
+TARN_FUNCTION(multiply_rectified_pairs) { TARN_PAIRS("1"); }
+TARN_FUNCTION(multiply_lone_pixel) { TARN_LONE_PIXEL("0"); }
+TARN_FUNCTION(multiply_rectified_lone_pixel) { TARN_LONE_PIXEL("1"); }
 // clang-format on
 
-// One group of a lone pixel, with all its loads together.
-template <int32_t kGroup>
-TARN_INLINE void add_group(const uint8_t* patch, const uint8_t* panel, int32_t (&sums)[4]) {
-  uint32_t x[2];
-  uint32_t w[4];
-  __asm__(
-      "ldr %0, [%6, #%c8]\n ldr %1, [%6, #%c8 + 4]\n"
-      "ldr %2, [%7, #%c9]\n ldr %3, [%7, #%c9 + 4]\n ldr %4, [%7, #%c9 + 8]\n ldr %5, [%7, #%c9 + "
-      "12]"
-      : "=&r"(x[0]), "=&r"(x[1]), "=&r"(w[0]), "=&r"(w[1]), "=&r"(w[2]), "=&r"(w[3])
-      : "r"(patch), "r"(panel), "i"(8 * kGroup), "i"(16 * kGroup)
-      : "memory");
-  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) {
-    int32_t* const pair = sums + 2 * (i & 1);
-    pair[1] = add_both_products(pair[1], x[i >> 1], w[i]);
-    pair[0] = add_both_products(pair[0], x[i >> 1], even_int8(w[i]));
-  }
-}
-
-TARN_NOINLINE void add_up_lone_pixel(const uint8_t* patch, const uint8_t* panel, int32_t regular,
-                                     int32_t (&result)[4]) {
-  int32_t sums[4] = {};
-  add_group<0>(patch + 8 * regular, panel, sums);
-  panel += kPairGroupBytes;
-  // Unrolled further, this and its caller would outgrow a flash cache of 1 KiB.
-  TARN_ROLLED for (const uint8_t* const end = patch + 8 * (regular & -4); patch != end;
-                   patch += 32, panel += 64) {
-    add_group<0>(patch, panel, sums);
-    add_group<1>(patch, panel, sums);
-    add_group<2>(patch, panel, sums);
-    add_group<3>(patch, panel, sums);
-  }
-  if ((regular & 3) > 0) add_group<0>(patch, panel, sums);
-  if ((regular & 3) > 1) add_group<1>(patch, panel, sums);
-  if ((regular & 3) > 2) add_group<2>(patch, panel, sums);
-  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) result[i] = sums[i];
-}
+struct Loops {
+  void (*pairs)(const Frame&);
+  void (*lone_pixel)(const Frame&);
+};
 
 class Panels {
  public:
-  TARN_INLINE explicit Panels(const Matmul& m) : m_(m), regular_(regular_groups(m.depth)) {
-    const int32_t skipped = (kGroupsInRound - regular_ % kGroupsInRound) % kGroupsInRound;
-    frame_.skipped = regular_ == 0 ? -1 : skipped;
-    frame_.advance = (1 - skipped) * kPairGroupBytes;
+  TARN_INLINE Panels(const Matmul& m, Loops loops)
+      : m_(m), loops_(loops), regular_(regular_groups(m.depth)) {
     frame_.addend = 2 * m.channels.zero_point + 1;
     frame_.panel_stride = m.weight_step;
   }
@@ -164,19 +186,25 @@ class Panels {
   // Whole panels, for `pixels` from the one at `patches`.
   TARN_INLINE void multiply(const uint8_t* panels, int32_t count, const uint8_t* patches,
                             int32_t pixels, uint8_t* out, int32_t out_stride) {
+    frame_.panel = panels;
+    frame_.weights_end = panels + (regular_ + 1) * kPairGroupBytes;
+    frame_.panels_end = panels + count * m_.weight_step;
+    const uint8_t* const unpaired = patches + (pixels & -2) * m_.patch_step;
     if (pixels >= 2) {
-      frame_.panel = panels;
-      frame_.weights_end = panels + weight_bytes();
-      frame_.panels_end = panels + count * m_.weight_step;
+      divide_into_rounds(kPairGroupsInRound);
       frame_.out = frame_.first_out = out;
       frame_.out_stride = out_stride;
-      frame_.patches = patches;
-      frame_.patches_end = patches + (pixels & -2) * m_.patch_step;
-      multiply_pairs(frame_);
+      frame_.patches = reinterpret_cast<uintptr_t>(patches);
+      frame_.patches_end = unpaired;
+      loops_.pairs(frame_);
     }
     if (pixels % 2 != 0) {
-      multiply_lone_pixel(panels, count, patches + (pixels - 1) * m_.patch_step,
-                          out + (pixels - 1) * out_stride);
+      constexpr int32_t kGroupBytes = kPairGroupBytes / 2;
+      const int32_t skipped = divide_into_rounds(kLoneGroupsInRound);
+      frame_.out = out + (pixels - 1) * out_stride;
+      frame_.patches = reinterpret_cast<uintptr_t>(unpaired) - skipped * kGroupBytes;
+      frame_.patches_end = unpaired + regular_ * kGroupBytes;
+      loops_.lone_pixel(frame_);
     }
   }
 
@@ -195,27 +223,16 @@ class Panels {
   }
 
  private:
-  int32_t weight_bytes() const { return (regular_ + 1) * kPairGroupBytes; }
-
-  TARN_NOINLINE void multiply_lone_pixel(const uint8_t* panel, int32_t count, const uint8_t* patch,
-                                         uint8_t* out) const {
-    const int32_t addend = frame_.addend;
-    for (; count != 0; --count, panel += frame_.panel_stride, out += kPanelChannels) {
-      int32_t sums[4];
-      add_up_lone_pixel(patch, panel, regular_, sums);
-      const uint8_t* const stage = panel + weight_bytes();
-      TARN_UNROLL for (int32_t c = 0; c < kPanelChannels; ++c) {
-        const int32_t sum = c % 2 == 0 ? sums[c] : wrapping_add(sums[c], -sums[c & 2]) >> 8;
-        Shrink shrink;
-        shrink.doubled = load<uint32_t>(stage, 3 * c + 1);
-        shrink.bits = load<int32_t>(stage, 3 * c + 2);
-        const int32_t twice = shrink.twice(wrapping_add(sum, load<int32_t>(stage, 3 * c)));
-        out[c] = static_cast<uint8_t>(saturated_half<int8_t>(twice, addend));
-      }
-    }
+  // Returns how many groups the first round skips.
+  TARN_INLINE int32_t divide_into_rounds(int32_t groups) {
+    const int32_t skipped = (groups - regular_ % groups) % groups;
+    frame_.skipped = regular_ == 0 ? -1 : skipped;
+    frame_.advance = (1 - skipped) * kPairGroupBytes;
+    return skipped;
   }
 
   const Matmul& m_;
+  Loops loops_;
   int32_t regular_;
   Frame frame_;
 };
@@ -239,10 +256,8 @@ TARN_INLINE void copy_panel(const uint8_t* from, int32_t bytes, uint32_t* to) {
       : "r2", "r3", "r4", "r5", "cc", "memory");
 }
 
-}  // namespace
-
-void multiply_packed(const Matmul& m) {
-  Panels panels(m);
+TARN_NOINLINE void multiply_with(Loops loops, const Matmul& m) {
+  Panels panels(m, loops);
   const uint8_t* panel = m.weights;
   int32_t done = 0;
   if (m.skip != 0) {
@@ -268,6 +283,18 @@ void multiply_packed(const Matmul& m) {
                           m.channels.limits);
   }
 }
+
+}  // namespace
+
+template <bool kRectifies>
+void multiply_packed(const Matmul& m) {
+  multiply_with(kRectifies ? Loops{multiply_rectified_pairs, multiply_rectified_lone_pixel}
+                           : Loops{multiply_pairs, multiply_lone_pixel},
+                m);
+}
+
+template void multiply_packed<false>(const Matmul&);
+template void multiply_packed<true>(const Matmul&);
 
 #endif  // TARN_HAS_ARM_DSP
 

@@ -22,7 +22,12 @@ constexpr bool fills_panels(const MatmulKind& kind) {
   return kind.channels % kPanelChannels == 0 || (kind.channels > 8 && kind.depth >= 64);
 }
 
+// With kRectifies, for MatmulKind::rectifies, an output takes three instructions in place of five.
+// Both of TFLM's roundings then go upwards, so the second one's half and the zero point can be
+// added in the multiplication. That is on twice the sum, and so the panel has twice the bias.
+template <bool kRectifies>
 void pack_panel(const Matmul& from, uint8_t* panel);
+template <bool kRectifies>
 void multiply_packed(const Matmul& m);
 
 }  // namespace tarn::arm_dsp

@@ -5,8 +5,8 @@
 #include "tarn/backends/arm_dsp/detect.h"
 
 #if TARN_HAS_ARM_DSP
+#include "tarn/backends/arm_dsp/planes_3x3.h"
 #include "tarn/backends/arm_dsp/sums.h"
-#include "tarn/backends/arm_dsp/three_by_three.h"
 
 namespace tarn::arm_dsp {
 namespace {
@@ -197,8 +197,8 @@ void spread(const Block& block, const Planes& job) {
 
 template <class T>
 void convolve_planes(const Planes& job) {
-  if (kSame<T, int8_t> && job.along.taps == 3 && job.across.taps == 3) {
-    convolve_three_by_three(job);
+  if (kSame<T, int8_t> && job.along.taps == 3 && job.across.taps == 3 && job.along.stride == 1) {
+    convolve_planes_3x3(job);
   } else {
     for (int32_t lane = 0; lane < job.lanes; ++lane) loop_for<T>(job)(job, lane);
   }

@@ -24,6 +24,9 @@ void clamp_outputs(const Block& block, ClampRange clamp_range);
 #define TARN_TO_INT8(x, doubled, bits, addend)                                   \
   "smmlar " x ", " x ", " doubled ", " x "\n add " x ", " x ", " x ", asr #31\n" \
   "asrs " x ", " bits "\n qadd " x ", " x ", " addend "\n ssat " x ", #8, " x ", asr #1\n"
+// For loops whose first round starts their sums, and whose others add to them.
+#define TARN_START(sum, inputs, weights) "smuad " sum ", " inputs ", " weights "\n"
+#define TARN_ADD(sum, inputs, weights) "smlad " sum ", " inputs ", " weights ", " sum "\n"
 // clang-format on
 
 // The sums of one or two pixels, for a run of channels. T is the type of the outputs.

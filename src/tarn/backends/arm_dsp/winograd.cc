@@ -1,15 +1,70 @@
 #include "tarn/backends/arm_dsp/winograd.h"
 
 #if TARN_HAS_ARM_DSP
-#include "tarn/backends/arm_dsp/instructions.h"
+#include "tarn/backends/arm_dsp/sums.h"
 #include "tarn/backends/portable/winograd.h"
 
 namespace tarn::arm_dsp {
 namespace {
 
+// ---- The inputs' transform. ----
+
+// The loop needs every register, so it copies this to its stack, and the pixels' addresses after
+// it.
+struct Transform {
+  int32_t depth;    // 0
+  uint32_t centre;  // 4: four times the zero point, in both halves. Elsewhere that cancels out.
+  int32_t rewind;   // 8: from past the last position to the next two channels' first.
+  int32_t position_bytes;
+};
+
+// It takes two channels at a time, as halves. r0 is the bytes of a position, r1 the offset in each
+// pixel and r2 the outputs. The tile's middle rows are in r4-r7 and r8-r11. Each row of the result
+// is worked out down the columns first, and then along itself.
+// clang-format off
+#define TARN_LOAD(first_pixel, ...)                                                       \
+  ".set .Lpixel, " #first_pixel "\n .irp x, " #__VA_ARGS__ "\n"                           \
+  "ldr \\x, [sp, #12 + 4 * .Lpixel]\n .set .Lpixel, .Lpixel + 1\n .endr\n"                \
+  ".irp x, " #__VA_ARGS__ "\n ldr \\x, [\\x, r1]\n .endr\n"                               \
+  ".irp x, " #__VA_ARGS__ "\n .if .Lodd\n sxtb16 \\x, \\x, ror #8\n .else\n sxtb16 \\x, \\x\n .endif\n .endr\n"
+#define TARN_PUT(operation, a, b) operation " r3, " a ", " b "\n str r3, [r2]\n add r2, r0\n"
+#define TARN_ALONG(a, b, c, d) \
+  TARN_PUT("ssub16", a, c) TARN_PUT("sadd16", b, c) TARN_PUT("ssub16", c, b) TARN_PUT("ssub16", b, d)
+#define TARN_TWO_CHANNELS_OF_TILE(odd)                                                    \
+  ".set .Lodd, " #odd "\n" TARN_LOAD(4, r4, r5, r6, r7, r8, r9, r10, r11)                 \
+  TARN_LOAD(0, r3, r12, lr) "ssub16 r3, r3, r8\n ssub16 r12, r12, r9\n ssub16 lr, lr, r10\n" \
+  TARN_PUT("ssub16", "r3", "lr") TARN_PUT("sadd16", "r12", "lr") TARN_PUT("ssub16", "lr", "r12") \
+  TARN_LOAD(3, lr) "ssub16 lr, lr, r11\n" TARN_PUT("ssub16", "r12", "lr")                 \
+  "sadd16 r3, r4, r8\n sadd16 r12, r5, r9\n sadd16 lr, r6, r10\n" TARN_PUT("ssub16", "r3", "lr") \
+  "ldr r3, [sp, #4]\n ssub16 r3, r12, r3\n" TARN_PUT("sadd16", "r3", "lr")                \
+  TARN_PUT("ssub16", "lr", "r12") "sadd16 lr, r7, r11\n" TARN_PUT("ssub16", "r12", "lr")  \
+  "ssub16 r8, r8, r4\n ssub16 r9, r9, r5\n ssub16 r10, r10, r6\n ssub16 r11, r11, r7\n"   \
+  TARN_ALONG("r8", "r9", "r10", "r11")                                                    \
+  TARN_LOAD(12, r8, r9, r10, r11)                                                         \
+  "ssub16 r8, r4, r8\n ssub16 r9, r5, r9\n ssub16 r10, r6, r10\n ssub16 r11, r7, r11\n"   \
+  TARN_ALONG("r8", "r9", "r10", "r11")                                                    \
+  "ldr r3, [sp, #8]\n ldr r4, [sp]\n add r2, r3\n"
+
+__attribute__((naked, noinline)) void transform_channels(const Transform& /*transform*/,
+                                                         const Winograd::Pixels& /*pixels*/, uint8_t* /*out*/) {
+  __asm__ volatile(
+      "push {r4-r11, lr}\n"
+      "adds r3, r1, #32\n ldm r3, {r4-r11}\n push {r4-r11}\n"
+      "ldm r1, {r4-r11}\n push {r4-r11}\n"
+      "ldm r0, {r4-r7}\n push {r4-r6}\n"
+      "mov r0, r7\n movs r1, #0\n"
+      "1:" TARN_TWO_CHANNELS_OF_TILE(0) TARN_TWO_CHANNELS_OF_TILE(1)
+      "adds r1, #4\n cmp r1, r4\n bne 1b\n"
+      "add sp, #76\n"
+      "pop {r4-r11, pc}\n");
+}
+// clang-format on
+
+// ---- The products. ----
+
 // The loop uses every register, so it keeps the last three on the stack. After them it has
 // the next position's inputs (12), and where to go on after a position's first eight channels (16).
-struct Frame {
+struct Products {
   const uint8_t* inputs;
   const uint8_t* panel;
   int32_t* sums;           // 0
@@ -20,8 +75,6 @@ struct Frame {
 // r0 is the inputs and r1 the panel. Two channels of the two tiles are in r2 and r3, and weights in
 // r4 and r5. The sums are r6 to r12 and lr, in the order in which they are stored.
 // clang-format off
-#define TARN_START(sum, inputs, weights) "smuad " sum ", " inputs ", " weights "\n"
-#define TARN_ADD(sum, inputs, weights) "smlad " sum ", " inputs ", " weights ", " sum "\n"
 #define TARN_TWO_CHANNELS(i, multiply)                                     \
   "ldr r2, [r0, #8 * " #i "]\n ldr r3, [r0, #8 * " #i " + 4]\n"            \
   "ldr r4, [r1, #16 * " #i "]\n ldr r5, [r1, #16 * " #i " + 4]\n"          \
@@ -35,7 +88,7 @@ struct Frame {
   TARN_TWO_CHANNELS(2, TARN_ADD) TARN_TWO_CHANNELS(3, TARN_ADD)            \
   "adds r0, #32\n adds r1, #64\n"
 
-__attribute__((naked, noinline, aligned(4))) void multiply_positions(const Frame& /*frame*/) {
+__attribute__((naked, noinline, aligned(4))) void multiply_positions(const Products& /*products*/) {
   __asm__ volatile(
       "push {r4-r11, lr}\n"
       "ldm r0, {r0-r4}\n"
@@ -60,28 +113,74 @@ __attribute__((naked, noinline, aligned(4))) void multiply_positions(const Frame
 }
 // clang-format on
 
+// ---- The sums' transform. ----
+
+// Loads that follow each other are pipelined, which compilers don't arrange.
+template <int32_t kFirst, int32_t kStep, class T>
+TARN_INLINE void load_four(const void* from, T (&to)[4]) {
+  __asm__(
+      "ldr %0, [%4, #%c5]\n ldr %1, [%4, #%c5 + %c6]\n"
+      "ldr %2, [%4, #%c5 + 2 * %c6]\n ldr %3, [%4, #%c5 + 3 * %c6]"
+      : "=&r"(to[0]), "=&r"(to[1]), "=&r"(to[2]), "=r"(to[3])
+      : "r"(from), "i"(kFirst), "i"(kStep)
+      : "memory");
+}
+
+template <int32_t kTile, bool kNarrow>
+TARN_INLINE void finish_tile(const Winograd& job, const int32_t* sums, int32_t channel,
+                             int32_t bias, Shrink shrink,
+                             const ToElement<int8_t, kNarrow>& to_element) {
+  constexpr int32_t kStep = kBytes<Winograd::Sums> / Winograd::kPositions;
+  portable::TileSums tile;
+  uint32_t row[4];
+  load_four<4 * kTile, kStep>(sums, row);
+  tile.add_row(0, row);
+  load_four<4 * kTile + 4 * kStep, kStep>(sums, row);
+  tile.add_row(1, row);
+  load_four<4 * kTile + 8 * kStep, kStep>(sums, row);
+  tile.add_row(2, row);
+  load_four<4 * kTile + 12 * kStep, kStep>(sums, row);
+  tile.add_row(3, row);
+  int8_t results[4];
+  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) results[i] =
+      to_element(shrink.twice(wrapping_add(tile.products(i), bias)));
+  uint8_t* pixels[4];
+  load_four<offsetof(Winograd, outputs) + kTile * sizeof pixels, 4>(&job, pixels);
+  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) store(pixels[i], channel, results[i]);
+}
+
 template <bool kNarrow>
 TARN_INLINE void finish_clamped(const Winograd& job, const Winograd::Sums& sums, int32_t first,
                                 int32_t end) {
   const ToElement<int8_t, kNarrow> to_element(job.channels.zero_point, job.channels.limits);
-  portable::finish_tiles_with(job, sums, first, end, [&](int32_t channel) {
-    return [shrink = Shrink(job.channels.multiplier(channel)), to_element](int32_t sum) {
-      return static_cast<int8_t>(to_element(shrink.twice(sum)));
-    };
-  });
+  const int32_t* own = sums[0][first % Winograd::kPanelChannels];
+  TARN_ROLLED for (int32_t channel = first; channel != end; ++channel, own += Winograd::kTiles) {
+    const auto bias = portable::bias_of<int32_t>(job.channels, channel);
+    const Shrink shrink(job.channels.multiplier(channel));
+    finish_tile<0>(job, own, channel, bias, shrink, to_element);
+    finish_tile<1>(job, own, channel, bias, shrink, to_element);
+  }
 }
 
 }  // namespace
 
+void transform_tile(const Winograd& job, const Winograd::Pixels& pixels, uint8_t* out) {
+  constexpr int32_t kPairBytes = 2 * Winograd::kTiles * kBytes<int16_t>;
+  const int32_t position_bytes = job.depth / 2 * kPairBytes;
+  transform_channels({job.depth, in_both_halves(4 * job.channels.input_zero_point),
+                      kPairBytes - Winograd::kPositions * position_bytes, position_bytes},
+                     pixels, out);
+}
+
 void multiply_tiles(const Winograd& job, Winograd::Sums& sums) {
   const int32_t position_bytes = job.depth * Winograd::kTiles * kBytes<int16_t>;
-  Frame frame;
-  frame.inputs = job.inputs;
-  frame.panel = job.panel;
-  frame.sums = sums[0][0];
-  frame.position_bytes = position_bytes;
-  frame.end = job.inputs + Winograd::kPositions * position_bytes;
-  multiply_positions(frame);
+  Products products;
+  products.inputs = job.inputs;
+  products.panel = job.panel;
+  products.sums = sums[0][0];
+  products.position_bytes = position_bytes;
+  products.end = job.inputs + Winograd::kPositions * position_bytes;
+  multiply_positions(products);
 }
 
 void finish_tiles(const Winograd& job, const Winograd::Sums& sums, int32_t first, int32_t end) {

@@ -101,6 +101,12 @@ TARN_INLINE int16x8_t larger(int16x8_t a, int16x8_t b) { return vmaxq_s16(a, b);
 TARN_INLINE int8x16_t smaller(int8x16_t a, int8x16_t b) { return vminq_s8(a, b); }
 TARN_INLINE int16x8_t smaller(int16x8_t a, int16x8_t b) { return vminq_s16(a, b); }
 
+// Only the low byte of each lane counts afterwards.
+TARN_INLINE int32x4_t saturate_to_int8(int32x4_t x) {
+  const int16x8_t halves = vqmovnbq_s32((int16x8_t)x, x);
+  return (int32x4_t)vqmovnbq_s16((int8x16_t)halves, halves);
+}
+
 // A NaN passes.
 TARN_INLINE float32x4_t clamp_floats(float32x4_t x, ClampRange clamp_range) {
   const float32x4_t low = vdupq_n_f32(clamp_range.float_low());

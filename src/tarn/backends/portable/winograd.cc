@@ -1,6 +1,37 @@
 #include "tarn/backends/portable/winograd.h"
 
+#include "tarn/backends/portable/weighted.h"
+
 namespace tarn::portable {
+namespace {
+
+// The inputs' transform along one axis.
+TARN_INLINE void transform_four(int32_t* d, int32_t step) {
+  const int32_t x[] = {d[0], d[step], d[2 * step], d[3 * step]};
+  d[0] = x[0] - x[2];
+  d[step] = x[1] + x[2];
+  d[2 * step] = x[2] - x[1];
+  d[3 * step] = x[1] - x[3];
+}
+
+}  // namespace
+
+void transform_tile(const Winograd& job, const Winograd::Pixels& pixels, uint8_t* out) {
+  const int32_t depth = job.depth;
+  const int32_t zero_point = job.channels.input_zero_point;
+  for (int32_t channel = 0; channel < depth; ++channel) {
+    int32_t d[Winograd::kPositions];
+    TARN_UNROLL for (int32_t i = 0; i < Winograd::kPositions; ++i) d[i] =
+        load<int8_t>(pixels[i], channel) - zero_point;
+    TARN_UNROLL for (int32_t i = 0; i < 4; ++i) transform_four(d + 4 * i, 1);
+    TARN_UNROLL for (int32_t i = 0; i < 4; ++i) transform_four(d + i, 4);
+    const int32_t place = Winograd::place_of(channel);
+    TARN_UNROLL for (int32_t i = 0; i < Winograd::kPositions; ++i) {
+      store(out, (i * depth + (place & -2)) * Winograd::kTiles + place % 2,
+            static_cast<int16_t>(d[i]));
+    }
+  }
+}
 
 void multiply_tiles(const Winograd& job, Winograd::Sums& sums) {
   using Half __attribute__((may_alias)) = int16_t;
@@ -25,11 +56,18 @@ void multiply_tiles(const Winograd& job, Winograd::Sums& sums) {
 }
 
 void finish_tiles(const Winograd& job, const Winograd::Sums& sums, int32_t first, int32_t end) {
-  finish_tiles_with(job, sums, first, end, [&](int32_t channel) {
-    return [m = job.channels.multiplier(channel), &job](int32_t sum) {
-      return to_quantized<int8_t>(rescale(sum, m), job.channels.zero_point, job.channels.limits);
-    };
-  });
+  TARN_ROLLED for (int32_t channel = first; channel < end; ++channel) {
+    TARN_ROLLED for (int32_t tile = 0; tile < Winograd::kTiles; ++tile) {
+      TileSums own;
+      TARN_UNROLL for (int32_t row = 0; row < 4; ++row) {
+        uint32_t four[4];
+        TARN_UNROLL for (int32_t x = 0; x < 4; ++x) four[x] = sums[4 * row + x][channel & 3][tile];
+        own.add_row(row, four);
+      }
+      TARN_UNROLL for (int32_t i = 0; i < 4; ++i) store_products<int8_t>(
+          job.channels, false, job.outputs[tile][i], channel, own.products(i));
+    }
+  }
 }
 
 }  // namespace tarn::portable

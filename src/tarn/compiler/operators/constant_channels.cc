@@ -15,15 +15,13 @@ bool is_constant(const Operation& op, const uint8_t* constants, const Requantiza
                  int32_t channel, int8_t* value) {
   const Tensor& weights = op.inputs[1];
   const int32_t depth = weights.shape.count() / all.channel_count;
-  const Requantization one = all.part({channel, channel + 1});
-  uint8_t table[Requantization::kMaxTableBytesEach];
-  one.fill_table(constants, table);
-  const Channels stage = one.channels_from(0, constants, table);
-  const int64_t bias = op.input_count > 2 ? load<int32_t>(op.inputs[2].data, channel) : 0;
+  const ChannelStage stage(all, constants, channel);
+  const int64_t bias = stage.bias();
   const SumBounds sums = bounds_of(weights.data + channel * depth, depth, all.input_zero_point);
-  if (!stage.shrinks || bias + sums.low < INT32_MIN || bias + sums.high > INT32_MAX) return false;
+  if (!all.shrinks || bias + sums.low < INT32_MIN || bias + sums.high > INT32_MAX) return false;
   const auto output_for = [&](int64_t sum) {
-    return portable::Weighted<int8_t>::finish(static_cast<int32_t>(bias + sum), stage, 0);
+    return portable::Weighted<int8_t>::finish(static_cast<int32_t>(bias + sum), stage.channels(),
+                                              0);
   };
   *value = output_for(sums.low);
   return *value == output_for(sums.high);

@@ -26,4 +26,23 @@ bool has_bounded_sums(const Requantization& requantization, const uint8_t* weigh
   return true;
 }
 
+ChannelStage::ChannelStage(const Requantization& layer, const uint8_t* constants, int32_t channel)
+    : own_(layer.part({channel, channel + 1})) {
+  own_.fill_table(constants, table_);
+  channels_ = own_.channels_from(0, constants, table_);
+}
+
+bool is_rectified(const Requantization& requantization, const uint8_t* constants) {
+  if (requantization.limits.low < requantization.zero_point) return false;
+  for (int32_t channel = 0; channel < requantization.channel_count; ++channel) {
+    const ChannelStage stage(requantization, constants, channel);
+    const Multiplier m = stage.channels().multiplier(0);
+    if (m.value == 0 || m.shift < kMinRectifiedShift || stage.bias() > kMaxRectifiedBias ||
+        stage.bias() < -kMaxRectifiedBias) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace tarn::ops

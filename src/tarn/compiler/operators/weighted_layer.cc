@@ -1,6 +1,7 @@
 #include "tarn/compiler/operators/weighted_layer.h"
 
 #include "tarn/compiler/operators/sum_bounds.h"
+#include "tarn/kernels/convolution/depthwise_3x3.h"
 #include "tarn/kernels/core/clamp_range.h"
 
 namespace tarn::ops {
@@ -208,6 +209,8 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
   int32_t scratch_bytes = op_.budget.scratch_bytes;
   if (op_.is_ahead_of_time() && kind.may_pack) {
     kind.bounded_sums = has_bounded_sums(m.requantization, weights_.data, depth);
+    kind.rectifies =
+        kind.bounded_sums && is_rectified(m.requantization, op_.graph.ahead_of_time()->constants);
     kind.may_pack = may_spend_on_packing(m.requantization, kind);
     // A compiled program has no records in RAM, and can spare some of that to share each pass over
     // its weights among more pixels.
@@ -256,22 +259,31 @@ bool WeightedLayer::try_winograd(WinogradParams p) const {
   return true;
 }
 
-// Replaces the kernel, and completes `kind`, if the back end and the layer both suit planes.
-void WeightedLayer::try_planes(const DepthwiseParams& p, DepthwiseKind& kind) const {
-  const Slide& y = p.window.y;
-  const Slide& x = p.window.x;
+// Replaces the kernel, and completes `kind`, if the back end and the layer both suit another.
+void WeightedLayer::try_other_kernels(const DepthwiseParams& params, DepthwiseKind& kind) const {
+  PlanarDepthwiseParams planar{params};  // A copy, since emitting overwrites the parameters.
+  const DepthwiseParams& p = planar.depthwise;
   DepthwiseKind wanted = kind;
   wanted.channels = p.requantization.channel_count;
-  wanted.line_length = max(y.output, x.output);
-  wanted.is_dense_three_by_three = y.is_dense(3) && x.is_dense(3);
+  wanted.line_length = max(p.window.y.output, p.window.x.output);
+  if (suits_3x3_kernel(p)) {
+    wanted.stride_of_3x3 = static_cast<uint8_t>(max(p.window.y.stride, p.window.x.stride));
+  }
   wanted.in_bands = !op_.budget.is_for_speed;
   const DepthwiseLoop* const offered = Chooser(op_.chooser).choose(&Backend::depthwise, wanted);
-  if (offered == nullptr || offered->convolve_planes == nullptr) return;
-  PlanarDepthwiseParams planar{p, offered->interleaves};
-  if (!planar.prepare(op_.budget.scratch_bytes)) return;
-  op_.emit<PlanarDepthwiseParams>(kPlanarDepthwiseKernel, input_, weights_) = planar;
-  op_.chooser.set_method("by planes");
-  kind = wanted;
+  if (offered == nullptr) return;
+  if (offered->convolve_3x3 != nullptr && wanted.stride_of_3x3 != 0) {
+    op_.emit<DepthwiseParams>(kDepthwise3x3Kernel, input_, weights_) = p;
+    op_.chooser.set_method("3x3, by rows");
+    kind = wanted;
+    return;
+  }
+  planar.interleaves = offered->interleaves;
+  if (offered->convolve_planes != nullptr && planar.prepare(op_.budget.scratch_bytes)) {
+    op_.emit<PlanarDepthwiseParams>(kPlanarDepthwiseKernel, input_, weights_) = planar;
+    op_.chooser.set_method("by planes");
+    kind = wanted;
+  }
 }
 
 Status WeightedLayer::prepare_depthwise(DepthwiseParams& p) const {
@@ -279,7 +291,7 @@ Status WeightedLayer::prepare_depthwise(DepthwiseParams& p) const {
   keep_bias(w);
   DepthwiseKind kind{w.element, p.window.y.taps * p.window.x.taps, p.depth_multiplier};
   op_.chooser.set_method("indirection buffer");
-  if (!op_.budget.wants_small_code() && !needs_staging()) try_planes(p, kind);
+  if (!op_.budget.wants_small_code() && !needs_staging()) try_other_kernels(p, kind);
   const DepthwiseLoop* const micro_kernel = op_.chooser.choose(&Backend::depthwise, kind);
   if (micro_kernel == nullptr) return kNoMicroKernel;
   op_.set_micro_kernels(micro_kernel);

@@ -76,7 +76,7 @@ class WeightedLayer {
   Status read_bias(Requantization& w) const;
   void keep_bias(Requantization& w) const;
   void choose_int16_sums(int32_t depth, Requantization& w) const;
-  void try_planes(const DepthwiseParams& p, DepthwiseKind& kind) const;
+  void try_other_kernels(const DepthwiseParams& p, DepthwiseKind& kind) const;
   bool may_spend_on_packing(const Requantization& w, const MatmulKind& kind) const;
   Status check_scales(int32_t channel_axis) const;
   void set_multipliers(Requantization& w) const;

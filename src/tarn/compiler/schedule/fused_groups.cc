@@ -200,7 +200,7 @@ bool choose_groups(Graph& graph, int32_t overlap_margin, int32_t limit) {
   return true;
 }
 
-bool choose_convolution_groups(Graph& graph) {
+bool choose_convolution_groups(Graph& graph, bool into_weights) {
   // Each row has a fixed cost, and micro-kernels take pixels in pairs. Narrow rows don't repay
   // that.
   constexpr int32_t kFewestColumns = 8;
@@ -216,7 +216,7 @@ bool choose_convolution_groups(Graph& graph) {
       const Node& next = graph.nodes[last + 1];
       if (!next.divisible) break;
       const Layout layout = graph.instance.layout(graph.step(last + 1));
-      if (layout.has_weights && !next.can_accumulate) break;
+      if (layout.has_weights && !(into_weights && next.can_accumulate)) break;
       open = layout.elementwise;
       ++last;
     }

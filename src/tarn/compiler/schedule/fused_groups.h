@@ -21,7 +21,8 @@ bool choose_groups(Graph& graph, int32_t overlap_margin, int32_t limit);
 // Fuses each convolution with the light steps after it: elementwise operators, then a pool or a
 // step that accumulates. They take each row as it is written, so the tensors between never exist
 // whole. False if there are none.
-bool choose_convolution_groups(Graph& graph);
+// With `into_weights`, a fully connected layer may end such a group. That saves RAM and costs time.
+bool choose_convolution_groups(Graph& graph, bool into_weights);
 
 // Every step computes a whole layer.
 void choose_no_groups(Graph& graph);

@@ -13,12 +13,6 @@ const WinogradParams& params_of(const void* params) {
   return *static_cast<const WinogradParams*>(params);
 }
 
-// Where an input channel comes in the transformed depth. Each four go in the order 0, 2, 1, 3, as
-// a word's even and odd bytes give them.
-constexpr int32_t place_of(int32_t channel) {
-  return (channel & -4) + (channel & 1) * 2 + (channel >> 1 & 1);
-}
-
 // Twice the usual G, which has halves.
 constexpr int8_t kWeightTransform[4][3] = {{2, 0, 0}, {1, 1, 1}, {1, -1, 1}, {0, 0, 2}};
 
@@ -36,59 +30,12 @@ void fill_tables(const TableSources& sources, uint8_t* tables) {
         sum += kWeightTransform[position / 4][tap / 3] * kWeightTransform[position % 4][tap % 3] *
                load<int8_t>(taps, tap * depth);
       }
-      const int32_t place = place_of(i);
+      const int32_t place = Winograd::place_of(i);
       store(panel, (place / 2 * kPanelChannels + channel % kPanelChannels) * 2 + place % 2,
             static_cast<int16_t>(sum));
     }
   }
   p.requantization.fill_table(sources.constants, tables + p.weight_bytes());
-}
-
-// Transforms two channels of a tile, which are the even bytes of the words at `offset`, shifted
-// right by kShift. They go side by side in a word, as low + 65536 * high.
-template <int32_t kShift>
-TARN_INLINE void transform_two_channels(const uint8_t* const (&pixels)[kPositions], int32_t offset,
-                                        uint32_t centre, uint8_t* out, int32_t position_bytes) {
-  using Word __attribute__((may_alias)) = uint32_t;
-  const auto across = [&](int32_t row, uint32_t(&result)[4]) __attribute__((always_inline)) {
-    uint32_t d[4];
-    TARN_UNROLL for (int32_t i = 0; i < 4; ++i) d[i] = load<uint32_t>(pixels[4 * row + i] + offset);
-    TARN_UNROLL for (uint32_t& word : d) word = ((word ^ 0x80808080) >> kShift) & 0x00FF00FF;
-    result[0] = d[0] - d[2];
-    result[1] = d[1] + d[2];
-    result[2] = d[2] - d[1];
-    result[3] = d[1] - d[3];
-  };
-  // A negative low half has borrowed from the high one, and this gives that back.
-  const auto put = [&](int32_t position, uint32_t pair) __attribute__((always_inline)) {
-    *reinterpret_cast<Word*>(out + position * position_bytes) = (pair + 0x8000) ^ 0x8000;
-  };
-  uint32_t second[4];
-  uint32_t third[4];
-  uint32_t outer[4];
-  across(1, second);
-  across(2, third);
-  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) {
-    // The zero point cancels out of every position but the one that only adds.
-    put(4 + i, second[i] + third[i] - (i == 1 ? centre : 0));
-    put(8 + i, third[i] - second[i]);
-  }
-  across(0, outer);
-  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) put(i, outer[i] - third[i]);
-  across(3, outer);
-  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) put(12 + i, second[i] - outer[i]);
-}
-
-TARN_NOINLINE void transform_inputs(const uint8_t* const (&pixels)[kPositions], int32_t depth,
-                                    int32_t zero_point, uint8_t* out) {
-  const auto centre = static_cast<uint32_t>(4 * (zero_point + 128) * 0x10001);
-  const int32_t position_bytes = depth * kTiles * kBytes<int16_t>;
-  TARN_ROLLED for (int32_t offset = 0; offset != depth; offset += 4) {
-    transform_two_channels<0>(pixels, offset, centre, out + 4 * offset, position_bytes);
-  }
-  TARN_ROLLED for (int32_t offset = 0; offset != depth; offset += 4) {
-    transform_two_channels<8>(pixels, offset, centre, out + 4 * offset + 8, position_bytes);
-  }
 }
 
 // The scratch has the transformed tiles, a pixel of padding, and one for outputs that aren't
@@ -108,7 +55,11 @@ struct Scratch {
 class TilePairs {
  public:
   TilePairs(const WinogradParams& p, const Operands& operands, const Region& region)
-      : p_(p), operands_(operands), region_(region), scratch_(p) {
+      : p_(p),
+        operands_(operands),
+        micro_kernels_(*operands.micro_kernel<MatmulLoops>().winograd),
+        region_(region),
+        scratch_(p) {
     job_.inputs = operands.scratch;
     job_.depth = p.input_channels;
     job_.channels =
@@ -131,7 +82,7 @@ class TilePairs {
     }
     const uint8_t* const padding = operands_.scratch + scratch_.padding;
     for (int32_t column = region_.columns.begin; column < region_.columns.end; column += 2) {
-      const uint8_t* pixels[kPositions];
+      Winograd::Pixels pixels;
       for (int32_t x = 0; x < 4; ++x) {
         const int32_t at = w.x.start(column) + x;
         const bool is_inside = has(needed.columns, at);
@@ -140,8 +91,7 @@ class TilePairs {
           pixels[4 * y + x] = is_inside && lines[y] != nullptr ? lines[y] + offset : padding;
         }
       }
-      transform_inputs(pixels, job_.depth, p_.requantization.input_zero_point,
-                       operands_.scratch + count_ * 2 * kBytes<int16_t>);
+      micro_kernels_.transform(job_, pixels, operands_.scratch + count_ * 2 * kBytes<int16_t>);
       for (int32_t i = 0; i < 4; ++i) {
         const bool is_wanted = i / 2 < rows.size() && column + i % 2 < region_.columns.end;
         job_.outputs[count_][i] =
@@ -166,15 +116,14 @@ class TilePairs {
   uint8_t* unwanted() const { return operands_.scratch + scratch_.unwanted; }
 
   TARN_NOINLINE void compute() {
-    const WinogradLoops& micro_kernels = *operands_.micro_kernel<MatmulLoops>().winograd;
     const Range channels = region_.channels;
     Winograd::Sums sums;
     for (int32_t first = channels.begin; first < channels.end;) {
       const int32_t panel = first / kPanelChannels;
       const int32_t end = min((panel + 1) * kPanelChannels, channels.end);
       job_.panel = operands_.tables + panel * p_.panel_bytes();
-      micro_kernels.multiply(job_, sums);
-      micro_kernels.finish(job_, sums, first, end);
+      micro_kernels_.multiply(job_, sums);
+      micro_kernels_.finish(job_, sums, first, end);
       first = end;
     }
     count_ = 0;
@@ -182,6 +131,7 @@ class TilePairs {
 
   const WinogradParams& p_;
   const Operands& operands_;
+  const WinogradLoops& micro_kernels_;
   const Region& region_;
   const Scratch scratch_;
   Winograd job_;

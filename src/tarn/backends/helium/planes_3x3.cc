@@ -1,7 +1,7 @@
 // A position of the plane is one vector of four channels, so nothing is gathered or scattered.
 // Helium multiplies two vectors and adds in one instruction only in floats, and those hold a sum of
 // nine int8 products exactly.
-#include "tarn/backends/helium/three_by_three.h"
+#include "tarn/backends/helium/planes_3x3.h"
 
 #include "tarn/backends/helium/detect.h"
 
@@ -120,7 +120,7 @@ void interleave(const Block& block, const Planes& job) {
                    : interleave_lanes(block, zero_point, Vector<int32_t>::first(block.lanes));
 }
 
-void convolve_three_by_three(const Planes& job) {
+void convolve_planes_3x3(const Planes& job) {
   Constants constants;
   const int32_t length = job.along.outputs;
   int32_t done = 0;

@@ -1,4 +1,4 @@
-#include "tarn/backends/arm_dsp/three_by_three.h"
+#include "tarn/backends/arm_dsp/planes_3x3.h"
 
 #include "tarn/backends/arm_dsp/detect.h"
 
@@ -34,21 +34,13 @@ static_assert(sizeof(Frame) == 72);
 #define TARN_ALIGNED(sum, from, a, b) "smlad " sum ", " a ", r7, " from "\n smlabt " sum ", " b ", r12, " sum "\n"
 #define TARN_BETWEEN(sum, from, a, b) "smlatb " sum ", " a ", r7, " from "\n smlad " sum ", " b ", r12, " sum "\n"
 
-#define TARN_FOUR_BY_ONES(line, move, s0, s1, s2)                                       \
+#define TARN_FOUR(line, move, s0, s1, s2)                                       \
   "ldr r4, [r1]\n ldr r5, [r1, #4]\n ldr r6, [r1, #8]\n" TARN_WEIGHTS(line) move        \
   TARN_ALIGNED("r8", s0, "r4", "r5") TARN_BETWEEN("r9", s1, "r4", "r5")                 \
   TARN_ALIGNED("r10", s2, "r5", "r6") TARN_BETWEEN("r11", "r11", "r5", "r6")
-#define TARN_TWO_BY_ONES(line, move, s0, s1, s2)                                        \
+#define TARN_TWO(line, move, s0, s1, s2)                                        \
   "ldr r4, [r1]\n ldr r5, [r1, #4]\n" TARN_WEIGHTS(line) move                           \
   TARN_ALIGNED("r8", s0, "r4", "r5") TARN_BETWEEN("r9", s1, "r4", "r5")
-#define TARN_FOUR_BY_TWOS(line, move, s0, s1, s2)                                       \
-  "ldr r4, [r1]\n ldr r5, [r1, #4]\n ldr r6, [r1, #8]\n" TARN_WEIGHTS(line)             \
-  TARN_ALIGNED("r8", s0, "r4", "r5") TARN_ALIGNED("r9", s1, "r5", "r6")                 \
-  "ldr r4, [r1, #12]\n ldr r5, [r1, #16]\n" move                                        \
-  TARN_ALIGNED("r10", s2, "r6", "r4") TARN_ALIGNED("r11", "r11", "r4", "r5")
-#define TARN_TWO_BY_TWOS(line, move, s0, s1, s2)                                        \
-  "ldr r4, [r1]\n ldr r5, [r1, #4]\n ldr r6, [r1, #8]\n" TARN_WEIGHTS(line) move        \
-  TARN_ALIGNED("r8", s0, "r4", "r5") TARN_ALIGNED("r9", s1, "r5", "r6")
 
 // The whole window, and then the output stage's numbers. The inputs move on by `bytes`.
 #define TARN_WINDOW(add_line, bytes)                                                    \
@@ -60,37 +52,30 @@ static_assert(sizeof(Frame) == 72);
 #define TARN_FINISH(sum) TARN_TO_INT8(sum, "r4", "r5", "r6")
 #define TARN_WRITE(sum) TARN_FINISH(sum) "strb " sum ", [r3]\n add r3, r7\n"
 
-#define TARN_LINES(four, two, stride)                                                   \
-  __asm__ volatile(                                                                     \
-      "push {r4-r11, lr}\n"                                                             \
-      "ldr r2, [r0, #68]\n ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr lr, [r0, #44]\n" \
-      "1: subs lr, #4\n blo 3f\n"                                                       \
-      "2:" TARN_WINDOW(four, "8 * " stride)                                             \
-      TARN_WRITE("r8") TARN_WRITE("r9") TARN_WRITE("r10") TARN_WRITE("r11")             \
-      "subs lr, #4\n bhs 2b\n"                                                          \
-      "3: adds lr, #4\n beq 5f\n"                                                       \
-      "4:" TARN_WINDOW(two, "4 * " stride)                                              \
-      TARN_WRITE("r8") "subs lr, #1\n beq 5f\n"                                         \
-      TARN_WRITE("r9") "subs lr, #1\n bne 4b\n"                                         \
-      "5: ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr r4, [r0, #56]\n"                  \
-      "ldr r5, [r0, #60]\n ldr r6, [r0, #64]\n ldr lr, [r0, #44]\n"                     \
-      "add r1, r5\n add r3, r6\n subs r4, #1\n"                                         \
-      "str r1, [r0, #48]\n str r3, [r0, #52]\n str r4, [r0, #56]\n"                     \
-      "bne 1b\n"                                                                        \
-      "pop {r4-r11, pc}\n")
-
-__attribute__((naked, noinline, aligned(4))) void slide_by_ones(Frame& /*frame*/) {
-  TARN_LINES(TARN_FOUR_BY_ONES, TARN_TWO_BY_ONES, "1");
-}
-
-__attribute__((naked, noinline, aligned(4))) void slide_by_twos(Frame& /*frame*/) {
-  TARN_LINES(TARN_FOUR_BY_TWOS, TARN_TWO_BY_TWOS, "2");
+__attribute__((naked, noinline, aligned(4))) void slide(Frame& /*frame*/) {
+  __asm__ volatile(
+      "push {r4-r11, lr}\n"
+      "ldr r2, [r0, #68]\n ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr lr, [r0, #44]\n"
+      "1: subs lr, #4\n blo 3f\n"
+      "2:" TARN_WINDOW(TARN_FOUR, "8")
+      TARN_WRITE("r8") TARN_WRITE("r9") TARN_WRITE("r10") TARN_WRITE("r11")
+      "subs lr, #4\n bhs 2b\n"
+      "3: adds lr, #4\n beq 5f\n"
+      "4:" TARN_WINDOW(TARN_TWO, "4")
+      TARN_WRITE("r8") "subs lr, #1\n beq 5f\n"
+      TARN_WRITE("r9") "subs lr, #1\n bne 4b\n"
+      "5: ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr r4, [r0, #56]\n"
+      "ldr r5, [r0, #60]\n ldr r6, [r0, #64]\n ldr lr, [r0, #44]\n"
+      "add r1, r5\n add r3, r6\n subs r4, #1\n"
+      "str r1, [r0, #48]\n str r3, [r0, #52]\n str r4, [r0, #56]\n"
+      "bne 1b\n"
+      "pop {r4-r11, pc}\n");
 }
 // clang-format on
 
 }  // namespace
 
-void convolve_three_by_three(const Planes& job) {
+void convolve_planes_3x3(const Planes& job) {
   Frame frame;
   frame.addend = 2 * job.channels.zero_point + 1;
   frame.out_stride = job.along.out_step;
@@ -114,7 +99,7 @@ void convolve_three_by_three(const Planes& job) {
     frame.line = plane;
     frame.line_out = job.out + lane;
     frame.lines = job.across.outputs;
-    job.along.stride == 1 ? slide_by_ones(frame) : slide_by_twos(frame);
+    slide(frame);
     if (++phase == job.depth_multiplier) {
       phase = 0;
       plane += job.plane_step;

@@ -6,6 +6,6 @@
 namespace tarn::helium {
 
 void interleave(const Block& block, const Planes& job);
-void convolve_three_by_three(const Planes& job);
+void convolve_planes_3x3(const Planes& job);
 
 }  // namespace tarn::helium
