@@ -210,8 +210,12 @@ bool try_3x3(Trial& trial, Suite& suite) {
   job.phase = trial.between(0, job.depth_multiplier - 1) & -kLanes;
   job.rows = trial.size(1, 3);
   job.pixels = trial.size(1, 11);
-  const DepthwiseKind kind{Lane::kI8,        9,          job.depth_multiplier,
-                           job.lanes,        job.pixels, static_cast<uint8_t>(job.stride),
+  const DepthwiseKind kind{Lane::kI8,
+                           9,
+                           job.depth_multiplier,
+                           job.lanes,
+                           /*line_length=*/64,
+                           static_cast<uint8_t>(job.stride),
                            /*in_bands=*/true};
   const DepthwiseLoop* const tuned = suite.select(&Backend::depthwise, kind);
   const DepthwiseLoop* const portable = select_reference(&Backend::depthwise, kind);

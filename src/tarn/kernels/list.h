@@ -14,6 +14,7 @@
 #include "tarn/kernels/detection/postprocess.h"
 #include "tarn/kernels/elementwise/binary.h"
 #include "tarn/kernels/elementwise/channel_scales.h"
+#include "tarn/kernels/elementwise/channel_tables.h"
 #include "tarn/kernels/elementwise/normalize.h"
 #include "tarn/kernels/elementwise/select.h"
 #include "tarn/kernels/elementwise/unary.h"
@@ -67,6 +68,7 @@
   X(kBinaryKernel, "elementwise/binary.h", BroadcastParams) \
   X(kSelectKernel, "elementwise/select.h", SelectParams) \
   X(kChannelScalesKernel, "elementwise/channel_scales.h", ChannelScalesParams) \
+  X(kChannelTablesKernel, "elementwise/channel_tables.h", ChannelTablesParams) \
   X(kL2NormalizeFloatKernel, "elementwise/normalize.h", NormalizeParams) \
   X(kL2NormalizeInt8Kernel, "elementwise/normalize.h", NormalizeParams) \
   X(kLogSoftmaxFloatKernel, "elementwise/normalize.h", NormalizeParams) \

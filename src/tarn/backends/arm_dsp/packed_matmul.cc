@@ -43,7 +43,8 @@ template void pack_panel<true>(const Matmul&, uint8_t*);
 namespace {
 
 // With these, all of a loop's code fits a flash controller's cache of 1 KiB.
-constexpr int32_t kPairGroupsInRound = 5;
+template <bool kRectifies>
+constexpr int32_t kPairGroupsInRound = kRectifies ? 6 : 5;
 constexpr int32_t kLoneGroupsInRound = 8;
 
 // The loops copy this struct to their stacks. As in matmul.cc, the first round skips some groups.
@@ -101,25 +102,24 @@ static_assert(sizeof(Frame) == 48);
 #define TARN_PAIRS(rectifies)                                                       \
   __asm__ volatile(                                                                 \
       TARN_PROLOGUE(rectifies, "96")                                                \
-      "mov r0, r9\n"                                                                \
+      "mov r0, r9\n ldr r1, [sp]\n"                                                                \
       "1: .set .Loffset, 0\n"  /* The next two pixels. */                           \
-      "ldr r1, [sp]\n"                                                              \
       TARN_HALF_GROUP(TARN_START) TARN_HALF_GROUP(TARN_ADD)                         \
       "ldr r2, [sp, #20]\n ldr r3, [sp, #16]\n add r0, r2\n add r1, r2\n bx r3\n"   \
       ".balign 4\n"                                                                 \
       "2: .set .Loffset, 0\n"                                                       \
-      ".rept 10\n" TARN_HALF_GROUP(TARN_ADD) ".endr\n"                              \
-      "ldr r2, [sp, #4]\n adds r0, #80\n adds r1, #80\n cmp r1, r2\n bne 2b\n"      \
+      ".rept 10 + 2 * .Lrectifies\n" TARN_HALF_GROUP(TARN_ADD) ".endr\n"                              \
+      "ldr r2, [sp, #4]\n adds r0, #.Loffset\n adds r1, #.Loffset\n cmp r1, r2\n bne 2b\n"      \
       "3: sub r8, r6\n sub r9, r7\n sub r12, r10\n sub lr, r11\n"                   \
       "ldr r5, [sp, #28]\n"                                                         \
       TARN_FINISH("0", "0", r6, r7) TARN_FINISH("12", "1", r8, r9)                  \
       TARN_FINISH("24", "0", r10, r11) TARN_FINISH("36", "1", r12, lr)              \
-      "ldr r1, [sp, #12]\n ldr r2, [sp, #24]\n ldr r3, [sp, #32]\n"                 \
-      "adds r4, r1, r2\n add r2, r4\n str r2, [sp, #12]\n"                          \
-      "strb r6, [r1]\n strb r8, [r1, #1]\n strb r10, [r1, #2]\n strb r12, [r1, #3]\n" \
+      "ldr r5, [sp, #12]\n ldr r2, [sp, #24]\n ldr r3, [sp, #32]\n ldr r1, [sp]\n"                 \
+      "adds r4, r5, r2\n add r2, r4\n str r2, [sp, #12]\n"                          \
+      "strb r6, [r5]\n strb r8, [r5, #1]\n strb r10, [r5, #2]\n strb r12, [r5, #3]\n" \
       "strb r7, [r4]\n strb r9, [r4, #1]\n strb r11, [r4, #2]\n strb lr, [r4, #3]\n"  \
       "cmp r0, r3\n bne 1b\n"                                                       \
-      "ldr r1, [sp]\n ldr r2, [sp, #4]\n ldr r3, [sp, #8]\n"  /* The next panel. */ \
+      "ldr r2, [sp, #4]\n ldr r3, [sp, #8]\n"  /* The next panel. */ \
       "ldr r0, [sp, #36]\n ldr r4, [sp, #40]\n ldr r5, [sp, #44]\n"                 \
       "add r1, r4\n add r2, r4\n adds r3, #4\n"                                     \
       "str r1, [sp]\n str r2, [sp, #4]\n str r3, [sp, #8]\n str r3, [sp, #12]\n"    \
@@ -173,14 +173,16 @@ TARN_FUNCTION(multiply_rectified_lone_pixel) { TARN_LONE_PIXEL("1"); }
 struct Loops {
   void (*pairs)(const Frame&);
   void (*lone_pixel)(const Frame&);
+  int32_t pair_groups_in_round;
 };
 
 class Panels {
  public:
-  TARN_INLINE Panels(const Matmul& m, Loops loops)
+  TARN_INLINE Panels(const Matmul& m, const Loops& loops)
       : m_(m), loops_(loops), regular_(regular_groups(m.depth)) {
     frame_.addend = 2 * m.channels.zero_point + 1;
     frame_.panel_stride = m.weight_step;
+    pairs_skip_ = skipped_of(loops.pair_groups_in_round);
   }
 
   // Whole panels, for `pixels` from the one at `patches`.
@@ -191,7 +193,7 @@ class Panels {
     frame_.panels_end = panels + count * m_.weight_step;
     const uint8_t* const unpaired = patches + (pixels & -2) * m_.patch_step;
     if (pixels >= 2) {
-      divide_into_rounds(kPairGroupsInRound);
+      skip(pairs_skip_);
       frame_.out = frame_.first_out = out;
       frame_.out_stride = out_stride;
       frame_.patches = reinterpret_cast<uintptr_t>(patches);
@@ -200,7 +202,8 @@ class Panels {
     }
     if (pixels % 2 != 0) {
       constexpr int32_t kGroupBytes = kPairGroupBytes / 2;
-      const int32_t skipped = divide_into_rounds(kLoneGroupsInRound);
+      const int32_t skipped = skipped_of(kLoneGroupsInRound);
+      skip(skipped);
       frame_.out = out + (pixels - 1) * out_stride;
       frame_.patches = reinterpret_cast<uintptr_t>(unpaired) - skipped * kGroupBytes;
       frame_.patches_end = unpaired + regular_ * kGroupBytes;
@@ -223,17 +226,20 @@ class Panels {
   }
 
  private:
-  // Returns how many groups the first round skips.
-  TARN_INLINE int32_t divide_into_rounds(int32_t groups) {
-    const int32_t skipped = (groups - regular_ % groups) % groups;
-    frame_.skipped = regular_ == 0 ? -1 : skipped;
-    frame_.advance = (1 - skipped) * kPairGroupBytes;
-    return skipped;
+  // How many groups the first round skips.
+  TARN_INLINE int32_t skipped_of(int32_t groups_in_round) const {
+    return round_up(regular_, groups_in_round) - regular_;
+  }
+
+  TARN_INLINE void skip(int32_t groups) {
+    frame_.skipped = regular_ == 0 ? -1 : groups;
+    frame_.advance = (1 - groups) * kPairGroupBytes;
   }
 
   const Matmul& m_;
-  Loops loops_;
+  const Loops& loops_;
   int32_t regular_;
+  int32_t pairs_skip_;
   Frame frame_;
 };
 
@@ -256,7 +262,7 @@ TARN_INLINE void copy_panel(const uint8_t* from, int32_t bytes, uint32_t* to) {
       : "r2", "r3", "r4", "r5", "cc", "memory");
 }
 
-TARN_NOINLINE void multiply_with(Loops loops, const Matmul& m) {
+TARN_NOINLINE void multiply_with(const Loops& loops, const Matmul& m) {
   Panels panels(m, loops);
   const uint8_t* panel = m.weights;
   int32_t done = 0;
@@ -288,9 +294,10 @@ TARN_NOINLINE void multiply_with(Loops loops, const Matmul& m) {
 
 template <bool kRectifies>
 void multiply_packed(const Matmul& m) {
-  multiply_with(kRectifies ? Loops{multiply_rectified_pairs, multiply_rectified_lone_pixel}
-                           : Loops{multiply_pairs, multiply_lone_pixel},
-                m);
+  static constexpr Loops kLoops{kRectifies ? multiply_rectified_pairs : multiply_pairs,
+                                kRectifies ? multiply_rectified_lone_pixel : multiply_lone_pixel,
+                                kPairGroupsInRound<kRectifies>};
+  multiply_with(kLoops, m);
 }
 
 template void multiply_packed<false>(const Matmul&);

@@ -115,52 +115,49 @@ __attribute__((naked, noinline, aligned(4))) void multiply_positions(const Produ
 
 // ---- The sums' transform. ----
 
-// Loads that follow each other are pipelined, which compilers don't arrange.
-template <int32_t kFirst, int32_t kStep, class T>
-TARN_INLINE void load_four(const void* from, T (&to)[4]) {
-  __asm__(
-      "ldr %0, [%4, #%c5]\n ldr %1, [%4, #%c5 + %c6]\n"
-      "ldr %2, [%4, #%c5 + 2 * %c6]\n ldr %3, [%4, #%c5 + 3 * %c6]"
-      : "=&r"(to[0]), "=&r"(to[1]), "=&r"(to[2]), "=r"(to[3])
-      : "r"(from), "i"(kFirst), "i"(kStep)
-      : "memory");
-}
+// The loop copies this to its stack.
+struct Stages {
+  const uint8_t* biases;       // 0
+  const uint8_t* multipliers;  // 4
+  const int8_t* shifts;        // 8
+  int32_t end;                 // 12: of the channels.
+  int32_t addend;              // As ToElement's.
+};
 
-template <int32_t kTile, bool kNarrow>
-TARN_INLINE void finish_tile(const Winograd& job, const int32_t* sums, int32_t channel,
-                             int32_t bias, Shrink shrink,
-                             const ToElement<int8_t, kNarrow>& to_element) {
-  constexpr int32_t kStep = kBytes<Winograd::Sums> / Winograd::kPositions;
-  portable::TileSums tile;
-  uint32_t row[4];
-  load_four<4 * kTile, kStep>(sums, row);
-  tile.add_row(0, row);
-  load_four<4 * kTile + 4 * kStep, kStep>(sums, row);
-  tile.add_row(1, row);
-  load_four<4 * kTile + 8 * kStep, kStep>(sums, row);
-  tile.add_row(2, row);
-  load_four<4 * kTile + 12 * kStep, kStep>(sums, row);
-  tile.add_row(3, row);
-  int8_t results[4];
-  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) results[i] =
-      to_element(shrink.twice(wrapping_add(tile.products(i), bias)));
-  uint8_t* pixels[4];
-  load_four<offsetof(Winograd, outputs) + kTile * sizeof pixels, 4>(&job, pixels);
-  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) store(pixels[i], channel, results[i]);
-}
+// r0 is a channel's sums, r1 the tiles' output pixels and r2 the channel. A row of positions comes
+// in r8-r11, and r4-r7 are four times a tile's sums. r3 and r12 are a Shrink, and lr the addend.
+// clang-format off
+#define TARN_ROW(tile, row, left, right)                                                  \
+  ".set .Lat, 4 * " #tile " + 128 * " #row "\n"                                           \
+  "ldr r8, [r0, #.Lat]\n ldr r9, [r0, #.Lat + 32]\n"                                      \
+  "ldr r10, [r0, #.Lat + 64]\n ldr r11, [r0, #.Lat + 96]\n"                               \
+  "add r8, r9\n sub r9, r10\n add " left ", r8, r10\n sub " right ", r9, r11\n"
+#define TARN_FINISH_TILE(tile)                                                            \
+  TARN_ROW(tile, 0, "r4", "r5")                                                           \
+  TARN_ROW(tile, 1, "r6", "r7") "add r4, r6\n add r5, r7\n"                               \
+  TARN_ROW(tile, 2, "r8", "r9") "add r4, r8\n add r5, r9\n sub r6, r8\n sub r7, r9\n"     \
+  TARN_ROW(tile, 3, "r8", "r9") "ldr r11, [sp]\n sub r6, r8\n sub r7, r9\n"                               \
+  "ldr r8, [r11, r2, lsl #2]\n"                                                                        \
+  ".irp x, r4, r5, r6, r7\n add \\x, r8, \\x, asr #2\n"                                   \
+  TARN_TO_INT8("\\x", "r3", "r12", "lr") ".endr\n"                                        \
+  "ldm r1!, {r8-r11}\n"                                                                   \
+  "strb r4, [r8, r2]\n strb r5, [r9, r2]\n strb r6, [r10, r2]\n strb r7, [r11, r2]\n"
 
-template <bool kNarrow>
-TARN_INLINE void finish_clamped(const Winograd& job, const Winograd::Sums& sums, int32_t first,
-                                int32_t end) {
-  const ToElement<int8_t, kNarrow> to_element(job.channels.zero_point, job.channels.limits);
-  const int32_t* own = sums[0][first % Winograd::kPanelChannels];
-  TARN_ROLLED for (int32_t channel = first; channel != end; ++channel, own += Winograd::kTiles) {
-    const auto bias = portable::bias_of<int32_t>(job.channels, channel);
-    const Shrink shrink(job.channels.multiplier(channel));
-    finish_tile<0>(job, own, channel, bias, shrink, to_element);
-    finish_tile<1>(job, own, channel, bias, shrink, to_element);
-  }
+static_assert(sizeof(Winograd::Sums) == Winograd::kPositions * 32);
+
+__attribute__((naked, noinline)) void finish_channels(const int32_t* /*sums*/, uint8_t* const* /*pixels*/,
+                                                      int32_t /*first*/, const Stages& /*stages*/) {
+  __asm__ volatile(
+      "push {r4-r11, lr}\n"
+      "ldm r3, {r4-r7, lr}\n push {r4-r7}\n"
+      "1: ldr r3, [r5, r2, lsl #2]\n ldrsb r12, [r6, r2]\n lsls r3, #1\n mvn r12, r12\n"
+      TARN_FINISH_TILE(0) TARN_FINISH_TILE(1)
+      "ldr r5, [sp, #4]\n ldr r6, [sp, #8]\n ldr r7, [sp, #12]\n"
+      "adds r0, #8\n subs r1, #32\n adds r2, #1\n cmp r2, r7\n bne 1b\n"
+      "add sp, #16\n"
+      "pop {r4-r11, pc}\n");
 }
+// clang-format on
 
 }  // namespace
 
@@ -184,8 +181,12 @@ void multiply_tiles(const Winograd& job, Winograd::Sums& sums) {
 }
 
 void finish_tiles(const Winograd& job, const Winograd::Sums& sums, int32_t first, int32_t end) {
-  is_whole_range<int8_t>(job.channels.limits) ? finish_clamped<false>(job, sums, first, end)
-                                              : finish_clamped<true>(job, sums, first, end);
+  const Channels& c = job.channels;
+  // Converters write nothing else.
+  const bool is_usual = c.per_channel && c.bias != nullptr && is_whole_range<int8_t>(c.limits);
+  if (!is_usual) return portable::finish_tiles(job, sums, first, end);
+  finish_channels(sums[0][first & (Winograd::kPanelChannels - 1)], job.outputs[0], first,
+                  {c.bias, c.multipliers, c.shifts, end, 2 * c.zero_point + 1});
 }
 
 }  // namespace tarn::arm_dsp

@@ -43,11 +43,17 @@ constexpr bool prefers_interleaving(const DepthwiseKind& kind) {
          (kind.channels % 4 == 0 || kind.channels > 16);
 }
 
+// Its set-up for every four channels needs long lines to pay for it.
+constexpr bool prefers_3x3(const DepthwiseKind& kind) {
+  return !kSmallCode && kind.stride_of_3x3 != 0 && kind.line_length >= 12 &&
+         (kind.in_bands || kind.depth_multiplier == 1);
+}
+
 constexpr Offer<DepthwiseLoop> select_depthwise(const DepthwiseKind& kind) {
   if (!kHasDepthwise) return {};
   if (is_kept<int8_t>(kind.element)) {
     if (prefers_interleaving(kind)) return {&kInterleaved};
-    if (!kSmallCode && kind.stride_of_3x3 != 0) return {&kDepthwise3x3};
+    if (prefers_3x3(kind)) return {&kDepthwise3x3};
     return {prefers_planes(kind) ? &kPlanar<int8_t> : &kDepthwise<int8_t>};
   }
   if (is_kept<int16_t>(kind.element)) {

@@ -14,6 +14,27 @@ TARN_INLINE void transform_four(int32_t* d, int32_t step) {
   d[3 * step] = x[1] - x[3];
 }
 
+// Transforms a tile's sums back, a row of positions at a time.
+class TileSums {
+ public:
+  // Terms may wrap, though the results don't.
+  TARN_INLINE void add_row(int32_t row, const uint32_t (&sums)[4]) {
+    const uint32_t halves[] = {sums[0] + sums[1] + sums[2], sums[1] - sums[2] - sums[3]};
+    TARN_UNROLL for (int32_t x = 0; x < 2; ++x) {
+      if (row < 3) quadruples_[x] += halves[x];
+      if (row > 0) quadruples_[2 + x] += row == 1 ? halves[x] : -halves[x];
+    }
+  }
+
+  // The sum of products for one of the tile's four pixels.
+  TARN_INLINE int32_t products(int32_t pixel) const {
+    return static_cast<int32_t>(quadruples_[pixel]) >> 2;
+  }
+
+ private:
+  uint32_t quadruples_[4] = {};
+};
+
 }  // namespace
 
 void transform_tile(const Winograd& job, const Winograd::Pixels& pixels, uint8_t* out) {

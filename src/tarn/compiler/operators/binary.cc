@@ -1,5 +1,6 @@
 #include "tarn/compiler/operators/binary.h"
 
+#include "tarn/compiler/operators/channel_tables.h"
 #include "tarn/compiler/operators/unary.h"
 #include "tarn/kernels/core/clamp_range.h"
 #include "tarn/kernels/elementwise/binary.h"
@@ -66,6 +67,7 @@ Status emit_pair(Operation& op, BinaryOp kind, const Tensor& a, const Tensor& b,
   }
   if (op.is_ahead_of_time() && p.broadcast.repeats[0] == 0) {
     p.never_falls = never_falls(kind, swapped ? b : a, swapped ? a : b, p.arithmetic);
+    if (try_channel_tables(op, kind, swapped ? b : a, swapped ? a : b, p)) return {};
   }
   const BinaryLoop* const micro_kernel =
       op.chooser.choose(&Backend::binary, BinaryKind{kind, lane_of(a.type), lane_of(b.type)});

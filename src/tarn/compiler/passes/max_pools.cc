@@ -4,6 +4,7 @@
 #include "tarn/compiler/passes/editing.h"
 #include "tarn/compiler/passes/passes.h"
 #include "tarn/kernels/elementwise/binary.h"
+#include "tarn/kernels/elementwise/channel_tables.h"
 #include "tarn/kernels/pooling/pool.h"
 
 namespace tarn {
@@ -15,22 +16,35 @@ bool only_takes_maxima(const Graph& graph, const Step& step) {
   return reducer.kind.op == FoldOp::kMax && !reducer.finishes;
 }
 
+// Fits a step to the pool's output, if it is such a function of each of the pool's channels. A
+// RESHAPE between the two may have made other axes the channels.
+bool fit_to_pooled(Graph& graph, const Step& step, const PoolParams& pool) {
+  const Shape pooled{pool.window.batches, pool.window.y.output, pool.window.x.output,
+                     pool.channels};
+  if (graph.runs(step, kChannelTablesKernel)) {
+    auto& tables = params_of<ChannelTablesParams>(graph, step);
+    if (!tables.never_falls || tables.extent.channels != pool.channels) return false;
+    tables.extent = extent_of(pooled);
+    return true;
+  }
+  if (!graph.runs(step, kBinaryKernel)) return false;
+  auto& function = params_of<BroadcastParams>(graph, step);
+  const int32_t constants = function.broadcast.extent(1).count();
+  if (!function.never_falls || (constants != 1 && constants != pool.channels)) return false;
+  function.broadcast = Broadcast(pooled, {constants}, pooled);
+  return true;
+}
+
 // Exchanges two neighbouring steps, if they are such a function and a pool that alone reads it.
 void move_pool_up(Graph& graph, Step& before, Step& pool) {
-  if (!graph.runs(before, kBinaryKernel) || !only_takes_maxima(graph, pool)) return;
-  auto& function = params_of<BroadcastParams>(graph, before);
-  const PoolParams& p = params_of<PoolParams>(graph, pool);
+  if (!only_takes_maxima(graph, pool)) return;
   Source& pool_input = writable(graph.program.inputs(pool))[0];
   const Node& between = graph.nodes[before.first_output];
-  const int32_t constants = function.broadcast.extent(1).count();
-  // A RESHAPE between the two may have made other axes the channels.
-  if (!function.never_falls || (constants != 1 && constants != p.channels) ||
-      pool_input.index() != before.first_output || between.reader_count != 1 ||
-      between.last_reader != pool.first_output) {
+  if (pool_input.index() != before.first_output || between.reader_count != 1 ||
+      between.last_reader != pool.first_output ||
+      !fit_to_pooled(graph, before, params_of<PoolParams>(graph, pool))) {
     return;
   }
-  const Shape pooled{p.window.batches, p.window.y.output, p.window.x.output, p.channels};
-  function.broadcast = Broadcast(pooled, {constants}, pooled);
   swap(pool_input, writable(graph.program.inputs(before))[0]);
   swap(before.first_output, pool.first_output);
   swap(before, pool);

@@ -18,6 +18,8 @@ void run_passes(Graph graph) {
 
 void run_host_passes(Graph graph) {
   analyse(graph);
+  join_table_chains(graph);
+  remove_dropped_steps(graph);
   move_max_pools_up(graph);
 }
 

@@ -17,6 +17,9 @@ void coalesce_snapshots(Graph& graph);
 // Makes a ring of each variable that is appended to, if all its readers can take a line buffer.
 void make_rings(Graph& graph);
 
+// Makes one step of neighbouring look-ups in tables for each channel.
+void join_table_chains(Graph& graph);
+
 // Moves each max pool before the steps that scale and shift its input's channels.
 void move_max_pools_up(Graph& graph);
 

@@ -1,5 +1,6 @@
 #include "tarn/kernels/convolution/convolution.h"
 
+#include "tarn/kernels/convolution/column_strips.h"
 #include "tarn/kernels/convolution/stored_weights.h"
 
 namespace tarn {
@@ -160,13 +161,13 @@ Status run(const void* params, const Operands& operands, const Work& work) {
     region.channels.end = min((group + 1) * outputs, work.region.channels.end);
     Matmul product = p.matmul.product(operands, region.channels, {0, p.matmul.depth});
     product.out_step = operands.output.column_stride;
+    const Range own{group * inputs, (group + 1) * inputs};
     if (inputs == p.matmul.depth) {
-      convolve_pixels(p, operands, group * inputs, region, product);
+      convolve_pixels(p, operands, own.begin, region, product);
     } else if (!kSmallCode && is_one_column(p.window, operands)) {
-      convolve_column(p, operands, {group * inputs, (group + 1) * inputs}, region, product);
-    } else {
-      convolve_patches(p.matmul, p.window, operands, {group * inputs, (group + 1) * inputs}, region,
-                       product);
+      convolve_column(p, operands, own, region, product);
+    } else if (kSmallCode || !convolve_strips(p.matmul, p.window, operands, own, region, product)) {
+      convolve_patches(p.matmul, p.window, operands, own, region, product);
     }
     if (region.channels.end == work.region.channels.end) return {};
     region.channels.begin = region.channels.end;

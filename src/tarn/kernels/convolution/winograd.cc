@@ -80,22 +80,30 @@ class TilePairs {
     for (int32_t i = 0; i < 4; ++i) {
       lines[i] = has(needed.rows, top + i) ? in.at(top + i, needed.columns.begin, 0) : nullptr;
     }
-    const uint8_t* const padding = operands_.scratch + scratch_.padding;
+    const bool has_all_lines = needed.rows.size() == 4;
+    uint8_t* const outputs[] = {out.at(rows.begin, region_.columns.begin, 0),
+                                out.at(rows.end - 1, region_.columns.begin, 0)};
     for (int32_t column = region_.columns.begin; column < region_.columns.end; column += 2) {
+      const int32_t left = w.x.start(column) - needed.columns.begin;
       Winograd::Pixels pixels;
-      for (int32_t x = 0; x < 4; ++x) {
-        const int32_t at = w.x.start(column) + x;
-        const bool is_inside = has(needed.columns, at);
-        const int32_t offset = (at - needed.columns.begin) * in.column_stride;
-        TARN_UNROLL for (int32_t y = 0; y < 4; ++y) {
-          pixels[4 * y + x] = is_inside && lines[y] != nullptr ? lines[y] + offset : padding;
+      if (has_all_lines && left >= 0 && left + 4 <= needed.columns.size()) {
+        const int32_t step = in.column_stride;
+        TARN_UNROLL for (int32_t i = 0; i < kPositions; ++i) {
+          pixels[i] = lines[i / 4] + (left + i % 4) * step;
         }
+      } else {
+        find_pixels_at_edge(lines, left, needed.columns.size(), pixels);
       }
       micro_kernels_.transform(job_, pixels, operands_.scratch + count_ * 2 * kBytes<int16_t>);
-      for (int32_t i = 0; i < 4; ++i) {
-        const bool is_wanted = i / 2 < rows.size() && column + i % 2 < region_.columns.end;
-        job_.outputs[count_][i] =
-            is_wanted ? out.at(rows.begin + i / 2, column + i % 2, 0) : unwanted();
+
+      const int32_t step = out.column_stride;
+      const int32_t offset = (column - region_.columns.begin) * step;
+      uint8_t** const wanted = job_.outputs[count_];
+      TARN_UNROLL for (int32_t y = 0; y < 2; ++y) {
+        const bool has_row = y < rows.size();
+        wanted[2 * y] = has_row ? outputs[y] + offset : unwanted();
+        wanted[2 * y + 1] =
+            has_row && column + 1 < region_.columns.end ? outputs[y] + offset + step : unwanted();
       }
       if (++count_ == kTiles) compute();
     }
@@ -112,6 +120,20 @@ class TilePairs {
 
  private:
   static bool has(Range range, int32_t index) { return index >= range.begin && index < range.end; }
+
+  // For a tile from the column `left` of lines that are `width` long, or null if they are padding.
+  TARN_NOINLINE void find_pixels_at_edge(const uint8_t* const* lines, int32_t left, int32_t width,
+                                         Winograd::Pixels& pixels) const {
+    const uint8_t* const padding = operands_.scratch + scratch_.padding;
+    const int32_t step = operands_.inputs[0].column_stride;
+    const Range inside{max(-left, int32_t{0}), min(width - left, int32_t{4})};
+    TARN_UNROLL for (const uint8_t*& pixel : pixels) pixel = padding;
+    for (int32_t y = 0; y < 4; ++y) {
+      if (lines[y] == nullptr) continue;
+      for (int32_t x = inside.begin; x < inside.end; ++x)
+        pixels[4 * y + x] = lines[y] + (left + x) * step;
+    }
+  }
 
   uint8_t* unwanted() const { return operands_.scratch + scratch_.unwanted; }
 
