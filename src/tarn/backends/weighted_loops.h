@@ -103,14 +103,20 @@ struct MatmulKind {
   // The program is for a build with TARN_SMALL_CODE, which this may not be.
   bool small_code = false;
   // With `bounded_sums`. It has also proved that the layer has a ReLU or the like, so that it
-  // doesn't matter how negative sums round, and that all its channels are within the next limits.
+  // doesn't matter how negative sums round, and that is_rectifiable holds for every channel.
   bool rectifies = false;
 };
 
-constexpr int32_t kBoundedSumBits = 24;         // With the sign.
-constexpr int32_t kMaxRectifiedBias = 1 << 29;  // Either way.
-constexpr int32_t kMinRectifiedShift = -23;     // And no multiplier is 0.
+constexpr int32_t kBoundedSumBits = 24;  // With the sign.
 constexpr int32_t kMaxPanelChannels = 64;
+
+// Whether a channel leaves room to double its sums, and to add a zero point before shifting right.
+constexpr int32_t kMaxRectifiedBias = 1 << 29;  // Either way.
+constexpr int32_t kMinRectifiedShift = -23;
+constexpr bool is_rectifiable(Multiplier m, int32_t bias) {
+  return m.value != 0 && m.shift >= kMinRectifiedShift && bias >= -kMaxRectifiedBias &&
+         bias <= kMaxRectifiedBias;
+}
 
 struct WinogradLoops;
 

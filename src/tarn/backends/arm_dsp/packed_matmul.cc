@@ -86,7 +86,7 @@ static_assert(sizeof(Frame) == 48);
   ".else\n add \\x, r2, \\x, lsl #.Lrectifies\n .endif\n .endr\n"                                \
   ".if .Lrectifies\n lsl r2, r5, r4\n .endif\n"                                                  \
   ".irp x, " #__VA_ARGS__ "\n"                                                                   \
-  ".if .Lrectifies\n smmlar \\x, \\x, r3, r2\n asr \\x, r4\n ssat \\x, #8, \\x, asr #1\n"        \
+  ".if .Lrectifies\n" TARN_TO_RECTIFIED_INT8("\\x", "r3", "r4", "r2")                            \
   ".else\n" TARN_TO_INT8("\\x", "r3", "r4", "r5") ".endif\n .endr\n"
 
 // Copies the frame, and finds where the first round starts in the loop at the label 2.
@@ -255,11 +255,13 @@ TARN_INLINE void copy_panel(const uint8_t* from, int32_t bytes, uint32_t* to) {
   __asm__ volatile(
       "sub r2, %[end], %[from]\n tst r2, #16\n"
       "itt ne\n ldmne %[from]!, {r2-r5}\n stmne %[to]!, {r2-r5}\n"
-      "1: .rept 2\n ldm %[from]!, {r2-r5}\n stm %[to]!, {r2-r5}\n .endr\n"
+      "sub r2, %[end], %[from]\n tst r2, #32\n bne 2f\n"
+      "1: ldm %[from]!, {r2-r6, r8, r10, r12}\n stm %[to]!, {r2-r6, r8, r10, r12}\n"
+      "2: ldm %[from]!, {r2-r6, r8, r10, r12}\n stm %[to]!, {r2-r6, r8, r10, r12}\n"
       "cmp %[from], %[end]\n bne 1b"
       : [from] "+&r"(from), [to] "+&r"(to)
       : [end] "r"(end)
-      : "r2", "r3", "r4", "r5", "cc", "memory");
+      : "r2", "r3", "r4", "r5", "r6", "r8", "r10", "r12", "cc", "memory");
 }
 
 TARN_NOINLINE void multiply_with(const Loops& loops, const Matmul& m) {

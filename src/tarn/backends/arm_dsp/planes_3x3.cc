@@ -12,8 +12,9 @@ namespace {
 struct Frame {
   uint32_t weights[3][2];  // 0: for each line, taps 0 and 1, then taps 1 and 2.
   int32_t bias;            // 24
-  Shrink shrink;           // 28, 32
-  int32_t addend;          // 36: as ToElement's.
+  uint32_t multiplier;     // 28: these three are for TARN_TO_INT8, or its rectified form.
+  int32_t bits;            // 32
+  int32_t addend;          // 36
   int32_t out_stride;      // 40
   int32_t length;          // 44
   const uint8_t* line;     // 48: these three move on with each line of outputs.
@@ -49,35 +50,41 @@ static_assert(sizeof(Frame) == 72);
   add_line("1", "add r1, r2\n", "r8", "r9", "r10")                                      \
   add_line("2", "sub r1, r1, r2, lsl #1\n adds r1, #" bytes "\n", "r8", "r9", "r10")    \
   "ldr r4, [r0, #28]\n ldr r5, [r0, #32]\n ldr r6, [r0, #36]\n ldr r7, [r0, #40]\n"
-#define TARN_FINISH(sum) TARN_TO_INT8(sum, "r4", "r5", "r6")
-#define TARN_WRITE(sum) TARN_FINISH(sum) "strb " sum ", [r3]\n add r3, r7\n"
+#define TARN_WRITE(sum)                                                                 \
+  ".if .Lrectifies\n" TARN_TO_RECTIFIED_INT8(sum, "r4", "r5", "r6")                     \
+  ".else\n" TARN_TO_INT8(sum, "r4", "r5", "r6") ".endif\n"                              \
+  "strb " sum ", [r3]\n add r3, r7\n"
 
-__attribute__((naked, noinline, aligned(4))) void slide(Frame& /*frame*/) {
-  __asm__ volatile(
-      "push {r4-r11, lr}\n"
-      "ldr r2, [r0, #68]\n ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr lr, [r0, #44]\n"
-      "1: subs lr, #4\n blo 3f\n"
-      "2:" TARN_WINDOW(TARN_FOUR, "8")
-      TARN_WRITE("r8") TARN_WRITE("r9") TARN_WRITE("r10") TARN_WRITE("r11")
-      "subs lr, #4\n bhs 2b\n"
-      "3: adds lr, #4\n beq 5f\n"
-      "4:" TARN_WINDOW(TARN_TWO, "4")
-      TARN_WRITE("r8") "subs lr, #1\n beq 5f\n"
-      TARN_WRITE("r9") "subs lr, #1\n bne 4b\n"
-      "5: ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr r4, [r0, #56]\n"
-      "ldr r5, [r0, #60]\n ldr r6, [r0, #64]\n ldr lr, [r0, #44]\n"
-      "add r1, r5\n add r3, r6\n subs r4, #1\n"
-      "str r1, [r0, #48]\n str r3, [r0, #52]\n str r4, [r0, #56]\n"
-      "bne 1b\n"
-      "pop {r4-r11, pc}\n");
-}
+#define TARN_LINES(rectifies)                                                           \
+  __asm__ volatile(                                                                     \
+      ".set .Lrectifies, " rectifies "\n"                                               \
+      "push {r4-r11, lr}\n"                                                             \
+      "ldr r2, [r0, #68]\n ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr lr, [r0, #44]\n" \
+      "1: subs lr, #4\n blo 3f\n"                                                       \
+      "2:" TARN_WINDOW(TARN_FOUR, "8")                                                  \
+      TARN_WRITE("r8") TARN_WRITE("r9") TARN_WRITE("r10") TARN_WRITE("r11")             \
+      "subs lr, #4\n bhs 2b\n"                                                          \
+      "3: adds lr, #4\n beq 5f\n"                                                       \
+      "4:" TARN_WINDOW(TARN_TWO, "4")                                                   \
+      TARN_WRITE("r8") "subs lr, #1\n beq 5f\n"                                         \
+      TARN_WRITE("r9") "subs lr, #1\n bne 4b\n"                                         \
+      "5: ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr r4, [r0, #56]\n"                  \
+      "ldr r5, [r0, #60]\n ldr r6, [r0, #64]\n ldr lr, [r0, #44]\n"                     \
+      "add r1, r5\n add r3, r6\n subs r4, #1\n"                                         \
+      "str r1, [r0, #48]\n str r3, [r0, #52]\n str r4, [r0, #56]\n"                     \
+      "bne 1b\n"                                                                        \
+      "pop {r4-r11, pc}\n")
+
+__attribute__((naked, noinline, aligned(4))) void slide(Frame& /*frame*/) { TARN_LINES("0"); }
+__attribute__((naked, noinline, aligned(4))) void slide_rectified(Frame& /*frame*/) { TARN_LINES("1"); }
 // clang-format on
 
 }  // namespace
 
 void convolve_planes_3x3(const Planes& job) {
   Frame frame;
-  frame.addend = 2 * job.channels.zero_point + 1;
+  const int32_t addend = 2 * job.channels.zero_point + 1;
+  const bool has_relu = job.channels.limits.low >= job.channels.zero_point;
   frame.out_stride = job.along.out_step;
   frame.length = job.along.outputs;
   frame.line_advance = job.across.stride * job.line_step;
@@ -85,21 +92,28 @@ void convolve_planes_3x3(const Planes& job) {
   frame.line_step = job.line_step;
   const uint8_t* plane = job.planes;
   for (int32_t lane = 0, phase = job.phase; lane < job.lanes; ++lane) {
+    const Multiplier m = job.channels.multiplier(lane);
+    const auto bias = portable::bias_of<int32_t>(job.channels, lane);
+    // The rectified form takes doubled sums, so it gets doubled weights.
+    const int32_t rectifies = has_relu && is_rectifiable(m, bias) ? 1 : 0;
     const int32_t step = job.along.weight_step;
     const uint8_t* weights = job.weights + lane;
     const int32_t line_step = job.across.weight_step;
     TARN_UNROLL for (int32_t line = 0; line < 3; ++line, weights += line_step) {
-      const int32_t taps[] = {load<int8_t>(weights), load<int8_t>(weights + step),
-                              load<int8_t>(weights + 2 * step)};
+      int32_t taps[3];
+      TARN_UNROLL for (int32_t i = 0; i < 3; ++i) taps[i] =
+          load<int8_t>(weights + i * step) * (1 << rectifies);
       frame.weights[line][0] = low_halves(taps[0], taps[1]);
       frame.weights[line][1] = low_halves(taps[1], taps[2]);
     }
-    frame.bias = portable::bias_of<int32_t>(job.channels, lane);
-    frame.shrink = Shrink(job.channels.multiplier(lane));
+    frame.bias = bias * (1 << rectifies);
+    frame.multiplier = static_cast<uint32_t>(m.value) << (1 - rectifies);
+    frame.bits = ~m.shift;
+    frame.addend = rectifies != 0 ? addend * (1 << ~m.shift) : addend;
     frame.line = plane;
     frame.line_out = job.out + lane;
     frame.lines = job.across.outputs;
-    slide(frame);
+    rectifies != 0 ? slide_rectified(frame) : slide(frame);
     if (++phase == job.depth_multiplier) {
       phase = 0;
       plane += job.plane_step;

@@ -24,6 +24,10 @@ void clamp_outputs(const Block& block, ClampRange clamp_range);
 #define TARN_TO_INT8(x, doubled, bits, addend)                                   \
   "smmlar " x ", " x ", " doubled ", " x "\n add " x ", " x ", " x ", asr #31\n" \
   "asrs " x ", " bits "\n qadd " x ", " x ", " addend "\n ssat " x ", #8, " x ", asr #1\n"
+// The same where only results from the zero point up matter, and is_rectifiable holds. It takes
+// twice the sum, the multiplier as it is, and the addend shifted left by `bits`.
+#define TARN_TO_RECTIFIED_INT8(x, multiplier, bits, addend) \
+  "smmlar " x ", " x ", " multiplier ", " addend "\n asr " x ", " bits "\n ssat " x ", #8, " x ", asr #1\n"
 // For loops whose first round starts their sums, and whose others add to them.
 #define TARN_START(sum, inputs, weights) "smuad " sum ", " inputs ", " weights "\n"
 #define TARN_ADD(sum, inputs, weights) "smlad " sum ", " inputs ", " weights ", " sum "\n"

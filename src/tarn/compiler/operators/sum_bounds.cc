@@ -36,11 +36,7 @@ bool is_rectified(const Requantization& requantization, const uint8_t* constants
   if (requantization.limits.low < requantization.zero_point) return false;
   for (int32_t channel = 0; channel < requantization.channel_count; ++channel) {
     const ChannelStage stage(requantization, constants, channel);
-    const Multiplier m = stage.channels().multiplier(0);
-    if (m.value == 0 || m.shift < kMinRectifiedShift || stage.bias() > kMaxRectifiedBias ||
-        stage.bias() < -kMaxRectifiedBias) {
-      return false;
-    }
+    if (!is_rectifiable(stage.channels().multiplier(0), stage.bias())) return false;
   }
   return true;
 }
