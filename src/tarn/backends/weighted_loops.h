@@ -80,6 +80,15 @@ struct Matmul {
   Channels channels;
 };
 
+// The pieces of a patch that lies in an image. The rest of its depth counts as zeros.
+struct Runs {
+  int32_t count;
+  int32_t length;      // In elements.
+  int32_t step;        // From one's first element to the next one's.
+  int32_t first;       // The first one's place in the depth,
+  int32_t depth_step;  // and how much further each next one's is.
+};
+
 // The operators that ask for int16 outputs.
 constexpr bool kHasRecurrentLayers =
     has_operator(Builtin::kSvdf, Builtin::kUnidirectionalSequenceLstm);
@@ -120,13 +129,19 @@ constexpr bool is_rectifiable(Multiplier m, int32_t bias) {
 
 struct WinogradLoops;
 
+// What the bytes of patches of this type hold in the padding.
+constexpr uint8_t padding_byte(Lane patch, int32_t zero_point) {
+  if (patch == Lane::kI8) return static_cast<uint8_t>(zero_point);
+  return static_cast<uint8_t>(!kSmallCode && patch == Lane::kU8 ? zero_point + 128 : 0);
+}
+
 struct MatmulLoops {
   void (*multiply)(const Matmul&);
   // im2col: copies a block of the input into patches.
   void (*gather)(const Block&, int32_t zero_point);
-  // The patches' type: that of the elements, or kI16 for elements less their zero point. Patches
-  // start at multiples of 8 bytes if their sizes are such, and `gather` may reorder each
-  // `depth_multiple` elements.
+  // The patches' type: that of the elements, kI16 for elements less their zero point, or kU8 for
+  // int8 plus 128. Patches start at multiples of 8 bytes if their sizes are such, and may overlap.
+  // `gather` may reorder each `depth_multiple` elements.
   Lane patch;
   // Patches are padded with real zeros to a multiple of this depth, a power of two.
   int32_t depth_multiple;
@@ -155,6 +170,10 @@ struct MatmulLoops {
   void (*pack_patches)(const Block&, int32_t zero_point) = nullptr;
   // Optional. A back end offers it if it is faster than its own `multiply`.
   const WinogradLoops* winograd = nullptr;
+  // An input of this size stays in a cache, so it may be read in any order.
+  int32_t cached_bytes = 16384;
+  // Optional, for floats. As `multiply`, with patches that are in pieces.
+  void (*multiply_runs)(const Matmul&, const Runs&) = nullptr;
 };
 
 constexpr MatmulLoops with_winograd(MatmulLoops loops, const WinogradLoops& winograd) {

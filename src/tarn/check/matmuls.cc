@@ -61,6 +61,25 @@ void rectify(Channels& c, int32_t count) {
   }
 }
 
+// Chooses runs of the float patches, and makes the rest zeros.
+Runs leave_only_runs(Trial& trial, const Matmul& m) {
+  Runs runs{};
+  runs.count = trial.between(1, min(m.depth, int32_t{3}));
+  runs.depth_step = m.depth / runs.count;
+  runs.length = trial.between(1, runs.depth_step);
+  runs.first = trial.between(0, runs.depth_step - runs.length);
+  runs.step = runs.depth_step * kBytes<float>;
+  for (int32_t k = 0; k < m.depth; ++k) {
+    const int32_t place = k % runs.depth_step - runs.first;
+    if (k / runs.depth_step < runs.count && place >= 0 && place < runs.length) continue;
+    for (int32_t pixel = 0; pixel < m.pixels; ++pixel) {
+      store(const_cast<uint8_t*>(m.patches) + pixel * m.patch_step, k, 0.0F);
+    }
+  }
+  trial.note("runs=% length=% first=%", runs.count, runs.length, runs.first);
+  return runs;
+}
+
 // The same product, without its first channels.
 void drop_channels(Matmul& m, int32_t first) {
   m.weights += first * m.weight_step;
@@ -95,7 +114,7 @@ void im2col(Trial& trial, const MatmulLoops& loops, Lane element, uint8_t* room,
   // Plain patches overlap the packed ones as far as they may.
   uint8_t* const patches =
       room + (packs ? room_for_patches(loops, element, m) - m.pixels * step : 0);
-  memset(patches, gathered == Lane::kI8 ? m.channels.input_zero_point : 0, m.pixels * step);
+  memset(patches, padding_byte(gathered, m.channels.input_zero_point), m.pixels * step);
   const int32_t rows = m.pixels % 2 == 0 && trial.one_in(2) ? 2 : 1;
   const int32_t pixels = m.pixels / rows;
   const int32_t piece = trial.one_in(2) ? m.depth : trial.lanes(1, m.depth);
@@ -183,6 +202,8 @@ bool try_matmul(Trial& trial, Suite& suite, Lane element) {
              kind.pixels, m.depth, first, m.weight_step, m.raw_sums, packed,
              loops->fold_bias != nullptr);
 
+  const bool by_runs = loops->multiply_runs != nullptr && !gathers && trial.one_in(2);
+  const Runs runs = by_runs ? leave_only_runs(trial, m) : Runs{};
   {
     Matmul reference = m;
     drop_channels(reference, first);
@@ -192,7 +213,12 @@ bool try_matmul(Trial& trial, Suite& suite, Lane element) {
   m.out = out.out;
   prepare_weights(*loops, table, first, m);
   if (gathers) im2col(trial, *loops, element, patches, m);
-  loops->multiply(m);
+  if (by_runs) {
+    m.patches += runs.first * kBytes<float>;
+    loops->multiply_runs(m, runs);
+  } else {
+    loops->multiply(m);
+  }
   return true;
 }
 

@@ -147,7 +147,13 @@ void convolve_vector(const Depthwise& job, int32_t lane, int16_t /*type*/) {
 template <int32_t kCount, Spread kSpread, int32_t kPairs>
 void convolve_vector(const Depthwise& job, int32_t lane, float /*type*/) {
   using D = Tag<float, kCount>;
-  const Depthwise d = job;
+  Depthwise d = job;
+  // The blocks at an image's sides are one pixel wide.
+  if (d.pixels < 4 && d.rows > d.pixels) {
+    swap(d.rows, d.pixels);
+    swap(d.in_row_step, d.in_pixel_step);
+    swap(d.out_row_step, d.out_pixel_step);
+  }
   const auto bias =
       d.channels.bias == nullptr ? hn::Zero(D()) : load_vector(D(), d.channels.bias, lane);
   const Inputs<float, kCount, kSpread> inputs(d, lane);

@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include "tarn/backends/highway/dot_products-inl.h"
+#include "tarn/backends/portable/copy.h"
 #include "tarn/backends/portable/matmul.h"
 
 #if TARN_HAS_VECTORS
@@ -66,7 +67,7 @@ struct DotArithmetic {
       store_as<uint8_t>(hn::Xor(load_vector(D(), in, lane), hn::Set(D(), kInputOffset)), out, lane);
     }
   };
-  static void pack_patches(const Block& block, int32_t /*zero_point*/) {
+  static void im2col(const Block& block, int32_t /*zero_point*/) {
     for_each_vector<Flip, uint8_t>(block, 0);
   }
 };
@@ -195,6 +196,8 @@ void multiply_int16(const Matmul& m) {
 
 // ---- Packed weights: each 4 bytes of a patch are broadcast against kVectors of channels. ----
 
+constexpr int32_t kSecondLevelCacheBytes = 256 * 1024;  // Of the smallest hosts.
+
 template <class A, int32_t kVectors, class Weight = typename A::Operand>
 struct Packed {
   using T = typename A::Element;
@@ -262,6 +265,7 @@ struct Packed {
     int32_t patch_step;
     int32_t zero_point;
     ClampRange clamp_range;
+    Runs runs;
   };
 
   static HWY_INLINE V rescaled(V sum, const uint8_t* extra, int32_t vector) {
@@ -301,66 +305,77 @@ struct Packed {
     for (auto& row : sums) {
       for (int32_t v = 0; v < kVectors; ++v) row[v] = load_vector(D(), extra, v * kFull<Sum>);
     }
-    for (const uint8_t* weights = panel; weights != extra; weights += kGroupBytes, patches += 4) {
-      hn::Vec<decltype(operands)> w[kVectors];
-      for (int32_t v = 0; v < kVectors; ++v)
-        w[v] = load_as<Weight>(operands, weights, v * kGroup * kFull<Sum>);
-      for (int32_t p = 0; p < kRows; ++p) {
-        const auto x = hn::BitCast(operands, hn::Set(D(), load<Sum>(patches + p * patch_step)));
-        for (int32_t v = 0; v < kVectors; ++v) sums[p][v] = A::multiply_add(sums[p][v], x, w[v]);
+    // Only floats come in several runs, and their groups are single elements.
+    const ptrdiff_t run_bytes = (kQuantized ? groups : m.runs.length) * kGroupBytes;
+    for (ptrdiff_t run = 0; run < (kQuantized ? 1 : m.runs.count); ++run) {
+      const uint8_t* in = patches + run * m.runs.step;
+      const uint8_t* weights = panel + (m.runs.first + run * m.runs.depth_step) * kGroupBytes;
+      for (const uint8_t* const end = weights + run_bytes; weights != end;
+           weights += kGroupBytes, in += 4) {
+        hn::Vec<decltype(operands)> w[kVectors];
+        for (int32_t v = 0; v < kVectors; ++v)
+          w[v] = load_as<Weight>(operands, weights, v * kGroup * kFull<Sum>);
+        for (int32_t p = 0; p < kRows; ++p) {
+          const auto x = hn::BitCast(operands, hn::Set(D(), load<Sum>(in + p * patch_step)));
+          for (int32_t v = 0; v < kVectors; ++v) sums[p][v] = A::multiply_add(sums[p][v], x, w[v]);
+        }
       }
     }
     for (int32_t p = 0; p < kRows; ++p) finish(sums[p], extra, m, out + p * out_step);
   }
 
-  // Any number of pixels against one panel.
+  // Any number of pixels against one panel. A small block waits for its own sums, so the last two
+  // share what is left.
   template <int32_t kRows = kPixels>
-  static HWY_NOINLINE void multiply_panel(const Matmul& job, int32_t pixels, const uint8_t* patches,
+  static HWY_NOINLINE void multiply_panel(const Shared& job, int32_t pixels, const uint8_t* patches,
                                           const uint8_t* panel, uint8_t* out, ptrdiff_t out_step) {
-    const Shared m{job.depth, job.patch_step, job.channels.zero_point, job.channels.limits};
+    const Shared m = job;
     ptrdiff_t p = 0;
-    for (; p + kRows <= pixels; p += kRows) {
+    for (; pixels - p == kRows || pixels - p >= 2 * kRows - 1; p += kRows) {
       multiply_block<kRows>(m, patches + p * m.patch_step, panel, out + p * out_step, out_step);
     }
     if constexpr (kRows > 1) {
       if (p == pixels) return;
-      multiply_panel<(kRows > 4 ? 4 : kRows - 1)>(job, pixels - p, patches + p * m.patch_step,
-                                                  panel, out + p * out_step, out_step);
+      multiply_panel<kRows - 1>(job, pixels - p, patches + p * m.patch_step, panel,
+                                out + p * out_step, out_step);
     }
   }
 
-  static void multiply(const Matmul& m) {
+  static void multiply(const Matmul& m) { multiply_runs(m, {1, m.depth, 0, 0, 0}); }
+
+  static void multiply_runs(const Matmul& m, const Runs& runs) {
+    const Shared shared{m.depth, m.patch_step, m.channels.zero_point, m.channels.limits, runs};
     const uint8_t* panel = m.weights;
     for (int32_t first = -m.skip; first < m.channel_count; first += kChannels) {
       const int32_t begin = max(first, 0);
       const int32_t count = min(first + kChannels, m.channel_count) - begin;
       uint8_t* out = m.out + begin * kBytes<T>;
-      if (count == kChannels) multiply_panel(m, m.pixels, m.patches, panel, out, m.out_step);
+      if (count == kChannels) multiply_panel(shared, m.pixels, m.patches, panel, out, m.out_step);
       // Part of a panel goes by way of the stack.
       for (int32_t pixel = 0; pixel < m.pixels && count < kChannels; pixel += 2 * kPixels) {
         T whole[2 * kPixels][kChannels];
         const int32_t pixels = min(2 * kPixels, m.pixels - pixel);
-        multiply_panel(m, pixels, m.patches + pixel * m.patch_step, panel,
+        multiply_panel(shared, pixels, m.patches + pixel * m.patch_step, panel,
                        reinterpret_cast<uint8_t*>(whole), sizeof whole[0]);
-        for (int32_t p = 0; p < pixels; ++p) {
-          memcpy(out + (pixel + p) * m.out_step, &whole[p][begin - first], count * sizeof(T));
-        }
+        portable::copy_pixels(
+            {reinterpret_cast<const uint8_t*>(&whole[0][begin - first]), out + pixel * m.out_step,
+             1, pixels, count, 0, sizeof whole[0], 0, m.out_step},
+            count * kBytes<T>);
       }
       panel += m.weight_step;
     }
   }
 
   static constexpr MatmulLoops loops() {
-    const MatmulLoops widening{
-        multiply, Im2col<T>::im2col, kLaneOf<typename A::Operand>, kGroup,
-        kPixels,  kChannels,         kChannels * kBytes<Weight>,   kExtraBytes,
-        pack};
+    MatmulLoops loops{multiply, Im2col<T>::im2col, kLaneOf<typename A::Operand>, kGroup,
+                      kPixels,  kChannels,         kChannels * kBytes<Weight>,   kExtraBytes,
+                      pack};
+    loops.cached_bytes = kSecondLevelCacheBytes;
+    if constexpr (!kQuantized) loops.multiply_runs = multiply_runs;
     if constexpr (kDots) {
-      MatmulLoops copying = with_packed_patches(widening, A::pack_patches);
-      copying.gather = portable::im2col<T>;
-      return copying;
+      loops.gather = A::im2col;
     }
-    return widening;
+    return loops;
   }
 };
 

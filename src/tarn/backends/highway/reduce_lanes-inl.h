@@ -91,24 +91,31 @@ struct AnyTaps {
     }
   }
 
-  template <class F, int32_t kVectors, class Read>
-  HWY_INLINE void reduce_vectors(const Read& read, const Line& line, ptrdiff_t first,
-                                 Write<F> write) const {
+  // Vector v is read `offset_of(v)` after `in`, and written at `out_of(v)`.
+  template <class F, int32_t kVectors, class Read, class OffsetOf, class OutOf>
+  HWY_INLINE void reduce(const Read& read, const uint8_t* in, OffsetOf offset_of, OutOf out_of,
+                         Write<F> write) const {
     hn::Vec<typename Read::D> accumulators[kVectors];
     for (auto& accumulator : accumulators)
       accumulator = hn::Set(typename Read::D(), F::Scalar::identity());
     for (ptrdiff_t y = 0; y < outer; ++y) {
-      const uint8_t* row = line.in + first * line.in_stride + y * outer_stride;
+      const uint8_t* row = in + y * outer_stride;
       for (ptrdiff_t x = 0; x < inner; ++x) {
         for (int32_t v = 0; v < kVectors; ++v) {
           accumulators[v] =
-              F::combine(accumulators[v], read(row + x * inner_stride + v * line.in_stride));
+              F::combine(accumulators[v], read(row + x * inner_stride + offset_of(v)));
         }
       }
     }
-    for (int32_t v = 0; v < kVectors; ++v) {
-      write(accumulators[v], line.out + (first + v) * line.out_stride);
-    }
+    for (int32_t v = 0; v < kVectors; ++v) write(accumulators[v], out_of(v));
+  }
+
+  template <class F, int32_t kVectors, class Read>
+  HWY_INLINE void reduce_vectors(const Read& read, const Line& line, ptrdiff_t first,
+                                 Write<F> write) const {
+    reduce<F, kVectors>(
+        read, line.in + first * line.in_stride, [&](ptrdiff_t v) { return v * line.in_stride; },
+        [&](ptrdiff_t v) { return line.out + (first + v) * line.out_stride; }, write);
   }
 
   template <class F, class Read>
@@ -126,6 +133,28 @@ struct AnyTaps {
     for (; i < line.count; ++i) reduce_vectors<F, 1>(read, line, i, write);
   }
 };
+
+// A pixel's lanes from `first` on, in up to kVectors vectors that take one pass over the taps. The
+// last vector overlaps the one before it.
+template <class F, int32_t kCount, int32_t kVectors>
+HWY_NOINLINE void reduce_with_tail(const Fold& f, int32_t first) {
+  if constexpr (kVectors > 2) {
+    if (f.lanes - first <= (kVectors - 1) * kCount) {
+      return reduce_with_tail<F, kCount, kVectors - 1>(f, first);
+    }
+  }
+  using Read = Lanes<F, kCount>;
+  const Read read{f.zero_point};
+  const Write<F> write{f.merge, f.factor};
+  const AnyTaps taps(f);
+  const ptrdiff_t last = f.lanes - kCount - first;
+  const auto lane_of = [last](ptrdiff_t v) { return v == kVectors - 1 ? last : v * kCount; };
+  const uint8_t* const in = f.in + first * kBytes<typename F::Element>;
+  uint8_t* const out = f.out + first * kBytes<typename F::Accumulator>;
+  taps.reduce<F, kVectors>(
+      read, in, [=](ptrdiff_t v) { return lane_of(v) * kBytes<typename F::Element>; },
+      [=](ptrdiff_t v) { return out + lane_of(v) * kBytes<typename F::Accumulator>; }, write);
+}
 
 // A two-level loop nest of such lines.
 struct Lines {
@@ -200,6 +229,16 @@ HWY_INLINE void reduce_vectors(const Fold& f, int32_t first, int32_t vectors) {
 template <class F, int32_t kCount = kFull<typename F::Accumulator>>
 void reduce_lanes(const Fold& f, int32_t first) {
   const int32_t vectors = (f.lanes - first) / kCount;
+  // A lone pixel's floats wait for their own results, so a pass for a vector or two is slow.
+  if constexpr (kSame<typename F::Accumulator, float> && kCount >= 4) {
+    constexpr int32_t kMost = kCount == kFull<float> ? 8 : 2;
+    const int32_t all = divide_up(f.lanes - first, kCount);
+    if (f.rows * f.pixels == 1 && all >= 2 && !f.merge && f.in != f.out) {
+      const int32_t before = all <= kMost ? 0 : (all - 2) & -4;
+      if (before > 0) reduce_vectors<F, kCount>(f, first, before);
+      return reduce_with_tail<F, kCount, kMost>(f, first + before * kCount);
+    }
+  }
   if (vectors > 0) reduce_vectors<F, kCount>(f, first, vectors);
   if constexpr (kCount > 1) {
     const int32_t done = first + vectors * kCount;

@@ -3,8 +3,6 @@
 namespace tarn {
 namespace {
 
-// Going down columns uses little of each cache line at a time, so the input must stay cached.
-constexpr int32_t kMaxInputBytes = 16384;
 // A column has a call to itself, so it should have as many pixels as a call usually does, or this.
 constexpr int32_t kEnoughPixels = 24;
 
@@ -16,13 +14,16 @@ bool suits_strips(const MatmulParams& m, const Window& w, const Operands& operan
   if (rows < min<int32_t>(m.patch_count, kEnoughPixels) || w.batches != 1 ||
       in.line_buffer_rows != 0 || operands.output.line_buffer_rows != 0 || w.x.dilation != 1 ||
       w.y.dilation != 1 || 2 * w.y.stride > w.y.taps ||
-      in.column_stride != inputs.size() * in.element_bytes ||
-      int64_t{rows} * w.y.stride * in.row_stride > kMaxInputBytes) {
+      in.column_stride != inputs.size() * in.element_bytes) {
     return false;
   }
-  // A column's last block of pixels may be short, which wastes some time for each channel.
+  // Going down a column uses little of each cache line at a time.
+  if (int64_t{rows} * w.y.stride * in.row_stride > micro_kernel.cached_bytes) return false;
+  // A column's last block of pixels may be short. That costs more with more channels, and less if
+  // the micro-kernel takes many of them at once.
   const int32_t wasted = round_up(rows, micro_kernel.pixel_block) - rows;
-  if (wasted * m.requantization.channel_count > 2 * rows) return false;
+  const int32_t at_once = max(micro_kernel.panel_channels, int32_t{4});
+  if (2 * wasted * m.requantization.channel_count > rows * at_once) return false;
   // Patches that go straight to the micro-kernel must each be padded and aligned as it expects.
   return m.gathers_plainly() || (w.x.taps * inputs.size() % micro_kernel.depth_multiple == 0 &&
                                  (m.gathered_bytes() % 8 != 0 || line_bytes % 8 == 0));

@@ -1,6 +1,7 @@
 #include "tarn/kernels/convolution/convolution.h"
 
 #include "tarn/kernels/convolution/column_strips.h"
+#include "tarn/kernels/convolution/direct_convolution.h"
 #include "tarn/kernels/convolution/stored_weights.h"
 
 namespace tarn {
@@ -166,7 +167,9 @@ Status run(const void* params, const Operands& operands, const Work& work) {
       convolve_pixels(p, operands, own.begin, region, product);
     } else if (!kSmallCode && is_one_column(p.window, operands)) {
       convolve_column(p, operands, own, region, product);
-    } else if (kSmallCode || !convolve_strips(p.matmul, p.window, operands, own, region, product)) {
+    } else if (kSmallCode ||
+               !(convolve_directly(p.window, operands, own, region, product) ||
+                 convolve_strips(p.matmul, p.window, operands, own, region, product))) {
       convolve_patches(p.matmul, p.window, operands, own, region, product);
     }
     if (region.channels.end == work.region.channels.end) return {};

@@ -111,8 +111,7 @@ void MatmulParams::describe(Layout& layout) const {
 }
 
 void MatmulParams::clear_patches(uint8_t* patches, int32_t bytes) const {
-  const int32_t zero = gathered() == Lane::kI8 ? requantization.input_zero_point : 0;
-  portable::fill_bytes(patches, static_cast<uint8_t>(zero), bytes);
+  portable::fill_bytes(patches, padding_byte(gathered(), requantization.input_zero_point), bytes);
 }
 
 Matmul MatmulParams::product(const Operands& operands, Range channels, Range reduction) const {

@@ -17,6 +17,14 @@ constexpr int32_t kWideRowPiece = 8;
 // Micro-kernels keep four vectors of accumulators in flight.
 int32_t full_lanes(const FoldLoops& micro_kernel) { return 4 * micro_kernel.width; }
 
+// Whether wide vectors would be done with a float reduction before the calls that spreading it over
+// a line of partial results takes.
+bool is_brief(const ReduceParams& p, const FoldLoops& micro_kernel, int32_t lanes, int32_t taps) {
+  constexpr int32_t kMostTaps = 128;
+  return !kSmallCode && micro_kernel.width >= 8 && p.reducer.kind.total == Lane::kF32 &&
+         lanes >= 4 && taps <= kMostTaps;
+}
+
 // Calls the micro-kernel on at most `piece` tap columns at a time. This changes `fold`.
 TARN_INLINE_FOR_SPEED void reduce_in_pieces(void (*micro_kernel)(const Fold&), Fold& fold,
                                             int32_t piece) {
@@ -36,6 +44,7 @@ int32_t spread_for(const ReduceParams& p, const ReduceMicroKernels& k, const Fol
   const int32_t room = p.line_bytes >> floor_log2(size_of(p.partial));
   if (k.to_partials == nullptr || fold.tap_columns < kMinReductionExtent || fold.lanes > room)
     return 0;
+  if (is_brief(p, *k.reduce, fold.lanes, fold.tap_columns)) return 0;
   int32_t spread = 1;
   // Several pixels of decent width keep the vectors full as they are, and short reductions don't
   // repay the two calls for each pixel.
@@ -137,7 +146,8 @@ bool is_one_plain_call(const ReduceParams& p, const ReduceMicroKernels& k, const
   const ReduceShape& shape = p.shape;
   return shape.middle_rank == 1 && work.reduction.size() == shape.reduction_extent &&
          shape.reduction_extent > 0 && shape.reduction_extent <= kFloatPiece &&
-         shape.input.channels >= full_lanes(*k.reduce) &&
+         (shape.input.channels >= full_lanes(*k.reduce) ||
+          is_brief(p, *k.reduce, shape.input.channels, shape.reduction_extent)) &&
          shape.input.row_count() * p.reducer.element_bytes() <= kCachedBytes;
 }
 
