@@ -24,6 +24,11 @@ def test_risc_v_loops_suit_longer_vectors(bits):
     assert_loops_agree(Firmware("rv32v"), f"TARN_VLEN={bits}")
 
 
+@pytest.mark.skipif("aarch64" not in EMULATED, reason="BOARDS leaves out aarch64")
+def test_neon_loops_agree_where_the_processor_has_dot_products():
+    assert_loops_agree(Firmware("aarch64"), "QEMU=qemu-aarch64 -cpu cortex-a76")
+
+
 def _without(*options):
     return "TARN_FIRMWARE_FLAGS=" + " ".join(f"-U__XCHAL_HAVE_{option}" for option in options)
 

@@ -1,5 +1,7 @@
 """The methods that only the Cortex-M's back ends have give the host's bytes, and save time."""
 
+from collections import Counter
+
 import pytest
 from board_cases import report
 from firmware import EMULATED
@@ -25,16 +27,34 @@ def cycles(tarn, case, *options):
 
 
 @pytest.mark.parametrize("board", BOARDS, indirect=True)
-def test_depthwise_by_planes(tarn, board):
+def test_each_depthwise_method(tarn, board):
     target = ("--target", board.target)
-    planar = 0
+    methods = Counter()
     for seed in range(24):
         case = tuned_cases.depthwise(seed)
-        (operator,) = report(tarn, "inspect", tarn.write("m.tflite", case[0]), *target)["operators"]
-        planar += operator["method"] == "by planes"
+        path = tarn.write("m.tflite", case[0])
+        for plan in ("speed", "memory"):
+            (operator,) = report(tarn, "inspect", path, *target, "--plan", plan)["operators"]
+            methods[operator["method"]] += 1
         schedules = (), ("--plan", "memory", "--row-fed"), ("--fast-memory", 2048)
         assert_hosts_bytes(tarn, case, *((*target, *options) for options in schedules))
-    assert planar >= 16
+    assert methods["by planes"] >= 16
+    assert methods["3x3, by rows"] >= 4
+
+
+def test_column_strips(tarn, board):
+    target = ("--target", board.target)
+    # The host can't compile for NEON.
+    compiled = [] if board.target == "aarch64" else [(*target, "--compiled")]
+    for seed in range(6):
+        assert_hosts_bytes(tarn, tuned_cases.tall_windows(seed), target, *compiled)
+
+
+@needs_m4
+def test_a_chain_of_per_channel_operators_takes_one_look_up(tarn):
+    case = tuned_cases.channel_chain(1)
+    assert_hosts_bytes(tarn, case, ("--target", "cortex-m4", *BUDGET))
+    assert cycles(tarn, case, *BUDGET) < 0.25 * cycles(tarn, case)
 
 
 @needs_m4

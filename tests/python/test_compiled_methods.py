@@ -10,6 +10,7 @@ from comparison import assert_same
 from modelkit import reading
 
 PORTABLE = ("--backend", "portable")
+AMPLE_FLASH = (*PORTABLE, "--flash-budget", 1_000_000)
 WINOGRAD = "Winograd's transform"
 
 
@@ -35,9 +36,8 @@ def assert_compiled_matches_loaded(tarn, case, *options):
 
 def test_winograds_transform_is_exact(tarn, seed):
     case = tuned_cases.three_by_three(seed)
-    options = (*PORTABLE, "--flash-budget", 1_000_000)
-    assert methods(tarn, case[0], "--compiled", *options)[0] == WINOGRAD
-    assert_compiled_matches_loaded(tarn, case, *options)
+    assert methods(tarn, case[0], "--compiled", *AMPLE_FLASH)[0] == WINOGRAD
+    assert_compiled_matches_loaded(tarn, case, *AMPLE_FLASH)
 
 
 def test_only_a_budget_with_room_buys_winograds_transform(tarn):
@@ -67,6 +67,22 @@ def test_a_depthwise_layer_of_one_channel_is_a_product(tarn, seed):
     assert_compiled_matches_loaded(tarn, case)
 
 
+@pytest.mark.parametrize("read_between", [False, True])
+def test_a_chain_of_per_channel_operators_is_looked_up(tarn, seed, read_between):
+    case = tuned_cases.channel_chain(seed, read_between)
+    assert methods(tarn, case[0], "--compiled", *AMPLE_FLASH)[-1] == "a table for each channel"
+    assert_compiled_matches_loaded(tarn, case, *AMPLE_FLASH)
+    assert_compiled_matches_loaded(tarn, case, *AMPLE_FLASH, "--plan", "memory", "--row-fed")
+
+
+def test_column_strips_give_the_bytes_of_single_rows(tarn, seed):
+    files = tarn.write_case(*tuned_cases.tall_windows(seed))
+    (by_rows,) = tarn.outputs(*files, *PORTABLE, "--plan", "memory", "--row-fed")
+    assert len(np.unique(by_rows)) > 3
+    for options in ((), PORTABLE):
+        assert_same(tarn.outputs(*files, *options)[0], by_rows, str(options))
+
+
 @pytest.mark.parametrize(
     "change",
     [{}, {"falling_channels": 1}, {"reshaped": True}, {"read_twice": True}],
@@ -76,3 +92,4 @@ def test_a_max_pool_goes_first_only_where_that_is_exact(tarn, seed, change):
     case = tuned_cases.scaled_and_pooled(seed, **change)
     for plan in ("speed", "memory"):
         assert_compiled_matches_loaded(tarn, case, "--plan", plan)
+    assert_compiled_matches_loaded(tarn, case, *AMPLE_FLASH)

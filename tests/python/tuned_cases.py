@@ -84,6 +84,32 @@ def depthwise_of_one_channel(seed):
     return _finish(case, _convolve(case, "DEPTHWISE_CONV_2D", x, window, case.between(4, 9)))
 
 
+def tall_windows(seed):
+    """Windows that overlap down a column, as a first layer's do."""
+    case = Case("tall windows", seed)
+    size = (case.between(3, 10), case.between(1, 8))
+    stride = (case.between(1, size[0] // 2), case.between(1, 2))
+    window = Window(size, stride, case.pick("SAME", "VALID"))
+    shape = (1, size[0] + stride[0] * case.between(24, 40), size[1] + case.between(0, 9))
+    x = case.random_input((*shape, case.pick(1, 3, 4, 8)), case.pick("int8", "int8", "int16"))
+    return _finish(case, _convolve(case, "CONV_2D", x, window, case.between(2, 9)))
+
+
+def channel_chain(seed, read_between=False):
+    """Up to four operators whose other operands are constants, for each channel or for all."""
+    case = Case("channel chain", seed)
+    channels = case.pick(1, 3, 8)
+    x = case.random_input((1, case.between(9, 14), case.between(8, 11), channels), "int8")
+    results = []
+    for _ in range(2 + seed % 3):
+        constant = case.random_constant((case.pick(1, channels, channels),), "int8")
+        pair = (x, constant) if case.chance(0.5) else (constant, x)
+        name = case.pick("ADD", "SUB", "MUL")
+        x = layers.binary(case.graph, name, *pair, case.quantization("int8", -8, 8))
+        results.append(x)
+    return case.graph.serialize(*([x, results[0]] if read_between else [x])), case.inputs
+
+
 def scaled_and_pooled(seed, falling_channels=0, reshaped=False, read_twice=False):
     """Batch normalisation as MUL and ADD, and then a max pool."""
     case = Case("scaled and pooled", seed)

@@ -23,9 +23,15 @@ using DotInput = Select<HWY_ARCH_X86 != 0, uint8_t, int8_t>;
 template <class V32, class Inputs, class Weights>
 HWY_INLINE V32 add_dot_products(V32 sum, Inputs x, Weights w) {
 #if !HWY_ARCH_X86
-  __asm__(".arch_extension dotprod\n sdot %0.4s, %1.16b, %2.16b"
-          : "+w"(sum.raw)
-          : "w"(x.raw), "w"(w.raw));
+  // An assembler refuses SDOT by name unless the whole file is for a processor that has it.
+  __asm__(
+      ".ifndef .Ltarn_v0\n"
+      ".irp n, "
+      "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+      ".set .Ltarn_v\\n, \\n\n .endr\n .endif\n"
+      ".inst 0x4E809400 | (.Ltarn_%2 << 16) | (.Ltarn_%1 << 5) | .Ltarn_%0"
+      : "+w"(sum.raw)
+      : "w"(x.raw), "w"(w.raw));
 #elif HWY_TARGET <= HWY_AVX3
   __asm__("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(w.raw));
 #else
