@@ -197,7 +197,7 @@ void spread(const Block& block, const Planes& job) {
 
 template <class T>
 void convolve_planes(const Planes& job) {
-  if (kSame<T, int8_t> && job.along.taps == 3 && job.across.taps == 3 && job.along.stride == 1) {
+  if (kSame<T, int8_t> && job.along.taps == 3 && job.across.taps == 3) {
     convolve_planes_3x3(job);
   } else {
     for (int32_t lane = 0; lane < job.lanes; ++lane) loop_for<T>(job)(job, lane);

@@ -35,13 +35,21 @@ static_assert(sizeof(Frame) == 72);
 #define TARN_ALIGNED(sum, from, a, b) "smlad " sum ", " a ", r7, " from "\n smlabt " sum ", " b ", r12, " sum "\n"
 #define TARN_BETWEEN(sum, from, a, b) "smlatb " sum ", " a ", r7, " from "\n smlad " sum ", " b ", r12, " sum "\n"
 
-#define TARN_FOUR(line, move, s0, s1, s2)                                       \
+#define TARN_FOUR_BY_ONES(line, move, s0, s1, s2)                                       \
   "ldr r4, [r1]\n ldr r5, [r1, #4]\n ldr r6, [r1, #8]\n" TARN_WEIGHTS(line) move        \
   TARN_ALIGNED("r8", s0, "r4", "r5") TARN_BETWEEN("r9", s1, "r4", "r5")                 \
   TARN_ALIGNED("r10", s2, "r5", "r6") TARN_BETWEEN("r11", "r11", "r5", "r6")
-#define TARN_TWO(line, move, s0, s1, s2)                                        \
+#define TARN_TWO_BY_ONES(line, move, s0, s1, s2)                                        \
   "ldr r4, [r1]\n ldr r5, [r1, #4]\n" TARN_WEIGHTS(line) move                           \
   TARN_ALIGNED("r8", s0, "r4", "r5") TARN_BETWEEN("r9", s1, "r4", "r5")
+#define TARN_FOUR_BY_TWOS(line, move, s0, s1, s2)                                       \
+  "ldr r4, [r1]\n ldr r5, [r1, #4]\n ldr r6, [r1, #8]\n" TARN_WEIGHTS(line)             \
+  TARN_ALIGNED("r8", s0, "r4", "r5") TARN_ALIGNED("r9", s1, "r5", "r6")                 \
+  "ldr r4, [r1, #12]\n ldr r5, [r1, #16]\n" move                                        \
+  TARN_ALIGNED("r10", s2, "r6", "r4") TARN_ALIGNED("r11", "r11", "r4", "r5")
+#define TARN_TWO_BY_TWOS(line, move, s0, s1, s2)                                        \
+  "ldr r4, [r1]\n ldr r5, [r1, #4]\n ldr r6, [r1, #8]\n" TARN_WEIGHTS(line) move        \
+  TARN_ALIGNED("r8", s0, "r4", "r5") TARN_ALIGNED("r9", s1, "r5", "r6")
 
 // The whole window, and then the output stage's numbers. The inputs move on by `bytes`.
 #define TARN_WINDOW(add_line, bytes)                                                    \
@@ -55,17 +63,17 @@ static_assert(sizeof(Frame) == 72);
   ".else\n" TARN_TO_INT8(sum, "r4", "r5", "r6") ".endif\n"                              \
   "strb " sum ", [r3]\n add r3, r7\n"
 
-#define TARN_LINES(rectifies)                                                           \
+#define TARN_LINES(four, two, stride, rectifies)                                        \
   __asm__ volatile(                                                                     \
       ".set .Lrectifies, " rectifies "\n"                                               \
       "push {r4-r11, lr}\n"                                                             \
       "ldr r2, [r0, #68]\n ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr lr, [r0, #44]\n" \
       "1: subs lr, #4\n blo 3f\n"                                                       \
-      "2:" TARN_WINDOW(TARN_FOUR, "8")                                                  \
+      "2:" TARN_WINDOW(four, "8 * " stride)                                             \
       TARN_WRITE("r8") TARN_WRITE("r9") TARN_WRITE("r10") TARN_WRITE("r11")             \
       "subs lr, #4\n bhs 2b\n"                                                          \
       "3: adds lr, #4\n beq 5f\n"                                                       \
-      "4:" TARN_WINDOW(TARN_TWO, "4")                                                   \
+      "4:" TARN_WINDOW(two, "4 * " stride)                                              \
       TARN_WRITE("r8") "subs lr, #1\n beq 5f\n"                                         \
       TARN_WRITE("r9") "subs lr, #1\n bne 4b\n"                                         \
       "5: ldr r1, [r0, #48]\n ldr r3, [r0, #52]\n ldr r4, [r0, #56]\n"                  \
@@ -75,8 +83,11 @@ static_assert(sizeof(Frame) == 72);
       "bne 1b\n"                                                                        \
       "pop {r4-r11, pc}\n")
 
-__attribute__((naked, noinline, aligned(4))) void slide(Frame& /*frame*/) { TARN_LINES("0"); }
-__attribute__((naked, noinline, aligned(4))) void slide_rectified(Frame& /*frame*/) { TARN_LINES("1"); }
+#define TARN_FUNCTION(name) __attribute__((naked, noinline, aligned(4))) void name(Frame& /*frame*/)
+
+TARN_FUNCTION(slide_by_ones) { TARN_LINES(TARN_FOUR_BY_ONES, TARN_TWO_BY_ONES, "1", "0"); }
+TARN_FUNCTION(slide_rectified) { TARN_LINES(TARN_FOUR_BY_ONES, TARN_TWO_BY_ONES, "1", "1"); }
+TARN_FUNCTION(slide_by_twos) { TARN_LINES(TARN_FOUR_BY_TWOS, TARN_TWO_BY_TWOS, "2", "0"); }
 // clang-format on
 
 }  // namespace
@@ -84,7 +95,10 @@ __attribute__((naked, noinline, aligned(4))) void slide_rectified(Frame& /*frame
 void convolve_planes_3x3(const Planes& job) {
   Frame frame;
   const int32_t addend = 2 * job.channels.zero_point + 1;
-  const bool has_relu = job.channels.limits.low >= job.channels.zero_point;
+  // Few layers come here with a stride of 2, so that has no rectified form.
+  const auto slide = job.along.stride == 1 ? slide_by_ones : slide_by_twos;
+  const bool may_rectify =
+      job.along.stride == 1 && job.channels.limits.low >= job.channels.zero_point;
   frame.out_stride = job.along.out_step;
   frame.length = job.along.outputs;
   frame.line_advance = job.across.stride * job.line_step;
@@ -95,7 +109,7 @@ void convolve_planes_3x3(const Planes& job) {
     const Multiplier m = job.channels.multiplier(lane);
     const auto bias = portable::bias_of<int32_t>(job.channels, lane);
     // The rectified form takes doubled sums, so it gets doubled weights.
-    const int32_t rectifies = has_relu && is_rectifiable(m, bias) ? 1 : 0;
+    const int32_t rectifies = may_rectify && is_rectifiable(m, bias) ? 1 : 0;
     const int32_t step = job.along.weight_step;
     const uint8_t* weights = job.weights + lane;
     const int32_t line_step = job.across.weight_step;

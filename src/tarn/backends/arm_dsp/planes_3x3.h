@@ -1,5 +1,5 @@
-// An int8 3x3 depthwise convolution by planes, with a stride of 1 along their lines. Compilers
-// spill too much of it, so it is in assembly.
+// An int8 3x3 depthwise convolution by planes. Compilers spill too much of it, so it is in
+// assembly.
 #pragma once
 
 #include "tarn/backends/weighted_loops.h"

@@ -23,7 +23,7 @@ bool suits_strips(const MatmulParams& m, const Window& w, const Operands& operan
   // the micro-kernel takes many of them at once.
   const int32_t wasted = round_up(rows, micro_kernel.pixel_block) - rows;
   const int32_t at_once = max(micro_kernel.panel_channels, int32_t{4});
-  if (2 * wasted * m.requantization.channel_count > rows * at_once) return false;
+  if (wasted * m.requantization.channel_count > rows * at_once) return false;
   // Patches that go straight to the micro-kernel must each be padded and aligned as it expects.
   return m.gathers_plainly() || (w.x.taps * inputs.size() % micro_kernel.depth_multiple == 0 &&
                                  (m.gathered_bytes() % 8 != 0 || line_bytes % 8 == 0));

@@ -153,6 +153,18 @@ TARN_NOINLINE void convolve_column(const ConvolutionParams& p, const Operands& o
                    {region.columns, region.rows, region.channels}, product);
 }
 
+// False if neither way suits. A streaming layer's few pixels can't spare the time to ask them.
+TARN_INLINE bool convolve_with_fewer_copies(const ConvolutionParams& p, const Operands& operands,
+                                            Range inputs, const Region& region, Matmul& product) {
+  if (kSmallCode) return false;
+  if (kHasFloat && operands.micro_kernel<MatmulLoops>().multiply_runs != nullptr &&
+      convolve_directly(p.window, operands, inputs, region, product)) {
+    return true;
+  }
+  return region.rows.size() > 2 &&
+         convolve_strips(p.matmul, p.window, operands, inputs, region, product);
+}
+
 Status run(const void* params, const Operands& operands, const Work& work) {
   const ConvolutionParams& p = params_of(params);
   const int32_t inputs = p.group_inputs();
@@ -167,9 +179,7 @@ Status run(const void* params, const Operands& operands, const Work& work) {
       convolve_pixels(p, operands, own.begin, region, product);
     } else if (!kSmallCode && is_one_column(p.window, operands)) {
       convolve_column(p, operands, own, region, product);
-    } else if (kSmallCode ||
-               !(convolve_directly(p.window, operands, own, region, product) ||
-                 convolve_strips(p.matmul, p.window, operands, own, region, product))) {
+    } else if (!convolve_with_fewer_copies(p, operands, own, region, product)) {
       convolve_patches(p.matmul, p.window, operands, own, region, product);
     }
     if (region.channels.end == work.region.channels.end) return {};

@@ -10,8 +10,8 @@ bool convolve_directly(const Window& window, const Operands& operands, Range inp
   const View& in = operands.inputs[0];
   const View& out = operands.output;
   const Slide& x = window.x;
-  if (multiply == nullptr || in.line_buffer_rows != 0 || x.dilation != 1 ||
-      window.y.dilation != 1 || in.column_stride != inputs.size() * in.element_bytes ||
+  if (in.line_buffer_rows != 0 || x.dilation != 1 || window.y.dilation != 1 ||
+      in.column_stride != inputs.size() * in.element_bytes ||
       max(region.rows.size(), region.columns.size()) < kShortestSide) {
     return false;
   }

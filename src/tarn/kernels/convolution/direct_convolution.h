@@ -8,7 +8,8 @@
 
 namespace tarn {
 
-// As convolve_patches. False, with nothing done, if the micro-kernel or the input doesn't suit.
+// As convolve_patches, with MatmulLoops::multiply_runs. False, with nothing done, if the input
+// doesn't suit.
 bool convolve_directly(const Window& window, const Operands& operands, Range inputs,
                        const Region& region, Matmul& product);
 

@@ -166,7 +166,21 @@ void blend(const ResizeParams& p, const Operands& operands, const Region& region
         const Weight y = static_cast<Weight>(y_weight) * y_step;
         const Weight x = static_cast<Weight>(x_weight) * x_step;
         const Weight weights[] = {(one - y) * (one - x), (one - y) * x, y * (one - x), y * x};
-        for (int32_t c = 0; c < count; ++c) {
+        int32_t c = 0;
+#ifdef __ARM_FEATURE_MVE
+        // Compilers won't use Helium by themselves for floats that may be unaligned.
+        if constexpr (kSame<T, float> && !kSmallCode) {
+          using Four __attribute__((vector_size(16))) = float;
+          for (int32_t i = 0; c + 4 <= count; c += 4, ++i) {
+            store(to, i,
+                  load<Four>(at.top_left, i) * weights[0] +
+                      load<Four>(at.top_right, i) * weights[1] +
+                      load<Four>(at.bottom_left, i) * weights[2] +
+                      load<Four>(at.bottom_right, i) * weights[3]);
+          }
+        }
+#endif
+        for (; c < count; ++c) {
           Sum sum = load<T>(at.top_left, c) * Sum{weights[0]} +
                     load<T>(at.top_right, c) * Sum{weights[1]} +
                     load<T>(at.bottom_left, c) * Sum{weights[2]} +
