@@ -134,8 +134,8 @@ struct AnyTaps {
   }
 };
 
-// A pixel's lanes from `first` on, in up to kVectors vectors that take one pass over the taps. The
-// last vector overlaps the one before it.
+// Each pixel's lanes from `first` on, in up to kVectors vectors that take one pass over the taps.
+// The last vector overlaps the one before it.
 template <class F, int32_t kCount, int32_t kVectors>
 HWY_NOINLINE void reduce_with_tail(const Fold& f, int32_t first) {
   if constexpr (kVectors > 2) {
@@ -149,11 +149,13 @@ HWY_NOINLINE void reduce_with_tail(const Fold& f, int32_t first) {
   const AnyTaps taps(f);
   const ptrdiff_t last = f.lanes - kCount - first;
   const auto lane_of = [last](ptrdiff_t v) { return v == kVectors - 1 ? last : v * kCount; };
-  const uint8_t* const in = f.in + first * kBytes<typename F::Element>;
-  uint8_t* const out = f.out + first * kBytes<typename F::Accumulator>;
-  taps.reduce<F, kVectors>(
-      read, in, [=](ptrdiff_t v) { return lane_of(v) * kBytes<typename F::Element>; },
-      [=](ptrdiff_t v) { return out + lane_of(v) * kBytes<typename F::Accumulator>; }, write);
+  portable::for_each_pixel(f, [&](const uint8_t* in, uint8_t* out) {
+    taps.reduce<F, kVectors>(
+        read, in + first * kBytes<typename F::Element>,
+        [=](ptrdiff_t v) { return lane_of(v) * kBytes<typename F::Element>; },
+        [=](ptrdiff_t v) { return out + (first + lane_of(v)) * kBytes<typename F::Accumulator>; },
+        write);
+  });
 }
 
 // A two-level loop nest of such lines.
@@ -229,11 +231,13 @@ HWY_INLINE void reduce_vectors(const Fold& f, int32_t first, int32_t vectors) {
 template <class F, int32_t kCount = kFull<typename F::Accumulator>>
 void reduce_lanes(const Fold& f, int32_t first) {
   const int32_t vectors = (f.lanes - first) / kCount;
-  // A lone pixel's floats wait for their own results, so a pass for a vector or two is slow.
+  // A pass of its own for a tail would fetch its cache lines again, and a lone pixel's floats would
+  // wait for their own results.
   if constexpr (kSame<typename F::Accumulator, float> && kCount >= 4) {
     constexpr int32_t kMost = kCount == kFull<float> ? 8 : 2;
     const int32_t all = divide_up(f.lanes - first, kCount);
-    if (f.rows * f.pixels == 1 && all >= 2 && !f.merge && f.in != f.out) {
+    const bool has_long_tail = all != vectors && f.tap_rows * f.tap_columns > 9;
+    if ((f.rows * f.pixels == 1 || has_long_tail) && all >= 2 && !f.merge && f.in != f.out) {
       const int32_t before = all <= kMost ? 0 : (all - 2) & -4;
       if (before > 0) reduce_vectors<F, kCount>(f, first, before);
       return reduce_with_tail<F, kCount, kMost>(f, first + before * kCount);
