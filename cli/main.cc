@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <cmath>
 #include <csignal>
 #include <cstdio>
@@ -103,6 +104,23 @@ CLI::Option* add_range(CLI::App& command, const char* name, std::optional<Range>
   return command.add_option_function<std::string>(name, read, description);
 }
 
+// Such as 1,96,96,3 or 1x96x96x3. A dash keeps the stored shape.
+Shape parse_shape(const std::string& text) {
+  Shape shape;
+  if (text == "-") return shape;
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data(); shape.rank < kMaxRank; ++at) {
+    int32_t& size = shape.dims[shape.rank++];
+    const auto [next, error] = std::from_chars(at, end, size);
+    if (error != std::errc{} || size < 0) break;
+    if (next == end) return shape;
+    if (*next != ',' && *next != 'x') break;
+    at = next;
+  }
+  throw UsageError(fmt::format("--input-shape takes up to {} sizes, such as 1,96,96,3, not '{}'",
+                               kMaxRank, printable(text)));
+}
+
 CLI::App& add_command(CLI::App& app, const char* name, const char* description,
                       const char* examples, Settings& s) {
   CLI::App& command = *app.add_subcommand(name, description);
@@ -112,6 +130,15 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* description,
       ->type_name("NAME");
   command.add_option("--signature", s.signature, "The one to use; default: the first subgraph")
       ->type_name("NAME");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--input-shape",
+          [&s](const std::vector<std::string>& texts) {
+            for (const std::string& text : texts) s.input_shapes.push_back(parse_shape(text));
+          },
+          "For an input with free axes; once for each input, in order")
+      ->allow_extra_args(false)
+      ->type_name("N,N,...");
   add_count(command, "--max-iterations", "N", 0, UINT32_MAX,
             "Of an inference's loops; default: 1000000; 0: no limit",
             [&s](uint32_t count) { s.max_iterations = count; });

@@ -78,6 +78,8 @@ Options Settings::options() const {
         backend_name()));
   }
   options.signature = signature.empty() ? nullptr : signature.c_str();
+  options.input_shapes = input_shapes.data();
+  options.input_shape_count = input_shapes.size();
   options.row_fed = row_fed;
   options.bind_inputs = bind_inputs;
   options.bind_outputs = bind_outputs;

@@ -10,8 +10,9 @@ namespace tarn::cli {
 
 struct Settings {
   std::string model_path;
-  std::string signature;  // Empty: the first subgraph.
-  std::string backend;    // Empty: the fastest.
+  std::string signature;            // Empty: the first subgraph.
+  std::vector<Shape> input_shapes;  // For the first inputs. Rank 0: as stored.
+  std::string backend;              // Empty: the fastest.
   std::string target = "host";
   std::string stands_in_for;  // The chip or core that the user named, if that is not the target.
   std::optional<Plan> plan;

@@ -30,6 +30,13 @@ Shape shape_of(const InputArray& array) {
   return shape;
 }
 
+Shape shape_of(const std::vector<int32_t>& dims) {
+  if (dims.size() > kMaxRank) throw nb::value_error("the shape has a rank above 8");
+  Shape shape;
+  for (const int32_t size : dims) shape.dims[shape.rank++] = size;
+  return shape;
+}
+
 NewArray::NewArray(Type type, const Shape& shape)
     : array(nb::module_::import_("numpy").attr("empty")(to_python(shape), name_of(type))) {
   const auto view = nb::cast<nb::ndarray<>>(array);

@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tarn/backend.h"
 #include "tarn/base/status.h"
@@ -19,6 +20,7 @@ using InputArray = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 
 Type type_of(const InputArray& array);
 Shape shape_of(const InputArray& array);
+Shape shape_of(const std::vector<int32_t>& dims);
 
 // An array that NumPy owns, so that it lasts as long as anything refers to it.
 struct NewArray {

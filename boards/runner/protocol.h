@@ -9,8 +9,8 @@
 
 namespace tarn::board {
 
-// A Request, the extra outputs' tensor indices, the signature's name, the model, then each step's
-// inputs.
+// A Request, the extra outputs' tensor indices, the inputs' shapes, the signature's name, the
+// model, then each step's inputs.
 constexpr const char* kRequestFile = "request";
 // For each step a Reply, and its outputs or else its message. Then, if all went well, the profile.
 constexpr const char* kReplyFile = "reply";
@@ -27,6 +27,7 @@ struct Request {
   uint32_t cache_line_bytes = 0;
   uint32_t step_count = 1;
   uint32_t max_iterations = 0;
+  uint32_t input_shape_count = 0;
   uint32_t signature_bytes = 0;  // Without a terminator.
   Plan plan = Plan::kSpeed;
   bool portable = false;
@@ -37,7 +38,7 @@ struct Request {
   bool compiled = false;  // The model is as compiled_model_file.h lays it out.
   uint8_t unused = 0;
 };
-static_assert(sizeof(Request) == 64);
+static_assert(sizeof(Request) == 68);
 
 struct Reply {
   Cost load;

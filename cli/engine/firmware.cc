@@ -19,6 +19,8 @@ Bytes encode(board::Request request, const Settings& settings, const Bytes& mode
   const auto* const indices = reinterpret_cast<const uint8_t*>(extra_outputs.data());
   Bytes file(sizeof request);
   file.insert(file.end(), indices, indices + extra_outputs.size() * sizeof(int32_t));
+  const auto* const shapes = reinterpret_cast<const uint8_t*>(settings.input_shapes.data());
+  file.insert(file.end(), shapes, shapes + settings.input_shapes.size() * sizeof(Shape));
   file.insert(file.end(), settings.signature.begin(), settings.signature.end());
   file.insert(file.end(), model.begin(), model.end());
   const size_t header_bytes = file.size();
@@ -27,6 +29,7 @@ Bytes encode(board::Request request, const Settings& settings, const Bytes& mode
   }
   if (file.size() > kMaxBytes) refuse("the model and its inputs are too large for any board");
   request.extra_output_count = extra_outputs.size();
+  request.input_shape_count = settings.input_shapes.size();
   request.signature_bytes = settings.signature.size();
   request.model_bytes = model.size();
   request.step_count = steps.size();

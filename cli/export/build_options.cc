@@ -11,7 +11,7 @@
 #include "support/templates.h"
 #include "support/text.h"
 #include "tarn/backends/backend_table.h"
-#include "tarn/compiler/tflite/model.h"
+#include "tarn/compiler/operators/operator.h"
 
 namespace tarn::cli {
 namespace {
@@ -52,8 +52,18 @@ std::set<std::string> operators_in(const Survey& survey, const Settings& setting
   return names;
 }
 
+bool has_uint8_layers(const Survey& survey) {
+  return std::any_of(
+      survey.operators.begin(), survey.operators.end(), [](const SurveyedOperator& op) {
+        const Operator* const definition = find_operator(op.code);
+        return definition != nullptr && (definition->traits & Operator::kTakesUint8) != 0 &&
+               op.output.type == Type::kUint8;
+      });
+}
+
 std::set<std::string> types_in(const Survey& survey) {
   std::set<std::string> names;
+  if (has_uint8_layers(survey)) names.insert(enumerator(Type::kInt8));
   const auto add = [&](const TensorInfo& tensor) { names.insert(enumerator(tensor.type)); };
   std::for_each(survey.inputs.begin(), survey.inputs.end(), add);
   std::for_each(survey.outputs.begin(), survey.outputs.end(), add);
@@ -71,6 +81,8 @@ std::set<std::string> types_in(const Survey& survey) {
 
 bool has_packed_weights(const Survey& survey) {
   for (const SurveyedOperator& op : survey.operators) {
+    // Its input may be float16, and is not reported.
+    if (op.code == static_cast<int32_t>(Builtin::kDensify)) return true;
     for (const OperandReport& input : op.inputs) {
       if (input.is_packed) return true;
     }
@@ -161,6 +173,7 @@ std::string format_build_options(const std::vector<Variant>& variants, const Set
        {"OPERATORS", macro_list(operators_in(survey, settings))},
        {"TYPES", macro_list(types_in(survey))},
        {"PACKED_WEIGHTS", flag(has_packed_weights(survey))},
+       {"UINT8_LAYERS", flag(has_uint8_layers(survey))},
        {"FAST_MEMORY", flag(!settings.fast_memory.empty())},
        {"STREAMING", flag(std::any_of(variants.begin(), variants.end(), needs_streaming))},
        {"GENERAL_KERNELS", devices_fall_back ? "1" : "(__SIZEOF_POINTER__ != 4)"},

@@ -32,6 +32,16 @@ Fields loading_fields(const Settings& settings) {
     options += "  chosen.backend = &tarn::portable_backend();\n";
   if (!settings.compiled && !settings.signature.empty())
     options += fmt::format("  chosen.signature = {};\n", format_literal(settings.signature));
+  if (!settings.compiled && !settings.input_shapes.empty()) {
+    options += "  static constexpr tarn::Shape kInputShapes[] = {\n";
+    for (const Shape& shape : settings.input_shapes) {
+      options +=
+          fmt::format("      {{{}}},\n", fmt::join(shape.dims, shape.dims + shape.rank, ", "));
+    }
+    options += fmt::format(
+        "  }};\n  chosen.input_shapes = kInputShapes;\n  chosen.input_shape_count = {};\n",
+        settings.input_shapes.size());
+  }
   if (settings.row_fed) options += "  chosen.row_fed = true;\n";
   if (settings.bind_inputs) options += "  chosen.bind_inputs = true;\n";
   if (settings.bind_outputs) options += "  chosen.bind_outputs = true;\n";

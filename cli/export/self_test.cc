@@ -118,6 +118,7 @@ Fields make_self_test(const Settings& settings, const ExportOptions& options) {
   Settings plain;
   plain.model_path = settings.model_path;
   plain.signature = settings.signature;
+  plain.input_shapes = settings.input_shapes;
   plain.max_iterations = settings.max_iterations;
   plain.backend = name_of(portable_backend());
   LoadedModel model(plain);

@@ -88,12 +88,21 @@ Format format_of(ByteSpan file, const std::string& extension, const TensorInfo& 
          describe(tensor));
 }
 
+// Whether a free axis but the batch still has the size that converters store for it.
+bool has_placeholders(const TensorInfo& tensor) {
+  for (int32_t axis = 1; axis < tensor.shape.rank; ++axis) {
+    if ((tensor.free_axes >> axis & 1) != 0 && tensor.shape[axis] == 1) return true;
+  }
+  return false;
+}
+
 Bytes convert(ByteSpan file, const std::string& extension, const Conversion& conversion) {
   const TensorInfo& tensor = conversion.tensor;
   switch (format_of(file, extension, tensor, file.size() == tensor.bytes)) {
     case Format::kArray:
       return from_array(file, conversion);
     case Format::kPicture:
+      if (has_placeholders(tensor)) refuse("a picture can't be fitted to {}", describe(tensor));
       return from_picture(file, conversion);
     case Format::kSound:
       return from_sound(file, conversion);
@@ -139,7 +148,10 @@ auto read_with(Convert convert_file, const std::string& path, size_t index, cons
     *done = fmt::format("{}", fmt::join(notes, ", "));
     return result;
   } catch (const Refusal& refusal) {
-    refuse("input {} '{}': {}", index, printable(path), refusal.what());
+    refuse("input {} '{}': {}{}", index, printable(path), refusal.what(),
+           has_placeholders(tensor)
+               ? ". It has free axes (-1 in its signature): give its shape with --input-shape"
+               : "");
   }
 }
 

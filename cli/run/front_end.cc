@@ -12,6 +12,7 @@ namespace {
 Settings settings_for_front_end(Settings settings, const std::string& path) {
   settings.model_path = path;
   settings.signature.clear();
+  settings.input_shapes.clear();
   settings.arena_bytes.reset();
   settings.firmware_arena_bytes.reset();
   return settings;

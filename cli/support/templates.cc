@@ -9,7 +9,7 @@ std::string fill_template(std::string_view name, const Fields& fields) {
   std::string_view rest = templates.at(name);
   std::string result;
   for (size_t at; (at = rest.find('@')) != std::string_view::npos;) {
-    const size_t end = rest.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_", at + 1);
+    const size_t end = rest.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", at + 1);
     if (end == std::string_view::npos || end == at + 1 || rest[end] != '@') {
       result += rest.substr(0, at + 1);
       rest.remove_prefix(at + 1);

@@ -2,9 +2,33 @@
 
 from tarn_ml import audio
 from tarn_ml._interpreter import Interpreter, backends
-from tarn_ml._kernels import argmax, argmin, pool, reduce
+from tarn_ml._kernels import (
+    argmax,
+    argmin,
+    max_pool_indices,
+    pool,
+    reduce,
+    reduce_segments,
+    reduce_window,
+    top_k,
+    unpool,
+)
 from tarn_ml._tensors import TensorInfo
 
-__all__ = ["Interpreter", "TensorInfo", "argmax", "argmin", "audio", "backends", "pool", "reduce"]
+__all__ = [
+    "Interpreter",
+    "TensorInfo",
+    "argmax",
+    "argmin",
+    "audio",
+    "backends",
+    "max_pool_indices",
+    "pool",
+    "reduce",
+    "reduce_segments",
+    "reduce_window",
+    "top_k",
+    "unpool",
+]
 
 __version__ = "0.1.0"

@@ -13,6 +13,7 @@ from tarn_ml._arguments import Array, choice, int32
 from tarn_ml._tensors import TensorInfo, checked_input, litert_details
 
 _MAX_ITERATIONS = 1_000_000
+_NEEDS_SHAPE = "has free axes"  # The loader's words.
 
 
 def backends() -> list[str]:
@@ -31,6 +32,7 @@ class Interpreter:
     # What an interpreter that an earlier release pickled has.
     _signature: str | None = None
     _max_iterations = _MAX_ITERATIONS
+    _input_shapes: tuple[tuple[int, ...], ...] = ()
 
     def __init__(
         self,
@@ -57,31 +59,48 @@ class Interpreter:
         self._max_iterations = int32(max_iterations, "max_iterations")
         if self._max_iterations < 0:
             raise ValueError("max_iterations can't be negative")
-        self._engine = self._load()
+        self._load()
+
+    def _new_engine(self) -> _native.Engine:
+        plan = choice(_native.Plan, self._plan, "plan")
+        return _native.Engine(self._model, plan, self._backend, self._signature, self._input_shapes)
+
+    def _load(self) -> None:
+        """A model that can't take its inputs' stored shapes waits for resize_tensor_input."""
+        try:
+            self._loaded: _native.Engine | None = self._new_engine()
+            described = self._loaded.tensors()
+        except ValueError as error:
+            if _NEEDS_SHAPE not in str(error):
+                raise
+            self._loaded = None
+            described = _native.stored_tensors(self._model, self._signature)
         self._inputs, self._outputs = (
             tuple(
-                TensorInfo(name, index, shape, np.dtype(dtype), quantization)
-                for name, index, shape, dtype, quantization in tensors
+                TensorInfo(name, index, shape, np.dtype(dtype), quantization, free_axes)
+                for name, index, shape, dtype, quantization, free_axes in tensors
             )
-            for tensors in self._engine.tensors()
+            for tensors in described
         )
         # LiteRT's methods work on these, by index. NumPy owns them, so no view can dangle.
         self._values = {t.index: np.zeros(t.shape, t.dtype) for t in self._inputs + self._outputs}
         self._has_outputs = False
 
-    def _load(self) -> _native.Engine:
-        plan = choice(_native.Plan, self._plan, "plan")
-        return _native.Engine(self._model, plan, self._backend, self._signature)
+    @property
+    def _engine(self) -> _native.Engine:
+        if self._loaded is None:
+            self._loaded = self._new_engine()
+        return self._loaded
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in vars(self).items() if name != "_engine"}
-        state["saved_state"] = self.save_state()
+        state = {name: value for name, value in vars(self).items() if name != "_loaded"}
+        state["saved_state"] = self.save_state() if self._loaded is not None else None
         # Or else copy.copy would leave two interpreters with one set of tensors.
         return state | {"_values": {index: array.copy() for index, array in self._values.items()}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._engine = self._load()
+        self._loaded = None
         if (saved := vars(self).pop("saved_state", None)) is not None:
             self.restore_state(saved)
 
@@ -126,7 +145,8 @@ class Interpreter:
         self._engine.reset()
 
     def allocate_tensors(self) -> None:
-        """Does nothing: loading has allocated them."""
+        """Loading has allocated them. It only fails if an input still needs its shape."""
+        self._loaded = self._engine
 
     def get_input_details(self) -> list[dict[str, Any]]:
         return [litert_details(tensor) for tensor in self._inputs]
@@ -137,14 +157,26 @@ class Interpreter:
     def resize_tensor_input(
         self, input_index: SupportsIndex, tensor_size: Iterable[SupportsIndex], strict: bool = False
     ) -> None:
-        """Accepts only the shape that the input has."""
+        """Loads the model again, with other sizes for free axes. Its state starts anew."""
         tensor = _find(self._inputs, input_index, "input")
         shape = tuple(int32(size, "a dimension") for size in tensor_size)
-        if shape != tensor.shape:
+        if shape == tensor.shape:
+            return
+        fixed = [axis for axis in range(len(tensor.shape)) if axis not in tensor.free_axes]
+        if len(shape) != len(tensor.shape) or any(shape[i] != tensor.shape[i] for i in fixed):
             raise ValueError(
-                f"input {tensor.name!r} can't go from {tensor.shape} to {shape}: as on a device, "
-                "shapes are fixed. Run one item at a time, or convert the model with that shape"
+                f"input {tensor.name!r} can't go from {tensor.shape} to {shape}: its axes {fixed} "
+                "are fixed. Run one item at a time, or convert the model with that shape"
             )
+        before = self._input_shapes
+        shapes = [*before, *[()] * (len(self._inputs) - len(before))]
+        shapes[self._inputs.index(tensor)] = shape
+        self._input_shapes = tuple(shapes)
+        try:
+            self._load()
+        except ValueError:
+            self._input_shapes = before
+            raise
 
     def set_tensor(self, tensor_index: SupportsIndex, value: ArrayLike) -> None:
         """Copies an input in. It stays until it is set again, and starts as zeros."""

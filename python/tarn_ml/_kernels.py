@@ -36,9 +36,7 @@ def pool(
     return _native.pool(
         choice(_native.Pool, kind, "kind"),
         array,
-        _pair(window, "window"),
-        _pair(window if stride is None else stride, "stride"),
-        choice(_native.Padding, padding, "padding"),
+        *_geometry(window, stride, padding),
         choice(_native.Activation, activation, "activation"),
         *_quantizations(array, quantization, output_quantization),
     )
@@ -67,6 +65,90 @@ def reduce(
     )
 
 
+def reduce_window(
+    kind: Literal["mean", "sum", "max", "min"],
+    values: ArrayLike,
+    window: Sequence[int],
+    stride: Sequence[int] | None = None,
+    *,
+    dilation: Sequence[int] | None = None,
+    padding: Sequence[tuple[int, int]] | None = None,
+    quantization: _ScaleAndZero | None = None,
+    output_quantization: _ScaleAndZero | None = None,
+) -> Array:
+    """A pool of one to three dimensions, along any axes. Each list has an entry for every axis.
+
+    The stride defaults to the window. Padding is (before, after), and no part of any result.
+    """
+    array = _array(values)
+    ones = [1] * array.ndim
+    pads = [_integers(pair, "padding") for pair in padding or [(0, 0)] * array.ndim]
+    lists = (
+        _integers(window, "window"),
+        _integers(window if stride is None else stride, "stride"),
+        _integers(ones if dilation is None else dilation, "dilation"),
+    )
+    if any(len(each) != array.ndim for each in (*lists, pads)) or any(len(p) != 2 for p in pads):
+        raise ValueError(f"each list needs {array.ndim} entries, and the padding's are pairs")
+    axes = [(*sizes, *pair) for *sizes, pair in zip(*lists, pads, strict=True)]
+    return _native.reduce_window(
+        choice(_native.Reduction, kind, "kind"),
+        array,
+        axes,
+        *_quantizations(array, quantization, output_quantization),
+    )
+
+
+def max_pool_indices(
+    values: ArrayLike,
+    window: int | Sequence[int],
+    stride: int | Sequence[int] | None = None,
+    *,
+    padding: Literal["valid", "same"] = "valid",
+) -> NDArray[np.int32]:
+    """Where in its window each of a max pool's results lies, counting cells row by row."""
+    return _native.max_pool_indices(_array(values), *_geometry(window, stride, padding))
+
+
+def unpool(
+    pooled: ArrayLike,
+    indices: ArrayLike,
+    shape: Sequence[int],
+    window: int | Sequence[int],
+    stride: int | Sequence[int] | None = None,
+    *,
+    padding: Literal["valid", "same"] = "valid",
+    zero_point: int = 0,
+) -> Array:
+    """Puts pooled values back at such indices, among zeros. `shape` is that of the pool's input."""
+    return _native.unpool(
+        _array(pooled),
+        _int32_array(indices, "indices"),
+        _integers(shape, "a dimension"),
+        *_geometry(window, stride, padding),
+        int32(zero_point, "the zero point"),
+    )
+
+
+def top_k(values: ArrayLike, k: int) -> tuple[Array, NDArray[np.int32]]:
+    """The `k` largest values along the last axis, the largest first, and where they are."""
+    array = _array(values)
+    indices = _native.top_k(array, int32(k, "k"))
+    return np.take_along_axis(array, indices, -1), indices
+
+
+def reduce_segments(
+    kind: Literal["sum", "max", "min", "prod"], values: ArrayLike, ids: ArrayLike, segments: int
+) -> Array:
+    """Reduces the slices along the first axis that have the same id. Negative ids are left out."""
+    return _native.reduce_segments(
+        choice(_native.Reduction, kind, "kind"),
+        _array(values),
+        _int32_array(ids, "ids"),
+        int32(segments, "segments"),
+    )
+
+
 def argmax(values: ArrayLike, axis: int) -> NDArray[np.int64]:
     """Where along `axis` the largest value is. The first wins a tie."""
     return _native.arg_extreme(_native.Extreme["max"], _array(values), int32(axis, "axis"))
@@ -84,6 +166,23 @@ def _array(values: ArrayLike) -> Array:
     if array.nbytes > _MOST_BYTES:  # Before a broadcast view is copied out.
         raise ValueError("the array is too large: the limit is 1 GiB")
     return packed(array)
+
+
+def _int32_array(values: ArrayLike, what: str) -> Array:
+    array = np.asarray(values)
+    if array.size != 0 and (array.dtype.kind not in "iu" or (array != array.astype("i4")).any()):
+        raise ValueError(f"the {what} must be integers that fit int32")
+    return np.require(array, np.int32, ("C", "A"))
+
+
+def _geometry(
+    window: int | Sequence[int], stride: int | Sequence[int] | None, padding: str
+) -> tuple[tuple[int, int], tuple[int, int], _native.Padding]:
+    return (
+        _pair(window, "window"),
+        _pair(window if stride is None else stride, "stride"),
+        choice(_native.Padding, padding, "padding"),
+    )
 
 
 def _integers(given: int | Iterable[int], what: str) -> list[int]:

@@ -13,12 +13,18 @@ class Reduction(Enum): ...  # type: ignore[misc]
 class Extreme(Enum): ...  # type: ignore[misc]
 
 _ScaleAndZero: TypeAlias = tuple[float, int]
-# The name, the index in the file, the shape, the type's name and the quantisation.
-_Tensor: TypeAlias = tuple[str, int, tuple[int, ...], str, _ScaleAndZero | None]
+# The name, the index in the file, the shape, the type's name, the quantisation and the free axes.
+_Tensor: TypeAlias = tuple[str, int, tuple[int, ...], str, _ScaleAndZero | None, tuple[int, ...]]
 
 class Engine:
     def __init__(
-        self, model: bytes, plan: Plan, backend: str | None, signature: str | None, /
+        self,
+        model: bytes,
+        plan: Plan,
+        backend: str | None,
+        signature: str | None,
+        input_shapes: Sequence[Sequence[int]],
+        /,
     ) -> None: ...
     @property
     def backend(self) -> str: ...
@@ -83,3 +89,31 @@ def subtract_noise(
 ) -> tuple[_Array, _Array]: ...
 def pcan(signal: _Array, estimates: _Array, gains: _Array, snr_shift: int, /) -> _Array: ...
 def logarithm(signal: _Array, correction_bits: int, scale: int, /) -> _Array: ...
+def stored_tensors(
+    model: bytes, signature: str | None, /
+) -> tuple[list[_Tensor], list[_Tensor]]: ...
+def max_pool_indices(
+    values: NDArray[Any], window: tuple[int, int], stride: tuple[int, int], padding: Padding, /
+) -> NDArray[Any]: ...
+def unpool(
+    pooled: NDArray[Any],
+    indices: NDArray[Any],
+    shape: Sequence[int],
+    window: tuple[int, int],
+    stride: tuple[int, int],
+    padding: Padding,
+    zero_point: int,
+    /,
+) -> NDArray[Any]: ...
+def reduce_window(
+    kind: Reduction,
+    values: NDArray[Any],
+    axes: Sequence[Sequence[int]],
+    quantization: _ScaleAndZero,
+    output_quantization: _ScaleAndZero,
+    /,
+) -> NDArray[Any]: ...
+def top_k(values: NDArray[Any], k: int, /) -> NDArray[Any]: ...
+def reduce_segments(
+    kind: Reduction, values: NDArray[Any], ids: NDArray[Any], segments: int, /
+) -> NDArray[Any]: ...

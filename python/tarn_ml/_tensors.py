@@ -18,6 +18,7 @@ class TensorInfo:
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     quantization: tuple[float, int] | None  # The scale and the zero point.
+    free_axes: tuple[int, ...] = ()  # The model leaves their sizes open.
 
     def quantize(self, real: ArrayLike) -> Array:
         """Real numbers as this tensor stores them. Halves round away from zero; ends saturate."""
@@ -47,7 +48,10 @@ class TensorInfo:
 def checked_input(tensor: TensorInfo, value: ArrayLike) -> Array:
     array = np.asarray(value)
     if array.shape != tensor.shape:
-        raise ValueError(f"input {tensor.name!r} has the shape {tensor.shape}, not {array.shape}")
+        advice = ". resize_tensor_input sets its free axes" if tensor.free_axes else ""
+        raise ValueError(
+            f"input {tensor.name!r} has the shape {tensor.shape}, not {array.shape}{advice}"
+        )
     if array.dtype.newbyteorder("=") != tensor.dtype:
         real = array.dtype.kind == "f" and tensor.quantization is not None
         advice = ". TensorInfo.quantize converts real numbers" if real else ""
@@ -57,11 +61,12 @@ def checked_input(tensor: TensorInfo, value: ArrayLike) -> Array:
 
 def litert_details(tensor: TensorInfo) -> dict[str, Any]:
     quantized = [tensor.quantization] if tensor.quantization else []
+    signature = [-1 if i in tensor.free_axes else size for i, size in enumerate(tensor.shape)]
     return {
         "name": tensor.name,
         "index": tensor.index,
         "shape": np.array(tensor.shape, np.int32),
-        "shape_signature": np.array(tensor.shape, np.int32),
+        "shape_signature": np.array(signature, np.int32),
         "dtype": tensor.dtype.type,
         "quantization": tensor.quantization or (0.0, 0),
         "quantization_parameters": {

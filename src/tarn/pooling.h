@@ -38,4 +38,26 @@ Status pool(Pool kind, const T* input, const Shape& shape, const PoolOptions& op
   return pool(kind, TypeOf<T>::kValue, input, shape, options, output, output_capacity);
 }
 
+// Where in its window each of a max pool's results lies, counting the window's cells row by row.
+// The first wins a tie.
+Status max_pool_indices(Type type, const void* input, const Shape& shape,
+                        const PoolOptions& options, int32_t* indices, size_t capacity);
+
+template <class T>
+Status max_pool_indices(const T* input, const Shape& shape, const PoolOptions& options,
+                        int32_t* indices, size_t capacity) {
+  return max_pool_indices(TypeOf<T>::kValue, input, shape, options, indices, capacity);
+}
+
+// Puts pooled values back at such indices, among real zeros. `shape` and `options` are the pool's,
+// so the output has that shape.
+Status unpool(Type type, const void* pooled, const int32_t* indices, const Shape& shape,
+              const PoolOptions& options, void* output, size_t output_capacity);
+
+template <class T>
+Status unpool(const T* pooled, const int32_t* indices, const Shape& shape,
+              const PoolOptions& options, T* output, size_t output_capacity) {
+  return unpool(TypeOf<T>::kValue, pooled, indices, shape, options, output, output_capacity);
+}
+
 }  // namespace tarn

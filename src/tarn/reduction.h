@@ -60,6 +60,63 @@ Status reduce(Reduction kind, const T* input, const Shape& shape, const ReduceOp
   return reduce(kind, TypeOf<T>::kValue, input, shape, options, output, output_capacity);
 }
 
+// How a window moves along one axis. By default it doesn't. Padding is never part of a result, so a
+// mean counts only what lies inside.
+struct WindowAxis {
+  int32_t window = 1;
+  int32_t stride = 1;
+  int32_t dilation = 1;
+  int32_t pad_before = 0;
+  int32_t pad_after = 0;
+};
+
+struct WindowOptions {
+  // For each of the input's axes. A window may slide along three neighbours, or along any two.
+  WindowAxis axes[kMaxRank] = {};
+  Quantization input = {};  // Used for int8, uint8 and int16.
+  Quantization output = {};
+  const Backend* backend = nullptr;
+  Memory scratch = {};
+};
+
+Status reduce_window_output_shape(const Shape& shape, const WindowOptions& options,
+                                  Shape* output_shape);
+
+// A pool of one to three dimensions, in any order of axes: kMean, kSum, kMax or kMin of each
+// window.
+Status reduce_window(Reduction kind, Type type, const void* input, const Shape& shape,
+                     const WindowOptions& options, void* output, size_t output_capacity);
+
+template <class T>
+Status reduce_window(Reduction kind, const T* input, const Shape& shape,
+                     const WindowOptions& options, T* output, size_t output_capacity) {
+  return reduce_window(kind, TypeOf<T>::kValue, input, shape, options, output, output_capacity);
+}
+
+// Reduces the slices along the first axis that have the same id, into that slice of an output which
+// has `segments`: kSum, kMax, kMin or kProduct. Slices with negative ids are left out.
+Status reduce_segments(Reduction kind, Type type, const void* input, const Shape& shape,
+                       const int32_t* ids, int32_t segments, void* output, size_t output_capacity,
+                       const Backend* backend = nullptr);
+
+template <class T>
+Status reduce_segments(Reduction kind, const T* input, const Shape& shape, const int32_t* ids,
+                       int32_t segments, T* output, size_t output_capacity,
+                       const Backend* backend = nullptr) {
+  return reduce_segments(kind, TypeOf<T>::kValue, input, shape, ids, segments, output,
+                         output_capacity, backend);
+}
+
+// Where along the last axis the `k` largest values are, the largest first. The first wins a tie.
+Status top_k(Type type, const void* input, const Shape& shape, int32_t k, int32_t* indices,
+             size_t capacity, const Backend* backend = nullptr);
+
+template <class T>
+Status top_k(const T* input, const Shape& shape, int32_t k, int32_t* indices, size_t capacity,
+             const Backend* backend = nullptr) {
+  return top_k(TypeOf<T>::kValue, input, shape, k, indices, capacity, backend);
+}
+
 enum class Extreme : uint8_t { kMax, kMin };
 
 // ARG_MAX and ARG_MIN: where along `axis` the extreme value is. The first wins a tie. The output

@@ -1,12 +1,23 @@
 """tarn_ml's pooling and reduction functions, against TFLM and NumPy."""
 
+import copy
+import sys
+
 import numpy as np
 import pytest
 
 import tarn_ml
+from installs import ROOT
 from modelkit import layers, tflm
 from modelkit.graph import Graph
 from modelkit.tensors import Quantization, random_values
+
+sys.path.append(str(ROOT / "tests/python"))
+
+import window_oracle
+from comparison import assert_same
+from field_cases import free_picture_model, window_geometry
+from random_case import Case
 
 
 def values_of(dtype, shape=(2, 9, 7, 5)):
@@ -70,3 +81,54 @@ def test_scalars_and_empty_arrays():
     assert tarn_ml.reduce("sum", np.float32(3)).shape == ()
     assert tarn_ml.reduce("sum", np.empty((0, 2), np.float32), 0).tolist() == [0, 0]
     assert tarn_ml.pool("max", np.empty((0, 4, 4, 1), np.int8), 2).shape == (0, 2, 2, 1)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8", "uint8", "int16"])
+@pytest.mark.parametrize("kind", ["mean", "sum", "max", "min"])
+def test_windows_of_any_rank(kind, dtype):
+    for seed in range(25):
+        case = Case(kind + dtype, seed)
+        shape, window, stride, dilation, padding = window_geometry(case)
+        values = random_values(case.rng, shape, dtype)
+        result = tarn_ml.reduce_window(
+            kind, values, window, stride, dilation=dilation, padding=padding
+        )
+        assert_same(
+            result,
+            window_oracle.reduce_window(kind, values, window, stride, dilation, padding),
+            str(seed),
+        )
+
+
+def test_unpooling_puts_each_maximum_back():
+    values = (
+        np.random.default_rng(0).permutation(2 * 6 * 8 * 3).reshape(2, 6, 8, 3).astype("int16") + 1
+    )
+    pooled, indices = tarn_ml.pool("max", values, 2), tarn_ml.max_pool_indices(values, 2)
+    expected = np.where(values == pooled.repeat(2, 1).repeat(2, 2), values, 0)
+    assert_same(tarn_ml.unpool(pooled, indices, values.shape, 2), expected.astype("int16"))
+    with pytest.raises(ValueError, match="outside its window"):
+        tarn_ml.unpool(pooled, indices + 1, values.shape, 2)
+
+
+def test_top_k_and_segments():
+    values = np.float32([[3, np.nan, 7, 7], [1, 2, -1, 0], [5, 5, 5, 5]])
+    best, where = tarn_ml.top_k(values, 3)
+    assert (best[0].tolist(), where.tolist()) == ([7, 7, 3], [[2, 3, 0], [1, 0, 3], [0, 1, 2]])
+    assert tarn_ml.reduce_segments("sum", values, [-1, 1, 1], 2).tolist() == [[0] * 4, [6, 7, 4, 5]]
+    with pytest.raises(ValueError, match="k must be"):
+        tarn_ml.top_k(values, 5)
+    with pytest.raises(ValueError, match="not below the number"):
+        tarn_ml.reduce_segments("max", values, [0, 1, 2], 2)
+
+
+def test_resizing_gives_a_free_input_its_shape():
+    model, (values,), (expected,) = free_picture_model()
+    interpreter = tarn_ml.Interpreter(model_content=model)
+    (details,) = interpreter.get_input_details()
+    assert details["shape_signature"].tolist() == [-1, -1, -1, 3]
+    with pytest.raises(ValueError, match="free axes"):
+        interpreter.allocate_tensors()
+    interpreter.resize_tensor_input(details["index"], values.shape)
+    interpreter.allocate_tensors()
+    assert_same(copy.copy(interpreter).run(values)[0], expected)

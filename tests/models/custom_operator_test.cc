@@ -12,7 +12,7 @@ namespace tarn::test {
 namespace {
 
 constexpr int32_t kCustomCode = 32;
-constexpr int32_t kPowCode = 78;
+constexpr int32_t kAtan2Code = 156;
 constexpr size_t kArenaBytes = 20000;
 
 // Takes any int8 tensors. Output i is as long as input i, and holds its values plus the sum of all.
@@ -126,11 +126,11 @@ TEST(CustomOperator, HasAnyNumberOfInputsAndOutputs) {
 
 TEST(CustomOperator, StandsInForABuiltinOne) {
   ModelFile file = totals_model(2, 1);
-  file.codes = {{kPowCode}};
+  file.codes = {{kAtan2Code}};
   Device device;
-  EXPECT_TRUE(failed_with(device.load(file, with(kTotals)), Code::kUnsupported, "(POW)"));
-  const CustomOperator pow{nullptr, prepare_totals, run_totals, nullptr, kPowCode};
-  EXPECT_TRUE(succeeded(device.load(file, with(pow))));
+  EXPECT_TRUE(failed_with(device.load(file, with(kTotals)), Code::kUnsupported, "(ATAN2)"));
+  const CustomOperator atan2{nullptr, prepare_totals, run_totals, nullptr, kAtan2Code};
+  EXPECT_TRUE(succeeded(device.load(file, with(atan2))));
 }
 
 TEST(CustomOperator, ItsFailuresNameIt) {

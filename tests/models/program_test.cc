@@ -86,8 +86,8 @@ class SummingLoop {
 
   struct Block {
     Program program;
-    Port ports[2]{{Source::value(0), Port::kNoName, {}, {}, 0, Type::kInt32, {}},
-                  {Source::value(3), Port::kNoName, {}, {}, 0, Type::kInt32, {}}};
+    Port ports[2]{{Source::value(0), Port::kNoName, {}, {}, 0, Type::kInt32, 0, 0},
+                  {Source::value(3), Port::kNoName, {}, {}, 0, Type::kInt32, 0, 0}};
     Value values[5]{kN, kSum, kN, kSum, {4, 0, Space::kArena, 1}};
     Step step;
     Stage stages[3];

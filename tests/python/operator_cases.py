@@ -6,6 +6,7 @@ import compression_cases
 import detection_cases
 import elementwise_cases
 import family_cases
+import field_cases
 import layout_cases
 import recurrent_cases
 import signal_cases
@@ -52,4 +53,5 @@ GENERATORS = {
     **signal_cases.GENERATORS,
     **detection_cases.GENERATORS,
     **compression_cases.GENERATORS,
+    **field_cases.GENERATORS,
 }

@@ -5,6 +5,7 @@ import pytest
 
 import elementwise_cases as cases
 import elementwise_oracle as oracle
+import field_cases
 from comparison import assert_tarn_gives
 from elementwise_cases import BUILDERS, FIXED_OUTPUTS, IN_TFLM, ElementwiseCase
 from modelkit import tflm
@@ -243,6 +244,7 @@ def _add(case, name, inputs, output):
 def test_each_type_without_a_case_is_refused(tarn, case, name):
     """So the cases, and the manual's table that is made from them, list all that there is."""
     missing = [dtype for dtype in cases.ALL_TYPES if (name, dtype) not in BUILDERS]
+    missing = [dtype for dtype in missing if (name, dtype) not in field_cases.GENERATORS]
     count = 2 if any(BUILDERS.get((name, t)) is cases.binary for t in cases.ALL_TYPES) else 1
     for dtype in missing:
         gives_bool = name in cases.COMPARISONS or name.startswith("LOGICAL")

@@ -183,7 +183,7 @@ WEIGHTED = [
 
 MISSING = [
     ("BIDIRECTIONAL_SEQUENCE_LSTM", [IMAGE], IMAGE, None, "convert the layer from Keras"),
-    ("DENSIFY", [IMAGE], IMAGE, None, "EXPERIMENTAL_SPARSITY"),
+    ("DENSIFY", [IMAGE], IMAGE, None, "is no sparse constant"),
     ("FlexErf", [IMAGE], IMAGE, None, "SELECT_TF_OPS"),
     ("ethos-u", [IMAGE], IMAGE, None, "NPU"),
     ("MyLayer", [IMAGE], IMAGE, None, "Options::operators"),

@@ -185,7 +185,7 @@ def fed(shape, dtype, zero_point=0):
         ("int8", uneven_groups, "whole groups"),
         ("int8", lambda c: transposed(c, shape=(1, 4, 4, 5)), "must be [1, height, width, 3]"),
         ("int8", lambda c: transposed(c, stride=0), "stride must be at least 1"),
-        ("int8", lambda c: transposed(c, fed=True), "output shape must be known at load"),
+        ("int8", lambda c: transposed(c, (1, 5, 4, 3), fed=True), "fed shape contradicts"),
         ("int8", lambda c: product(c, (2, 2, 3), (2, 4, 2)), "can't be multiplied"),
         ("int8", lambda c: product(c, (3,), (3, 2)), "can't be multiplied"),
         ("int8", lambda c: product(c, (2, 2, 3), (3, 3, 2)), "don't broadcast"),

@@ -8,7 +8,7 @@ import flatbuffers
 import numpy as np
 from flatbuffers import flexbuffers
 
-from modelkit import wheels
+from modelkit import sparsity, wheels
 from modelkit.tensors import Array, Quantization, Shape, Tensor
 
 _SCHEMA_VERSION = 3
@@ -25,7 +25,8 @@ _ENUM_FIELDS = {
 class Options:
     """An options table and its fields, named as in the schema. Enum values go by name too.
 
-    A subgraph's index is given as the Subgraph itself. The table "custom" is a FlexBuffer map.
+    A subgraph's index is given as the Subgraph itself. The table "custom" is a FlexBuffer map,
+    and "struct" is its fields' values as int32, in order.
     """
 
     table: str
@@ -52,6 +53,7 @@ class Graph:
         self._tensors: list[Tensor] = []
         self._constants: dict[int, Array] = {}
         self._variables: set[int] = set()
+        self._sparsities: dict[int, Any] = {}
         self._operators: list[_Operator] = []
 
     def tensor(self, shape: Shape, dtype: str, quantization: Quantization | None = None) -> Tensor:
@@ -93,6 +95,20 @@ class Graph:
         tensor = self.tensor(values.shape, "int4", quantization)
         halves = np.append(values.ravel(), [0] * (values.size % 2)).astype(np.uint8) & 15
         self._constants[tensor.index] = halves[::2] | halves[1::2] << 4
+        return tensor
+
+    def sparse_constant(
+        self,
+        values: Array,
+        compressed: Sequence[bool],
+        block: Shape = (),
+        quantization: Quantization | None = None,
+    ) -> Tensor:
+        """`compressed` has a flag for each axis. `block` has a size for each of the last axes."""
+        tensor = self.tensor(values.shape, values.dtype.name, quantization)
+        self._sparsities[tensor.index], self._constants[tensor.index] = sparsity.encode(
+            values, compressed, block
+        )
         return tensor
 
     def operator(
@@ -166,6 +182,8 @@ class Graph:
         table.outputs = [tensor.index for tensor in outputs]
         for index in self._variables:
             table.tensors[index].isVariable = True
+        for index, parameters in self._sparsities.items():
+            table.tensors[index].sparsity = parameters
         for index, values in self._constants.items():
             table.tensors[index].buffer = len(buffers)
             buffers.append(_AlignedBuffer(values.tobytes()))
@@ -224,15 +242,24 @@ def _operator_table(operator: _Operator, code_index: int, subgraphs: list[Subgra
     table.outputs = [tensor.index for tensor in operator.outputs]
     if operator.options and operator.options.table == "custom":
         table.customOptions = np.frombuffer(flexbuffers.Dumps(dict(operator.options.fields)), "u1")
+    elif operator.options and operator.options.table == "struct":
+        table.customOptions = np.array(list(operator.options.fields.values()), "<i4").view("u1")
     elif operator.options:
-        table.builtinOptionsType = getattr(schema.BuiltinOptions, operator.options.table)
-        table.builtinOptions = getattr(schema, f"{operator.options.table}T")()
+        union = (
+            "builtinOptions"
+            if hasattr(schema.BuiltinOptions, operator.options.table)
+            else "builtinOptions2"
+        )
+        numbers = schema.BuiltinOptions if union == "builtinOptions" else schema.BuiltinOptions2
+        options = getattr(schema, f"{operator.options.table}T")()
+        setattr(table, f"{union}Type", getattr(numbers, operator.options.table))
+        setattr(table, union, options)
         for name, value in operator.options.fields.items():
-            if not hasattr(table.builtinOptions, name):
+            if not hasattr(options, name):
                 raise AttributeError(f"{operator.options.table} has no field {name}")
-            if name in _ENUM_FIELDS:
+            if name in _ENUM_FIELDS and not isinstance(value, list):
                 value = getattr(getattr(schema, _ENUM_FIELDS[name]), str(value))
             if isinstance(value, Subgraph):
                 value = subgraphs.index(value)
-            setattr(table.builtinOptions, name, value)
+            setattr(options, name, value)
     return table

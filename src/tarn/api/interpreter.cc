@@ -14,11 +14,13 @@ constexpr Status kBusy = wrong("the interpreter is in use: this call came from i
 constexpr Status kBadIndex = wrong("the model has no input or output with this index");
 constexpr Status kFedInput = wrong("this input is row-fed: give invoke a feed_row callback");
 
-TensorInfo info_of(const Instance& instance, const Port& port) {
+TARN_NOINLINE TensorInfo info_of(const Instance& instance, const Port& port) {
   const char* const name = port.name == Port::kNoName
                                ? ""
                                : reinterpret_cast<const char*>(instance.constants + port.name);
-  return {name, port.type, port.shape(), port.quantization, static_cast<size_t>(port.bytes())};
+  return {
+      name,          port.type, port.shape(), port.quantization, static_cast<size_t>(port.bytes()),
+      port.free_axes};
 }
 
 // Overlaps between tensors are only checked here, so that a caller can swap two buffers.

@@ -79,7 +79,8 @@ class Chooser {
   // For a kernel that no back end has micro-kernels for.
   void use_generic_code() {
     source_ = "portable";
-    if (backend_.fallback != nullptr) reason_ = "this kernel has no vector micro-kernel";
+    if (TARN_MESSAGES && backend_.fallback != nullptr)
+      reason_ = "this kernel has no vector micro-kernel";
   }
 
   void set_method(const char* method) { method_ = method; }

@@ -26,6 +26,7 @@ enum class BinaryOp : uint8_t {
   kKeep,     // Never asked for, and nor is kMerge. They hold the released values in place.
   kMerge,
   kTotal,  // The sum as int16. With int8 second, kAdd takes such a sum to int8.
+  kPower,  // a^b, for floats and int32. A negative power of an integer is truncated.
 };
 
 // The bits of `truth` for kCompare.
@@ -60,7 +61,7 @@ constexpr bool is_extreme(BinaryOp op) {
 // Whether an operation must heed BinaryParams::swapped. PRELU is never swapped.
 constexpr bool has_order(BinaryOp op) {
   return op == BinaryOp::kSubtract || op == BinaryOp::kDivide || op == BinaryOp::kFloorDivide ||
-         op == BinaryOp::kFloorModulo || op == BinaryOp::kCompare;
+         op == BinaryOp::kFloorModulo || op == BinaryOp::kCompare || op == BinaryOp::kPower;
 }
 
 // `first` describes Block::in, and `second` Binary::second. int16 has zero points of 0 wherever a

@@ -95,6 +95,8 @@ constexpr Needs needs_of(Subset subset) {
   for (const OperatorNeeds& op : kOperatorNeeds) {
     if (serves(subset, op)) all.add(op.needs);
   }
+  // The sums of products with uint8 weights are requantised in a pass of their own.
+  if (kHasUint8Layers && all.has(Need::kMatmul)) all.add(Needs(Need::kRequantizeSums));
   return all;
 }
 

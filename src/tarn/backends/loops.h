@@ -31,6 +31,7 @@ struct Scaled {
 };
 
 constexpr Lane lane_of(Type type) {
+  if (kHasComplex && type == Type::kComplex64) return Lane::kScaled;  // No micro-kernel reads it.
   if (kHasUnsignedWords && type > Type::kBool)
     return type == Type::kUint32 ? Lane::kU32 : Lane::kU64;
   return type == Type::kBool ? Lane::kU8 : static_cast<Lane>(type);

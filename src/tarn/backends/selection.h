@@ -6,7 +6,8 @@
 
 namespace tarn {
 
-constexpr const char* kNoSuchMicroKernel = "it has no micro-kernel for this case";
+constexpr const char* kNoSuchMicroKernel =
+    TARN_MESSAGES ? "it has no micro-kernel for this case" : "";
 
 // The result of a select function: micro-kernels with static storage, or else null and the reason.
 template <class Loops>

@@ -33,6 +33,7 @@ enum class UnaryOp : uint8_t {
   kRequantize,  // As MapOp::kRequantize, to or from int32 with any zero point.
   kFlipSign,    // The top bit of a byte, which takes int8 to uint8 and back.
   kLookUp,      // The entry of a table of 256 at the input's bits. This one has only `look_up`.
+  kSign,        // -1, 0 or 1. A NaN gives 0.
 };
 
 struct UnaryKind {

@@ -32,6 +32,12 @@
 #define TARN_PACKED_WEIGHTS 1
 #endif
 
+// 0: no convolutions, arithmetic or activations in uint8. A model's inputs and outputs may still
+// be.
+#ifndef TARN_UINT8_LAYERS
+#define TARN_UINT8_LAYERS 1
+#endif
+
 // 1: less code and more instructions, for the same integer results.
 #ifndef TARN_SMALL_CODE
 #define TARN_SMALL_CODE 0

@@ -39,6 +39,28 @@ float log(float x) {
   return n * kLogOf2[0] + (n * kLogOf2[1] + s * polynomial(kSeries, s * s));
 }
 
+float power(float x, float y) {
+  constexpr float kMostFactors = 16;
+  constexpr float kLeastEven = 1 << 24;  // Every float from here on is an even integer.
+  const float times = __builtin_fabsf(y);
+  if (x == 1 || y == 0) return 1;
+  if (__builtin_isnan(x) || __builtin_isnan(y)) return x + y;
+  const int32_t whole = times < kLeastEven ? static_cast<int32_t>(times) : 0;
+  const bool is_integer = times >= kLeastEven || static_cast<float>(whole) == times;
+  if (is_integer && times <= kMostFactors) {
+    // Small powers of small integers come out exactly.
+    float result = 1;
+    float square = y < 0 ? 1 / x : x;
+    for (int32_t bits = whole; bits != 0; bits >>= 1, square *= square) {
+      if ((bits & 1) != 0) result *= square;
+    }
+    return result;
+  }
+  if (x < 0 && !is_integer && __builtin_isfinite(x)) return __builtin_nanf("");
+  const float magnitude = x == -1 ? 1 : exp(y * log(__builtin_fabsf(x)));
+  return is_integer && whole % 2 != 0 && bit_cast<int32_t>(x) < 0 ? -magnitude : magnitude;
+}
+
 float logistic(float x) {
   const float e = has_normal_exp(x) ? normal_exp(-__builtin_fabsf(x)) : exp(-__builtin_fabsf(x));
   return (bit_cast<int32_t>(x) < 0 ? e : 1) / (1 + e);

@@ -8,6 +8,7 @@ namespace tarn::real {
 
 float exp(float x);
 float log(float x);
+float power(float x, float y);
 float logistic(float x);
 float tanh(float x);
 float elu(float x);

@@ -62,6 +62,11 @@ struct Options {
 
   // The name of the signature to run. Null: the model's first subgraph.
   const char* signature = nullptr;
+
+  // Shapes for the first inputs, in place of those that the model stores: for a free batch, height,
+  // width or time axis. Each has its input's rank, or none to keep the stored shape.
+  const Shape* input_shapes = nullptr;
+  size_t input_shape_count = 0;
 };
 
 // What one inference may call. Returning false ends it with Code::kCancelled.

@@ -3,9 +3,9 @@
 namespace tarn {
 
 const char* name_of(Type type) {
-  static constexpr const char* kNames[] = {"float32", "int8", "uint8",  "int16", "int32",
-                                           "int64",   "bool", "uint32", "uint64"};
-  return type <= Type::kUint64 ? kNames[static_cast<int>(type)] : "an unknown type";
+  static constexpr const char* kNames[] = {"float32", "int8", "uint8",  "int16",  "int32",
+                                           "int64",   "bool", "uint32", "uint64", "complex64"};
+  return type <= Type::kComplex64 ? kNames[static_cast<int>(type)] : "an unknown type";
 }
 
 int32_t Shape::count() const {

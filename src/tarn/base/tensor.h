@@ -15,7 +15,8 @@ enum class Type : uint8_t {
   kInt64,
   kBool,
   kUint32,
-  kUint64
+  kUint64,
+  kComplex64  // Only between operators: never an input or an output.
 };
 
 constexpr int32_t size_of(Type type) {
@@ -28,6 +29,7 @@ constexpr int32_t size_of(Type type) {
       return 4;
     case Type::kInt64:
     case Type::kUint64:
+    case Type::kComplex64:
       return 8;
     default:
       return 1;
@@ -93,6 +95,8 @@ struct TensorInfo {
   Shape shape;
   Quantization quantization;  // Meaningful where is_quantized(type).
   size_t bytes = 0;
+  // Bit i is set if the model leaves the size of axis i open: see Options::input_shapes.
+  uint8_t free_axes = 0;
 };
 
 // The clamp that an operator applies to its result. The values are those of the .tflite format.

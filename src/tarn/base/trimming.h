@@ -24,7 +24,8 @@ template <class... Builtins>
 }
 
 // Whether a program can have subgraphs.
-constexpr bool kHasSubgraphs = has_operator(Builtin::kIf, Builtin::kWhile, Builtin::kCallOnce);
+constexpr bool kHasSubgraphs =
+    has_operator(Builtin::kIf, Builtin::kWhile, Builtin::kCallOnce, Builtin::kStablehloComposite);
 
 // Whether the build has any of TFLM's own CUSTOM operators.
 constexpr bool kHasNamedOperators =
@@ -40,7 +41,7 @@ constexpr bool kHasState =
     kHasSubgraphs || kHasNamedOperators ||
     has_operator(Builtin::kCustom, Builtin::kVarHandle, Builtin::kReadVariable,
                  Builtin::kAssignVariable, Builtin::kDynamicUpdateSlice, Builtin::kSvdf,
-                 Builtin::kUnidirectionalSequenceLstm);
+                 Builtin::kDensify, Builtin::kUnidirectionalSequenceLstm);
 
 // -DTARN_TYPES=Type::kInt8 keeps only the micro-kernels for those.
 [[gnu::always_inline]] constexpr bool has_type([[maybe_unused]] Type type) {
@@ -53,5 +54,11 @@ constexpr bool kHasState =
 
 // A build with neither doesn't read such tensors.
 constexpr bool kHasUnsignedWords = has_type(Type::kUint32) || has_type(Type::kUint64);
+
+constexpr bool kHasComplex = has_operator(Builtin::kRfft2d);
+
+// They run on the int8 micro-kernels.
+constexpr bool kHasUint8Layers =
+    TARN_UINT8_LAYERS && has_type(Type::kUint8) && has_type(Type::kInt8);
 
 }  // namespace tarn

@@ -8,8 +8,8 @@ constexpr const char* kNames[] = {
     "clamp",   "abs",        "negate",    "square",       "sqrt",       "rsqrt", "floor",
     "ceil",    "round",      "exp",       "log",          "sin",        "cos",   "logistic",
     "tanh",    "elu",        "gelu",      "gelu_by_tanh", "hard_swish", "cast",  "is_non_zero",
-    "is_zero", "requantize", "flip_sign", "look_up"};
-static_assert(sizeof kNames / sizeof *kNames == static_cast<size_t>(UnaryOp::kLookUp) + 1);
+    "is_zero", "requantize", "flip_sign", "look_up",      "sign"};
+static_assert(sizeof kNames / sizeof *kNames == static_cast<size_t>(UnaryOp::kSign) + 1);
 
 bool try_unary(Trial& trial, const UnaryKind& kind, const UnaryLoops& tuned) {
   const Lane lane = kind.from;

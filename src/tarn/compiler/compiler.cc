@@ -34,7 +34,7 @@ Status Compiler::check_options() const {
   const auto wrong = [](const char* message) { return Status{Code::kInvalidArgument, message}; };
   if (memory_.data == nullptr && memory_.bytes > 0) return wrong("the arena pointer is null");
   if (options_.plan > Plan::kMemory) return wrong("the plan is unknown");
-  TARN_TRY(check_fast_memory(options_));
+  if (TARN_FAST_MEMORY) TARN_TRY(check_fast_memory(options_));
   if ((options_.operators == nullptr && options_.operator_count > 0) ||
       (options_.extra_outputs == nullptr && options_.extra_output_count > 0)) {
     return wrong("a list in the options has a count, but its pointer is null");
@@ -211,8 +211,10 @@ Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int64_
       instance_->dispatch = reinterpret_cast<Dispatch>(table);
       report_.dispatch_entries = graph.dispatch().bytes() / kDispatchEntryBytes;
       if (kHasState) program_->variable_count = static_cast<Index>(graph.variables().size);
-      if (is_ahead_of_time() && !ahead_of_time_->skips_passes) run_host_passes(this->graph());
-      if (graph.has_state() && !(is_ahead_of_time() && ahead_of_time_->skips_passes)) {
+      const bool skips_passes = is_ahead_of_time() && ahead_of_time_->skips_passes;
+      if (kHasUint8Layers && graph.has_flips && !skips_passes) cancel_flips(this->graph());
+      if (is_ahead_of_time() && !skips_passes) run_host_passes(this->graph());
+      if (graph.has_state() && !skips_passes) {
         run_passes(this->graph());
       }
       return {};

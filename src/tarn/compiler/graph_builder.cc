@@ -85,8 +85,28 @@ Code GraphBuilder::use_as_variable(int32_t index, Tensor* tensor, Text& why) {
   return use_variable(*this, find_variable(*this, key), tensor, why);
 }
 
-Code GraphBuilder::read_handle_or_tensor(int32_t index, Tensor* tensor, Text& why) {
+// Quantisers drop the signatures of the tensors that they add, and keep the sizes of 1.
+bool GraphBuilder::may_replace(const Shape& stored, const Shape& inferred) const {
+  bool may = has_free_axes && stored.rank == inferred.rank;
+  for (int32_t axis = 0; axis < stored.rank; ++axis) {
+    may = may && (stored[axis] == 1 || stored[axis] == inferred[axis]);
+  }
+  return may || has_resized_inputs;
+}
+
+// A tensor's fault is reported once. So is that of a type which operators only hand on.
+Code GraphBuilder::read_stored(int32_t index, bool is_result, Tensor* tensor, Text& why) {
   const Code code = model_.read_tensor(index, tensor, why);
+  has_free_axes = has_free_axes || tensor->free_axes != 0;
+  if (!TARN_MESSAGES || code == Code::kOk) return code;
+  const bool is_known = progress(index) == Progress::kFailed || (is_result && follows_failure);
+  mark_failed(index);
+  follows_failure = follows_failure || is_known;
+  return is_known ? Code::kInvalidModel : code;
+}
+
+Code GraphBuilder::read_handle_or_tensor(int32_t index, Tensor* tensor, Text& why) {
+  const Code code = read_stored(index, false, tensor, why);
   if (code != Code::kOk) return code;
   const bool is_handle = kHasState && tensor->is_handle;
   if (kHasState && tensor->is_variable && !is_handle) return use_as_variable(index, tensor, why);
@@ -107,6 +127,7 @@ Code GraphBuilder::read_handle_or_tensor(int32_t index, Tensor* tensor, Text& wh
     }
     tensor->source = Source::constant(static_cast<int32_t>(tensor->data - model_.data()));
   } else {
+    tensor->was_float16 = has_operator(Builtin::kDensify) && tensor->packing == Packing::kFloat16;
     tensor->data = nullptr;
     tensor->packing = Packing::kNone;
     if (state.progress == Progress::kFailed) {
@@ -129,7 +150,7 @@ Code GraphBuilder::read_handle_or_tensor(int32_t index, Tensor* tensor, Text& wh
 }
 
 Code GraphBuilder::read_unwritten(int32_t index, bool may_be_zeros, Tensor* tensor, Text& why) {
-  const Code code = model_.read_tensor(index, tensor, why);
+  const Code code = read_stored(index, true, tensor, why);
   if (code != Code::kOk) return code;
   if (kHasState && tensor->is_handle) return refuse_handle(*tensor, why);
   tensor->data = nullptr;

@@ -19,6 +19,7 @@ struct Tensor : StoredTensor {
   // Null unless they are known at load, and aren't packed. Those of a folded tensor last only as
   // long as the load, so parameters may refer to `data` alone.
   const uint8_t* values = nullptr;
+  bool was_float16 = false;  // As the file has it.
 
   bool is_folded() const { return kHasConstantFolding && values != nullptr && data == nullptr; }
   int32_t bytes() const { return shape.count() * size_of(type); }
@@ -96,6 +97,9 @@ class GraphBuilder {
   TensorState::Progress progress(int32_t index) const;
   bool is_computed_at_run_time(int32_t index) const;
 
+  // Whether a stored shape with no signature may be only a placeholder for the inferred one.
+  bool may_replace(const Shape& stored, const Shape& inferred) const;
+
   // ---- Constants. Each of these gives the offset of some of the model's bytes. ----
 
   // For those that an inference reads.
@@ -142,6 +146,9 @@ class GraphBuilder {
   int32_t operator_index = -1;  // Of the steps to come.
   // Set by reading the output of an operator that failed.
   bool follows_failure = false;
+  bool has_flips = false;      // See operators/unsigned_bytes.h.
+  bool has_free_axes = false;  // Some tensor so far has.
+  bool has_resized_inputs = false;
   // A CALL_ONCE is waiting. Its steps come after the inference's, from `first_initial_step`.
   bool has_initial_calls = false;
   int32_t first_initial_step = -1;
@@ -171,6 +178,7 @@ class GraphBuilder {
   uint8_t* take_from_pool(int64_t bytes);
   Span<TensorState> states() const { return calls.frame().tensors; }
   static Code refuse_handle(const Tensor& tensor, Text& why);
+  Code read_stored(int32_t index, bool is_result, Tensor* tensor, Text& why);
   Code check_unwritten(int32_t index, const Tensor& tensor, Text& why) const;
 
   Model& model_;

@@ -3,6 +3,7 @@
 #include "tarn/compiler/operators/advice.h"
 #include "tarn/compiler/operators/custom.h"
 #include "tarn/compiler/operators/open_slices.h"
+#include "tarn/compiler/operators/unsigned_bytes.h"
 #include "tarn/compiler/variables.h"
 
 namespace tarn {
@@ -52,6 +53,12 @@ Status read_operands(const Operator& definition, Operation& op) {
   return {};
 }
 
+Code check_port_type(const Tensor& tensor, Text& why) {
+  if (!kHasComplex || tensor.type != Type::kComplex64) return Code::kOk;
+  why.add("'%' has the type complex64, which is only supported between operators", tensor.name);
+  return Code::kUnsupported;
+}
+
 }  // namespace
 
 bool Importer::must_stop() const {
@@ -78,11 +85,31 @@ void Importer::set_port(int32_t port, const Tensor& tensor) {
       {},
       static_cast<uint8_t>(tensor.shape.rank),
       tensor.type,
-      {}};
+      tensor.free_axes,
+      0};
   memcpy(record.dims, tensor.shape.dims, tensor.shape.rank * sizeof(int32_t));
   if (inspector_ == nullptr) return;
   const auto notify = port < program_.input_count ? inspector_->on_input : inspector_->on_output;
   if (notify != nullptr) notify(inspector_->context, tensor.info());
+}
+
+Code Importer::apply_given_shape(int32_t index, Tensor* input, Text& why) {
+  const bool is_given = static_cast<size_t>(index) < options_.input_shape_count &&
+                        options_.input_shapes[index].rank != 0;
+  if (!is_given) {
+    // A free batch axis is usual, and 1 is what is meant.
+    if (TARN_MESSAGES && input->free_axes > 1 && unshaped_input_ < 0) unshaped_input_ = index;
+    return Code::kOk;
+  }
+  const Shape& shape = options_.input_shapes[index];
+  if (shape.rank != input->shape.rank || !fits_limit(shape, input->type)) {
+    why.add("the shape given for '%' must have rank %, no negative size, and at most 1 GiB",
+            input->name, input->shape.rank);
+    return Code::kInvalidArgument;
+  }
+  graph_.has_resized_inputs = graph_.has_resized_inputs || shape != input->shape;
+  input->shape = shape;
+  return Code::kOk;
 }
 
 void Importer::add_input(int32_t index, Text& why) {
@@ -93,13 +120,15 @@ void Importer::add_input(int32_t index, Text& why) {
     why.add("tensor % '%' is a variable, which an input can't be", tensor_index, tensor.name);
     code = Code::kUnsupported;
   }
+  if (code == Code::kOk) code = check_port_type(tensor, why);
+  if (code == Code::kOk) code = apply_given_shape(index, &tensor, why);
   if (code != Code::kOk) {
     graph_.mark_failed(tensor_index);
     problem(code).add("input %: ", index).append(why);
     return;
   }
   graph_.add_input(index, &tensor);
-  graph_.define(tensor_index, tensor, false);
+  graph_.define(tensor_index, tensor, graph_.has_resized_inputs);
   set_port(index, tensor);
 }
 
@@ -144,6 +173,7 @@ void Importer::report(const Operation& op) const {
                         : is(Builtin::kCallOnce)                ? 1
                                                                 : 0;
   for (int32_t i = 0; i < calls; ++i) report.calls[i] = op.options.scalar<int32_t>(i);
+  if (is(Builtin::kStablehloComposite)) report.calls[0] = op.options.scalar<int32_t>(1);
   report.multiply_accumulates = op.multiply_accumulates;
   report.method = report.folded ? "folded at load" : op.chooser.method();
   if (!report.folded) {
@@ -169,7 +199,12 @@ Status Importer::prepare(const StoredOperator& stored, Text& why) {
   Operation op(graph_, stored, backend, budget_, folds, why);
   TARN_TRY(read_operands(*definition, op));
   const int32_t depth = graph_.calls.depth();
-  TARN_TRY(custom != nullptr ? prepare_custom(op, *custom) : definition->prepare(op));
+  if (kHasUint8Layers && (definition->traits & Operator::kTakesUint8) != 0 &&
+      op.inputs[0].type == Type::kUint8) {
+    TARN_TRY(ops::prepare_as_int8(op, *definition));
+  } else {
+    TARN_TRY(custom != nullptr ? prepare_custom(op, *custom) : definition->prepare(op));
+  }
   if (!has_own_operands(*definition)) TARN_TRY(op.finish_output());
   // Up to an eighth more work is a fair price for the room.
   missed_work_ += op.cost_without_tables - op.multiply_accumulates / 8;
@@ -199,6 +234,13 @@ void Importer::add_operator(int32_t index, Text& why) {
   // After a failure, shapes are only the stored ones, and may disagree for no fault of theirs.
   if (!unsupported && graph_.follows_failure) return;
   Text& log = problem(unsupported ? Code::kUnsupported : Code::kInvalidModel);
+  if (TARN_MESSAGES && !unsupported && unshaped_input_ >= 0) {
+    log.add(
+        "input % has free axes (-1 in its signature) and needs a shape, from --input-shape, "
+        "Options::input_shapes or resize_tensor_input. With the stored one, ",
+        unshaped_input_);
+    unshaped_input_ = -1;
+  }
   if (read != Code::kOk) {
     log.add("operator %: ", index);
   } else if (stored.is_custom()) {
@@ -258,6 +300,7 @@ void Importer::add_output(int32_t index, Text& why) {
   if (graph_.progress(tensor_index) == Progress::kFailed) return;
   Tensor tensor;
   Code code = graph_.read(tensor_index, &tensor, why);
+  if (code == Code::kOk) code = check_port_type(tensor, why);
   // A variable is given out where it lies.
   if (code == Code::kOk && !(kHasState && tensor.is_variable)) {
     graph_.unpack(&tensor);
@@ -281,6 +324,11 @@ Status Importer::build() {
   const auto for_each = [this](int32_t count, void (Importer::*add)(int32_t, Text&)) {
     for (int32_t index = 0; index < count && !must_stop(); ++index) with_cause(add, index);
   };
+  if (options_.input_shape_count > static_cast<size_t>(program_.input_count) ||
+      (options_.input_shape_count != 0 && options_.input_shapes == nullptr)) {
+    return {Code::kInvalidArgument,
+            "there are more input shapes than inputs, or their pointer is null"};
+  }
   for_each(program_.input_count, &Importer::add_input);
   add_operators();
   for_each(program_.output_count, &Importer::add_output);

@@ -39,6 +39,7 @@ class Importer {
 
   // Those of the main subgraph and all that it calls. While initialising, only CALL_ONCE.
   void add_operators();
+  Code apply_given_shape(int32_t index, Tensor* input, Text& why);
   Code keep_between_inferences(int32_t index, Tensor* output, Text& why);
   bool is_shape_arithmetic(const StoredOperator& stored) const;
   Status prepare(const StoredOperator& stored, Text& why);
@@ -58,6 +59,8 @@ class Importer {
   Text& log_;
   int64_t missed_work_ = 0;
   int32_t operand_count_ = 0;
+  // The first input with free axes that was given no shape, until a problem has been blamed on it.
+  int32_t unshaped_input_ = -1;
   Code first_problem_ = Code::kOk;
 };
 

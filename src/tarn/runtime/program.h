@@ -135,7 +135,8 @@ struct Port {
   int32_t dims[kMaxRank];
   uint8_t rank;
   Type type;
-  uint8_t unused[2];
+  uint8_t free_axes;
+  uint8_t unused;
 
   Shape shape() const {
     Shape shape;

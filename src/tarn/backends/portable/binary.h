@@ -180,7 +180,7 @@ constexpr Offer<BinaryLoop> select_binary_for(Key<BinaryOp> key) {
       Divides<Op::kFloorModulo, int32_t>, Divides<Op::kFloorModulo, int64_t>,
       Combines<Op::kFloorDivide, float>, Combines<Op::kFloorModulo, float>,
       Combines<Op::kCompare, I>..., Combines<Op::kCompare, uint8_t>, Combines<Op::kCompare, float>,
-      Combines<Op::kLogical, uint8_t>,
+      Combines<Op::kLogical, uint8_t>, Combines<Op::kPower, float>, Combines<Op::kPower, int32_t>,
       Combines<Op::kTotal, int8_t>, Combines<Op::kTotal, int16_t, int8_t>,
       Combines<Op::kAdd, int16_t, int8_t>
   >(key);

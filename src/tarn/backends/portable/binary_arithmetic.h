@@ -4,6 +4,7 @@
 #include "tarn/backends/binary_loops.h"
 #include "tarn/backends/portable/loops.h"
 #include "tarn/base/fixed_functions.h"
+#include "tarn/base/float_functions.h"
 
 namespace tarn::portable {
 
@@ -19,6 +20,7 @@ TARN_INLINE float combine_floats(float a, float b, ClampRange clamp_range) {
   if constexpr (kOp == BinaryOp::kDivide) return clamp_float(a / b, clamp_range);
   if constexpr (kOp == BinaryOp::kSquaredDifference) return (a - b) * (a - b);
   if constexpr (kOp == BinaryOp::kPrelu) return a >= 0 ? a : a * b;
+  if constexpr (kOp == BinaryOp::kPower) return real::power(a, b);
   if constexpr (kOp == BinaryOp::kFloorDivide) {
     // A quotient in floats can round up to the next integer.
     return static_cast<float>(__builtin_floor(double{a} / b));
@@ -42,6 +44,13 @@ TARN_INLINE T combine_integers(T a, T b) {
     return static_cast<T>(x * y);
   } else if constexpr (kOp == BinaryOp::kSquaredDifference) {
     return static_cast<T>((x - y) * (x - y));
+  } else if constexpr (kOp == BinaryOp::kPower) {
+    if (b < 0 && a != 1 && a != -1) return 0;
+    BitsOf<T> result = 1;
+    for (BitsOf<T> square = x, bits = y; bits != 0; bits >>= 1, square *= square) {
+      if ((bits & 1) != 0) result *= square;
+    }
+    return static_cast<T>(result);
   } else {
     const T quotient = b == -1 ? static_cast<T>(0 - x) : a / b;
     const auto rest = static_cast<T>(x - static_cast<BitsOf<T>>(quotient) * y);

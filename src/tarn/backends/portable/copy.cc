@@ -104,6 +104,13 @@ void copy_pixels(const Block& block, int32_t bytes) {
   bytes == 2 ? copy_elements<uint16_t>(block) : copy_elements<uint8_t>(block);
 }
 
+void flip_top_bits(const Block& block) {
+  copy_each(block, [lanes = block.lanes](const uint8_t* in, uint8_t* out) {
+    for (int32_t i = 0; i < lanes / 4; ++i) store(out, i, load<uint32_t>(in, i) ^ 0x80808080U);
+    for (int32_t i = lanes & ~3; i < lanes; ++i) out[i] = in[i] ^ 0x80;
+  });
+}
+
 void fill_bytes(uint8_t* out, uint8_t value, int32_t bytes) {
   if (kSmallCode || !kLoadsUnalignedWords || bytes < 16) {
     memset(out, value, bytes);

@@ -12,4 +12,7 @@ void copy_pixels(const Block& block, int32_t bytes);
 // As memset, which the C libraries of small cores do a byte or a word at a time.
 void fill_bytes(uint8_t* out, uint8_t value, int32_t bytes);
 
+// Copies bytes from uint8 to the int8 that is 128 less, or back. It may work in place.
+void flip_top_bits(const Block& block);
+
 }  // namespace tarn::portable

@@ -1,6 +1,7 @@
 // Portable micro-kernels with one input.
 #pragma once
 
+#include "tarn/backends/portable/copy.h"
 #include "tarn/backends/portable/unary_arithmetic.h"
 #include "tarn/backends/selection.h"
 
@@ -26,13 +27,7 @@ inline void look_up(const Block& block, const uint8_t* table) {
   });
 }
 
-inline void flip_signs(const Block& block, const MapParams& /*params*/) {
-  const int32_t lanes = block.lanes;
-  for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
-    for (int32_t i = 0; i < lanes / 4; ++i) store(out, i, load<uint32_t>(in, i) ^ 0x80808080U);
-    for (int32_t i = lanes & ~3; i < lanes; ++i) out[i] = in[i] ^ 0x80;
-  });
-}
+inline void flip_signs(const Block& block, const MapParams& /*params*/) { flip_top_bits(block); }
 
 template <UnaryOp kOp, class From, class To = From, class Apply = Function<kOp, From, To>>
 using Applies = Entry<UnaryLoops, kOp, From, To, &apply_function<Apply, From>>;
@@ -106,6 +101,7 @@ constexpr Offer<UnaryLoops> select_unary_for(Key<UnaryOp> key) {
       Applies<Op::kHardSwish, float>, Applies<Op::kHardSwish, int8_t, int8_t, HardSwish8>,
       ViaFloats<Op::kHardSwish, int16_t>,
       Applies<Op::kIsZero, uint8_t>,
+      Applies<Op::kSign, float>, Applies<Op::kSign, int32_t>, ViaFloats<Op::kSign, Q>...,
       Applies<Op::kRequantize, Q, int32_t>..., Applies<Op::kRequantize, int32_t, Q>...,
       Entry<UnaryLoops, Op::kFlipSign, int8_t, uint8_t, &flip_signs>,
       Entry<UnaryLoops, Op::kFlipSign, uint8_t, int8_t, &flip_signs>

@@ -28,6 +28,7 @@ TARN_INLINE float real_function(float x) {
   if constexpr (kOp == UnaryOp::kElu) return real::elu(x);
   if constexpr (kOp == UnaryOp::kGelu) return real::gelu(x);
   if constexpr (kOp == UnaryOp::kGeluByTanh) return real::gelu_by_tanh(x);
+  if constexpr (kOp == UnaryOp::kSign) return x > 0 ? 1.0F : x < 0 ? -1.0F : 0.0F;
   if constexpr (kOp == UnaryOp::kHardSwish) return x * clamp(x + 3, 0.0F, 6.0F) / 6;
 }
 
@@ -68,6 +69,8 @@ struct Function {
       return x * (is_near_zero ? x + 3 : 6.0F) / 6;
     } else if constexpr (kSame<From, float>) {
       return real_function<kOp>(x);
+    } else if constexpr (kOp == UnaryOp::kSign) {
+      return clamp<From>(x, -1, 1);
     } else if constexpr (sizeof(From) > 2) {
       static_assert(kOp == UnaryOp::kAbs || kOp == UnaryOp::kNegate);
       return kOp == UnaryOp::kAbs && x >= 0 ? x : static_cast<To>(0 - static_cast<uint64_t>(x));

@@ -21,7 +21,6 @@ constexpr Advice kBuiltinAdvice[] = {
     {"RNN", kRecurrent},
     {"UNIDIRECTIONAL_SEQUENCE_RNN", kRecurrent},
     {"BIDIRECTIONAL_SEQUENCE", kRecurrent},
-    {"DENSIFY", "sparse weights are not supported: convert without EXPERIMENTAL_SPARSITY"},
 };
 
 constexpr Advice kCustomAdvice[] = {

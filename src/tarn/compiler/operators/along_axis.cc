@@ -13,16 +13,16 @@ TARN_INLINE bool keeps_type(const Operation& op, Type type) {
   return has_type(type) && op.inputs[0].type == type && op.output.type == type;
 }
 
-Status report_generic_code(Operation& op) {
+Status report_generic_code(Operation& op, const char* method) {
   op.chooser.use_generic_code();
-  op.chooser.set_method(is_quantized(op.output.type) ? "fixed point" : name_of(op.output.type));
+  op.chooser.set_method(method);
   return {};
 }
 
 Status normalize(Operation& op, const Kernel& kernel, Multiplier to_exponent = {}) {
   op.emit<NormalizeParams>(kernel) = {
       extent_of(op.output.shape), {op.inputs[0].quantization().zero_point}, to_exponent};
-  return report_generic_code(op);
+  return report_generic_code(op, keeps_type(op, Type::kFloat32) ? "float32" : "fixed point");
 }
 
 // Without a table each element takes two exponentials. A few classes aren't worth a table's room.
@@ -69,7 +69,7 @@ Status softmax(Operation& op) {
   }
   auto& p = op.emit<NormalizeParams>(kSoftmaxFloatKernel) = {extent_of(op.output.shape), {}, {}};
   p.beta = beta;
-  return report_generic_code(op);
+  return report_generic_code(op, "float32");
 }
 
 Status log_softmax(Operation& op) {
@@ -115,7 +115,7 @@ Status cumulative_sum(Operation& op) {
   p.input_zero_point = ends.input.zero_point;
   p.zero_point = ends.output.zero_point;
   p.multiplier = multiplier_of(ends.input.scale, 1, ends.output.scale, -kCumulativeHeadroom);
-  return report_generic_code(op);
+  return report_generic_code(op, is_quantized(p.type) ? "fixed point" : name_of(p.type));
 }
 
 }  // namespace tarn::ops

@@ -163,6 +163,30 @@ Status extreme(Operation& op, BinaryOp kind) {
   return emit_output(op, kind, {});
 }
 
+// The powers that Lp pools and generalised means mostly have are products or roots, which have
+// tuned micro-kernels.
+Status power(Operation& op) {
+  const Tensor& base = op.inputs[0];
+  const Tensor& exponent = op.inputs[1];
+  TARN_TRY(check_pair(op, base.type));
+  const bool is_known =
+      base.type == Type::kFloat32 && exponent.values != nullptr && exponent.shape.count() == 1;
+  const float y = is_known ? load<float>(exponent.values) : 0;
+  if (y == 0.5F) {
+    op.inputs[0].shape = op.output.shape;
+    return function(op, UnaryOp::kSqrt);
+  }
+  if (y != 2 && y != 3) return emit_output(op, BinaryOp::kPower, {});
+  BinaryParams p;
+  p.limits = clamp_range_of(base.type);
+  Tensor factor = base;
+  if (y == 3) {
+    TARN_TRY(emit_pair(op, BinaryOp::kMultiply, base, base, base.shape, p));
+    TARN_TRY(op.finish_step(&factor));
+  }
+  return emit_pair(op, BinaryOp::kMultiply, factor, base, op.output.shape, p);
+}
+
 Status prelu(Operation& op) {
   const Tensor& input = op.inputs[0];
   const Tensor& alpha = op.inputs[1];

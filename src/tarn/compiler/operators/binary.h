@@ -8,6 +8,7 @@ namespace tarn::ops {
 // ADD, SUB, MUL, DIV, SQUARED_DIFFERENCE, FLOOR_DIV and FLOOR_MOD.
 Status arithmetic(Operation& op, BinaryOp kind);
 Status extreme(Operation& op, BinaryOp kind);
+Status power(Operation& op);
 Status prelu(Operation& op);
 Status add_n(Operation& op);
 // `outcomes` are those that make it true: kLess | kEqual, and so on.

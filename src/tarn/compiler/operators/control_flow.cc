@@ -1,5 +1,5 @@
-// IF, WHILE and CALL_ONCE. Each is prepared once before its first call, and again after each call
-// has been imported: CallStack::Frame::calls_made says how far it is.
+// IF, WHILE, CALL_ONCE and STABLEHLO_COMPOSITE. Each is prepared once before its first call, and
+// again after each call has been imported: CallStack::Frame::calls_made says how far it is.
 #include "tarn/compiler/operators/state.h"
 #include "tarn/compiler/variables.h"
 
@@ -68,20 +68,21 @@ Status add_test(Operation& op, Control control, const Tensor& condition) {
   return {};
 }
 
-// ---- IF. The first branch defines the outputs, and the second overwrites them. ----
-
-enum : int32_t { kThenSubgraph, kElseSubgraph };
-
-Status call_branch(Operation& op, int32_t field) {
-  TARN_TRY(open_callee(op, field, op.input_count - 1, op.stored.outputs.size));
-  for (int32_t i = 1; i < op.input_count; ++i) {
+// With the operator's inputs from `first` on as the arguments.
+Status call(Operation& op, int32_t field, int32_t first) {
+  TARN_TRY(open_callee(op, field, op.input_count - first, op.stored.outputs.size));
+  for (int32_t i = first; i < op.input_count; ++i) {
     Tensor& argument = op.inputs[0] = {};
     TARN_TRY(op.read_handle_or_input(i, &argument));
-    TARN_TRY(pass_argument(op, i - 1, argument));
+    TARN_TRY(pass_argument(op, i - first, argument));
   }
   op.graph.calls.enter();
   return {};
 }
+
+// ---- IF. The first branch defines the outputs, and the second overwrites them. ----
+
+enum : int32_t { kThenSubgraph, kElseSubgraph };
 
 // ---- WHILE. Its outputs hold the loop's variables from the start. ----
 
@@ -143,7 +144,7 @@ Status branch(Operation& op) {
     case 0:
       TARN_TRY(op.read_input(0, &tensor));
       TARN_TRY(add_test(op, Control::kIf, tensor));
-      return call_branch(op, kThenSubgraph);
+      return call(op, kThenSubgraph, 1);
     case 1:
       for (int32_t i = 0; i < op.stored.outputs.size; ++i) {
         TARN_TRY(read_result(op, i, &tensor));
@@ -151,7 +152,7 @@ Status branch(Operation& op) {
         TARN_TRY(check(graph.pass(tensor, op.stored.outputs[i], op.why)));
       }
       add_control(graph, Control::kElse);
-      return call_branch(op, kElseSubgraph);
+      return call(op, kElseSubgraph, 1);
     default:
       for (int32_t i = 0; i < op.stored.outputs.size; ++i) {
         TARN_TRY(assign_result(op, i, "the other branch"));
@@ -180,6 +181,19 @@ Status loop(Operation& op) {
       op.chooser.set_method("jumps");
       return {};
   }
+}
+
+// Its decomposition takes its place.
+Status composite(Operation& op) {
+  enum : int32_t { kDecomposition = 1 };
+  Tensor& tensor = op.inputs[0];
+  if (op.graph.calls.frame().calls_made == 0) return call(op, kDecomposition, 0);
+  for (int32_t i = 0; i < op.stored.outputs.size; ++i) {
+    TARN_TRY(read_result(op, i, &tensor));
+    TARN_TRY(check(op.graph.pass(tensor, op.stored.outputs[i], op.why)));
+  }
+  op.chooser.set_method("its decomposition");
+  return {};
 }
 
 // The importer comes to it twice: in its place, and again after the inference's last step.

@@ -90,7 +90,7 @@ Status broadcast_to(Operation& op) {
   const Tensor& input = op.inputs[0];
   Shape shape;
   TARN_TRY(op.require_output_type(input.type));
-  TARN_TRY(op.read_shape(op.inputs[1], "shape", &shape));
+  TARN_TRY(read_output_dims(op, op.inputs[1], "shape", {0, op.output.shape.rank}, &shape));
   const int32_t added = shape.rank - input.shape.rank;
   bool fits = added >= 0;
   CopyPattern pattern;
@@ -108,7 +108,7 @@ Status broadcast_to(Operation& op) {
 
 Status fill(Operation& op) {
   Shape shape;
-  TARN_TRY(op.read_shape(op.inputs[0], "shape", &shape));
+  TARN_TRY(read_output_dims(op, op.inputs[0], "shape", {0, op.output.shape.rank}, &shape));
   TARN_TRY(require_scalar(op, op.inputs[1]));
   return emit_filling(op, shape, op.inputs[1]);
 }

@@ -98,6 +98,11 @@ Status gather(Operation& op) {
   return emit_gather(op, table, indices, {batch_axes, {axis, axis + 1}, indices.shape.rank});
 }
 
+Status emit_gather_along_last_axis(Operation& op, Tensor& table, const Tensor& indices) {
+  const int32_t last = table.shape.rank - 1;
+  return emit_gather(op, table, indices, {last, {last, last + 1}, last + 1});
+}
+
 Status gather_nd(Operation& op) {
   Tensor& table = op.inputs[0];
   const Shape& indices = op.inputs[1].shape;

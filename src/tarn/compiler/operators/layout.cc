@@ -1,5 +1,7 @@
 #include "tarn/compiler/operators/layout.h"
 
+#include "tarn/kernels/movement/fed_shape.h"
+
 namespace tarn::ops {
 
 Status append_axis(Operation& op, Shape* shape, int64_t size) {
@@ -11,6 +13,29 @@ Status append_axis(Operation& op, Shape* shape, int64_t size) {
   return op.fail(size < 0 ? Code::kInvalidModel : Code::kUnsupported,
                  "the output's axis % would have the size %, which is %", shape->rank - 1, size,
                  size < 0 ? "negative" : "too large: the limit is 1 GiB");
+}
+
+Status expect_dims(Operation& op, const Tensor& tensor, const char* role, const Shape& sizes) {
+  if (!is_index_list(tensor, sizes.rank)) {
+    return op.fail(Code::kInvalidModel, "the % must be % int32 or int64, but is % %", role,
+                   sizes.rank, tensor.type, tensor.shape);
+  }
+  op.emit<Shape>(kFedShapeKernel, tensor, tensor) = sizes;
+  Tensor unread;
+  unread.type = Type::kUint8;
+  return op.finish_step(&unread);
+}
+
+Status read_output_dims(Operation& op, const Tensor& tensor, const char* role, Range axes,
+                        Shape* sizes) {
+  const Tensor& output = op.output;
+  const bool is_fixed = axes.end <= output.shape.rank && tensor.shape.count() == axes.size() &&
+                        (output.free_axes >> axes.begin & ((1 << axes.size()) - 1)) == 0;
+  if (tensor.values != nullptr || !is_fixed) return op.read_shape(tensor, role, sizes);
+  for (*sizes = {}; sizes->rank < axes.size(); ++sizes->rank) {
+    sizes->dims[sizes->rank] = output.shape[axes.begin + sizes->rank];
+  }
+  return expect_dims(op, tensor, role, *sizes);
 }
 
 Status emit_copy(Operation& op, const Tensor& input, const CopyPattern& pattern,

@@ -23,6 +23,14 @@ Status emit_copy(Operation& op, const Tensor& input, const CopyPattern& pattern,
 // Axis i of the result is axis order[i] of `input`. `result` gets its shape.
 Status emit_transpose(Operation& op, const Tensor& input, const int32_t* order, Shape* result);
 
+// Emits a step that fails unless a tensor which arrives at run time has these sizes.
+Status expect_dims(Operation& op, const Tensor& tensor, const char* role, const Shape& sizes);
+
+// The sizes of the output's `axes`, which `tensor` gives. If it only arrives at run time, they are
+// those that the model fixes, and it must then agree.
+Status read_output_dims(Operation& op, const Tensor& tensor, const char* role, Range axes,
+                        Shape* sizes);
+
 // shapes.cc
 Status reshape(Operation& op);
 Status squeeze(Operation& op);
@@ -61,6 +69,12 @@ Status batch_to_space(Operation& op);
 Status gather(Operation& op);
 Status gather_nd(Operation& op);
 Status embedding_lookup(Operation& op);
+// The two have the same shape but for that axis.
+Status emit_gather_along_last_axis(Operation& op, Tensor& table, const Tensor& indices);
+
+// generate.cc
+Status range(Operation& op);
+Status one_hot(Operation& op);
 
 // resize.cc
 Status resize_bilinear(Operation& op);

@@ -9,6 +9,7 @@ constexpr uint8_t kPacked = Operator::kReadsPacked;
 constexpr uint8_t kSeveral = Operator::kSeveralOutputs;
 constexpr uint8_t kManual = Operator::kOwnOperands;
 constexpr uint8_t kSink = Operator::kNoOutput;
+constexpr uint8_t kUint8 = Operator::kTakesUint8;
 constexpr uint8_t kOptions = 0x80;  // Becomes Operator::needs_options.
 
 using Prepare = decltype(Operator::prepare);

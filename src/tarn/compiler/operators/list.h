@@ -4,20 +4,17 @@
 #include "tarn/compiler/operators/along_axis.h"
 #include "tarn/compiler/operators/binary.h"
 #include "tarn/compiler/operators/layout.h"
+#include "tarn/compiler/operators/pooling.h"
 #include "tarn/compiler/operators/recurrent.h"
 #include "tarn/compiler/operators/signal.h"
 #include "tarn/compiler/operators/state.h"
 #include "tarn/compiler/operators/unary.h"
 #include "tarn/compiler/operators/weighted.h"
-#include "tarn/pooling.h"
-#include "tarn/reduction.h"
 
 namespace tarn::ops {
 
-Status pool(Operation& op, Pool kind);
-Status reduce(Operation& op, Reduction kind);
-Status arg_extreme(Operation& op, Extreme kind);
 Status detection_postprocess(Operation& op);
 Status decode(Operation& op);
+Status densify(Operation& op);
 
 }  // namespace tarn::ops

@@ -34,6 +34,20 @@ int32_t NamedOptions::integer_or(const char* name, int32_t otherwise, int32_t lo
   return map_.find(name).kind == Kind::kAbsent ? otherwise : integer(name, low, high);
 }
 
+void NamedOptions::integers(const char* name, int32_t count, int32_t* values) {
+  if (check_present(name, map_.find(name)) && !map_.find_integers(name, count, values)) {
+    status_ = op_.fail(Code::kInvalidModel, "its option '%' must be % integers", name, count);
+  }
+}
+
+int32_t NamedOptions::choice(const char* name, const char* first, const char* second) {
+  if (!check_present(name, map_.find(name)) || map_.has_word(name, first)) return 0;
+  if (!map_.has_word(name, second)) {
+    status_ = op_.fail(Code::kInvalidModel, "its option '%' must be % or %", name, first, second);
+  }
+  return 1;
+}
+
 float NamedOptions::real(const char* name) {
   const FlexMap::Number number = map_.find(name);
   if (check_present(name, number) &&

@@ -1,4 +1,4 @@
-// The options of one of TFLM's custom operators. Callers read them all, then ask for the status.
+// The options of a custom operator that Tarn has. Callers read them all, then ask for the status.
 #pragma once
 
 #include "tarn/compiler/operators/operator.h"
@@ -16,6 +16,9 @@ class NamedOptions {
                      int32_t high = INT32_MAX);
   bool flag(const char* name) { return integer(name, INT32_MIN, INT32_MAX) != 0; }
   float real(const char* name);
+  void integers(const char* name, int32_t count, int32_t* values);
+  // 0 for the first word, and 1 for the second.
+  int32_t choice(const char* name, const char* first, const char* second);
 
   // The first failure.
   Status status();

@@ -12,7 +12,7 @@ Status Operation::require_fit(const Shape& shape, Type type) {
 Status Operation::set_output_shape(const Shape& shape) {
   TARN_TRY(require_fit(shape, output.type));
   shape_changed_ = shape_changed_ || output.shape != shape;
-  if (shape_changed_ && !output.shape_is_placeholder) {
+  if (shape_changed_ && output.free_axes == 0 && !graph.may_replace(output.shape, shape)) {
     return fail(Code::kInvalidModel, "the output's shape is stored as %, but the inputs give %",
                 output.shape, shape);
   }
@@ -79,13 +79,15 @@ Status Operation::require_known_integers(const Tensor& tensor, const char* role)
   if (tensor.type != Type::kInt32 && tensor.type != Type::kInt64) {
     return fail(Code::kInvalidModel, "the % must be int32 or int64, not %", role, tensor.type);
   }
-  if (tensor.values == nullptr) {
-    // After a failure, they may be unknown for no fault of this operator's.
-    return fail(graph.follows_failure ? Code::kInvalidModel : Code::kUnsupported,
-                "the % must be known at load, but '%' depends on the model's input values", role,
-                tensor.name);
-  }
-  return {};
+  return require_known(tensor, role);
+}
+
+Status Operation::require_known(const Tensor& tensor, const char* role) {
+  if (tensor.values != nullptr) return {};
+  // After a failure, they may be unknown for no fault of this operator's.
+  return fail(graph.follows_failure ? Code::kInvalidModel : Code::kUnsupported,
+              "the % must be known at load, but '%' depends on the model's input values", role,
+              tensor.name);
 }
 
 Status Operation::read_integers(const Tensor& tensor, const char* role, Integers* integers) {

@@ -57,6 +57,7 @@ class Operation {
   Chooser chooser;
   Budget budget;
   const uint8_t* model;
+  bool stands_for_uint8 = false;     // Its int8 tensors do: see unsigned_bytes.h.
   int64_t multiply_accumulates = 0;  // Only operators with weights count them.
   // What it costs, in about as many of those, that its tables aren't kept.
   int64_t cost_without_tables = 0;
@@ -91,7 +92,8 @@ class Operation {
   Status read_handle_or_input(int32_t index, Tensor* tensor);
   void unpack(Tensor* tensor) { graph.unpack(tensor); }
 
-  // From an int32 or int64 tensor, which messages call `role`.
+  // Messages call the tensor by its `role`. All but the first take int32 or int64.
+  Status require_known(const Tensor& tensor, const char* role);
   Status require_known_integers(const Tensor& tensor, const char* role);
   Status read_integers(const Tensor& tensor, const char* role, Integers* integers);
   Status read_shape(const Tensor& tensor, const char* role, Shape* shape);
@@ -197,6 +199,8 @@ struct Operator {
   // Its prepare function reads its inputs and defines its outputs. If several, they may be none.
   static constexpr uint8_t kOwnOperands = 4;
   static constexpr uint8_t kNoOutput = 8;
+  // It has an int8 form, which also serves for uint8: see unsigned_bytes.h.
+  static constexpr uint8_t kTakesUint8 = 16;
 
   Builtin code;
   uint8_t options_type;  // The format's number for its options table. 0 if it reads none.

@@ -1,5 +1,5 @@
 // The reductions, and ARG_MAX and ARG_MIN.
-#include "tarn/compiler/operators/list.h"
+#include "tarn/compiler/operators/pooling.h"
 #include "tarn/kernels/pooling/fed_axes.h"
 
 namespace tarn::ops {

@@ -11,7 +11,7 @@ Status resize(Operation& op, const Kernel& kernel, int32_t align_corners_field) 
   const Shape& in = input.shape;
   Shape size;
   TARN_TRY(op.require_output_type(input.type));
-  TARN_TRY(op.read_shape(op.inputs[1], "size", &size));
+  TARN_TRY(read_output_dims(op, op.inputs[1], "size", {1, 3}, &size));
   if (in.rank != 4 || size.rank != 2 || min(min(in[1], in[2]), min(size[0], size[1])) == 0) {
     return op.fail(Code::kInvalidModel, "the shape % can't be resized to %", in, size);
   }

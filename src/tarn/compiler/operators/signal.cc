@@ -109,8 +109,6 @@ Status real_fft(Operation& op, bool inverse) {
   step.emit(*kernel, p, p.scratch_bytes(), p.table_bytes());
   op.set_micro_kernels(micro_kernel);
   op.set_table_filler(kFftTables);
-  // A twiddle takes about this long where doubles are in software.
-  constexpr int64_t kCostOfTwiddle = 1000;
   op.cost_without_tables = kCostOfTwiddle * length;
   return step.finish("mixed radix");
 }

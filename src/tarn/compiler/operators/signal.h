@@ -2,8 +2,16 @@
 #pragma once
 
 #include "tarn/compiler/operators/operator.h"
+#include "tarn/kernels/signal/complex.h"
 
 namespace tarn::ops {
+
+// In multiply-accumulates, where doubles are in software.
+constexpr int64_t kCostOfTwiddle = 1000;
+
+// complex.cc
+Status fft_2d(Operation& op);
+Status complex_part(Operation& op, ComplexPart part);
 
 // The last axis of a tensor, and how many such rows it has.
 struct Rows {

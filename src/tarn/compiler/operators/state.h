@@ -25,5 +25,6 @@ Status dynamic_update_slice(Operation& op);
 Status branch(Operation& op);
 Status loop(Operation& op);
 Status call_once(Operation& op);
+Status composite(Operation& op);
 
 }  // namespace tarn::ops

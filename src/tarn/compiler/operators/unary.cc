@@ -107,7 +107,7 @@ Status require_output_quantization(Operation& op, int32_t steps_per_unit, int32_
   const float unit = output.scale * static_cast<float>(steps_per_unit);
   if (output.zero_point == zero_point && unit >= 0.999F && unit <= 1.001F) return {};
   return op.fail(Code::kUnsupported, "the output must have the scale 1/% and the zero point %",
-                 steps_per_unit, zero_point);
+                 steps_per_unit, op.stands_for_uint8 ? zero_point - INT8_MIN : zero_point);
 }
 
 Status refuse_type(Operation& op, Type type) {
@@ -183,7 +183,10 @@ Status gelu(Operation& op) {
   return function(op, approximate ? UnaryOp::kGeluByTanh : UnaryOp::kGelu);
 }
 
-Status rectify(Operation& op, Activation activation) {
+namespace {
+
+// To the first activation's low end, and the second's high one.
+Status emit_clamp(Operation& op, Activation low, Activation high) {
   const Type type = op.inputs[0].type;
   if (type != Type::kFloat32 && type != Type::kInt8 && type != Type::kInt16) {
     return refuse_type(op, type);
@@ -192,10 +195,21 @@ Status rectify(Operation& op, Activation activation) {
   Ends ends;
   TARN_TRY(read_ends(op, &ends));
   UnaryParams p = params_for(op.inputs[0], type, ends);
-  p.map.limits = clamp_range_of(type, ends.output, activation);
+  p.map.limits = {clamp_range_of(type, ends.output, low).low,
+                  clamp_range_of(type, ends.output, high).high};
   if (same_quantization(ends.input, ends.output)) return emit_map(op, UnaryOp::kClamp, p);
   p.map.multiplier = float_multiplier(ends.input.scale / ends.output.scale);
   return emit_map_or_table(op, MapOp::kRequantize, p, table_beats_rescaling(op));
+}
+
+}  // namespace
+
+Status rectify(Operation& op, Activation activation) {
+  return emit_clamp(op, activation, activation);
+}
+
+Status rectify_to_1(Operation& op) {
+  return emit_clamp(op, Activation::kRelu, Activation::kReluMinus1To1);
 }
 
 Status leaky_relu(Operation& op) {
@@ -253,7 +267,9 @@ Status quantize(Operation& op) {
 
 Status dequantize(Operation& op) {
   Tensor& input = op.inputs[0];
-  if (input.packing == Packing::kFloat16) {
+  // DENSIFY may have widened it already.
+  if (input.packing == Packing::kFloat16 ||
+      (has_operator(Builtin::kDensify) && input.was_float16)) {
     op.chooser.set_method("widened where it is used");
     TARN_TRY(op.require_output_type(Type::kFloat32));
     return op.set_output_shape(input.shape);

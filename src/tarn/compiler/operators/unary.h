@@ -9,6 +9,7 @@ namespace tarn::ops {
 Status function(Operation& op, UnaryOp kind);
 Status gelu(Operation& op);
 Status rectify(Operation& op, Activation activation);
+Status rectify_to_1(Operation& op);
 Status leaky_relu(Operation& op);
 Status logical_not(Operation& op);
 

@@ -9,6 +9,8 @@ namespace tarn::ops {
 Status convolution(Operation& op);
 Status depthwise_convolution(Operation& op);
 Status transpose_convolution(Operation& op);
+Status transpose_convolution_with_bias(Operation& op);
+Status convolution_3d(Operation& op);
 
 // weighted_products.cc
 Status fully_connected(Operation& op);

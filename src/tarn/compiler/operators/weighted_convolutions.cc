@@ -1,5 +1,8 @@
 // CONV_2D, DEPTHWISE_CONV_2D and TRANSPOSE_CONV.
 #include "tarn/compiler/operators/constant_channels.h"
+#include "tarn/compiler/operators/layout.h"
+#include "tarn/compiler/operators/struct_options.h"
+#include "tarn/compiler/operators/unsigned_bytes.h"
 #include "tarn/compiler/operators/weighted.h"
 #include "tarn/compiler/operators/weighted_layer.h"
 #include "tarn/kernels/convolution/convolution.h"
@@ -29,7 +32,7 @@ Status read_window(Operation& op, int32_t dilation_field, int32_t output_channel
 }
 
 Status check_convolution(Operation& op, WeightedLayer& layer, const Shape& input) {
-  TARN_TRY(layer.check_types());
+  if (!has_unsigned_weights(op)) TARN_TRY(layer.check_types());
   if (input.rank != 4 || input[3] == 0) {
     return op.fail(Code::kInvalidModel, "the input's shape % must have rank 4, and channels",
                    input);
@@ -99,6 +102,32 @@ Status emit_as_product(Operation& op, WeightedLayer& layer, const Window& window
   return emit_convolution(op, layer, window, room == nullptr);
 }
 
+Status check_transposed(Operation& op, WeightedLayer& layer, const Shape& input) {
+  const Shape& weights = op.inputs[1].shape;
+  TARN_TRY(check_convolution(op, layer, input));
+  if (weights[3] == input[3] && input[1] != 0 && input[2] != 0) return {};
+  return op.fail(Code::kInvalidModel, "the input's shape % doesn't suit the weights' shape %",
+                 input, weights);
+}
+
+Status emit_transposed(Operation& op, WeightedLayer& layer, const Tensor& input, const Scatter& y,
+                       const Scatter& x) {
+  const Shape& weights = op.inputs[1].shape;
+  auto& p = op.emit<TransposedConvolutionParams>(kTransposedConvolutionKernel, input, op.inputs[1]);
+  p.batches = input.shape[0];
+  p.input_channels = weights[3];
+  p.y = y;
+  p.x = x;
+  const int32_t depth = y.most_taps() * x.most_taps() * weights[3];
+  TARN_TRY(layer.read_requantization(0, depth, p.matmul.requantization));
+  op.multiply_accumulates = int64_t{input.shape.count() / weights[3]} * weights.count();
+  p.weights = layer.stored_weights();
+  p.weights.choose_block(weights[0], depth, 4, op.budget.scratch_bytes);
+  const int32_t pixels = divide_up(y.output, y.stride) * divide_up(x.output, x.stride);
+  TARN_TRY(layer.prepare_matmul(p.matmul, pixels, depth, false, false));
+  return layer.finish("a convolution for each phase of the strides");
+}
+
 }  // namespace
 
 Status convolution(Operation& op) {
@@ -115,6 +144,10 @@ Status convolution(Operation& op) {
   }
   Window window;
   TARN_TRY(read_window(op, kDilation, weights[0], window));
+  if (has_unsigned_weights(op)) {
+    if (input_channels == weights[3]) return emit_unsigned_product(op, kActivation, window);
+    return op.fail(Code::kUnsupported, "a grouped convolution can't be uint8");
+  }
   return emit_convolution(op, layer, window, false);
 }
 
@@ -137,6 +170,7 @@ Status depthwise_convolution(Operation& op) {
   }
   Window window;
   TARN_TRY(read_window(op, kDilation, weights[3], window));
+  if (has_unsigned_weights(op)) return emit_unsigned_depthwise(op, kActivation, window);
   if (is_better_as_product(op, taps)) return emit_as_product(op, layer, window);
   auto& p = layer.emit<DepthwiseParams>(kDepthwiseKernel, kStagedDepthwiseKernel,
                                         WeightAxis::kChannels, taps);
@@ -152,36 +186,51 @@ Status transpose_convolution(Operation& op) {
   Tensor& input = op.inputs[2];
   const Shape& weights = op.inputs[1].shape;
   WeightedLayer layer(op, input, 3, {kActivation, WeightedLayer::kNoField, false});
-  TARN_TRY(check_convolution(op, layer, input.shape));
-  if (weights[3] != input.shape[3] || input.shape[1] == 0 || input.shape[2] == 0) {
-    return op.fail(Code::kInvalidModel, "the input's shape % doesn't suit the weights' shape %",
-                   input.shape, weights);
-  }
+  TARN_TRY(check_transposed(op, layer, input.shape));
   Shape shape;
-  TARN_TRY(op.read_shape(op.inputs[0], "output shape", &shape));
+  TARN_TRY(read_output_dims(op, op.inputs[0], "output shape", {0, 4}, &shape));
   if (shape.rank != 4 || shape[0] != input.shape[0] || shape[3] != weights[0]) {
     return op.fail(Code::kInvalidModel, "the output shape % must be [%, height, width, %]", shape,
                    input.shape[0], weights[0]);
   }
   TARN_TRY(op.set_output_shape(shape));
-
-  auto& p = op.emit<TransposedConvolutionParams>(kTransposedConvolutionKernel, input, op.inputs[1]);
-  p.batches = shape[0];
-  p.input_channels = weights[3];
-  p.y = {input.shape[1], shape[1], weights[1], op.options.scalar<int32_t>(kStrideHeight)};
-  p.x = {input.shape[2], shape[2], weights[2], op.options.scalar<int32_t>(kStrideWidth)};
+  Scatter y{input.shape[1], shape[1], weights[1], op.options.scalar<int32_t>(kStrideHeight)};
+  Scatter x{input.shape[2], shape[2], weights[2], op.options.scalar<int32_t>(kStrideWidth)};
   Padding padding{};
   TARN_TRY(op.read_padding(kPadding, &padding));
-  TARN_TRY(p.y.place(padding));
-  TARN_TRY(p.x.place(padding));
-  const int32_t depth = p.y.most_taps() * p.x.most_taps() * weights[3];
-  TARN_TRY(layer.read_requantization(0, depth, p.matmul.requantization));
-  op.multiply_accumulates = int64_t{input.shape.count() / weights[3]} * weights.count();
-  p.weights = layer.stored_weights();
-  p.weights.choose_block(weights[0], depth, 4, op.budget.scratch_bytes);
-  const int32_t pixels = divide_up(shape[1], p.y.stride) * divide_up(shape[2], p.x.stride);
-  TARN_TRY(layer.prepare_matmul(p.matmul, pixels, depth, false, false));
-  return layer.finish("a convolution for each phase of the strides");
+  TARN_TRY(y.place(padding));
+  TARN_TRY(x.place(padding));
+  return emit_transposed(op, layer, input, y, x);
+}
+
+// MediaPipe's has no input for the output's shape. With SAME padding XNNPACK makes that the input's
+// times the stride, and MediaPipe's own kernel may make it less. The stored shape says which.
+Status transpose_convolution_with_bias(Operation& op) {
+  Tensor& input = op.inputs[0];
+  const Shape& weights = op.inputs[1].shape;
+  WeightedLayer layer(op, input, 2, {WeightedLayer::kNoField, WeightedLayer::kNoField, false});
+  TARN_TRY(check_transposed(op, layer, input.shape));
+  int32_t fields[kStrideHeight + 1];
+  Padding padding{};
+  TARN_TRY(read_struct_options(op, kStrideHeight + 1, fields, &padding));
+  Scatter axes[] = {{input.shape[1], 0, weights[1], fields[kStrideHeight]},
+                    {input.shape[2], 0, weights[2], fields[kStrideWidth]}};
+  Shape shape{input.shape[0]};
+  for (Scatter& s : axes) {
+    TARN_TRY(s.place(padding));
+    const int64_t whole = int64_t{s.input - 1} * s.stride + s.taps;
+    int32_t cut = 0;
+    if (padding == Padding::kSame) {
+      cut = max(s.taps - 1 - (s.input - 1) % s.stride, int32_t{0});
+      if (op.output.shape[shape.rank] != whole - cut) cut = s.taps - s.stride;
+    }
+    TARN_TRY(append_axis(op, &shape, whole - cut));
+    s.output = shape[shape.rank - 1];
+    s.pad = max(cut, int32_t{0}) / 2;
+  }
+  TARN_TRY(append_axis(op, &shape, weights[0]));
+  TARN_TRY(op.set_output_shape(shape));
+  return emit_transposed(op, layer, input, axes[0], axes[1]);
 }
 
 }  // namespace tarn::ops

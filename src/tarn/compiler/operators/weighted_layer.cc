@@ -78,7 +78,6 @@ Status WeightedLayer::read_bias(Requantization& w) const {
   return {};
 }
 
-// For a bias that the micro-kernel reads where it lies, and not from a table.
 void WeightedLayer::keep_bias(Requantization& w) const {
   if (!op_.is_ahead_of_time() || w.bias < 0 || w.bias_bytes != 0) return;
   w.bias = op_.keep_constant(bias_->data, w.channel_count * w.sum_bytes());

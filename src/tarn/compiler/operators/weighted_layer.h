@@ -63,6 +63,9 @@ class WeightedLayer {
   // Ahead of time. Emits that kernel, if it suits the layer and the host grants it the flash.
   bool try_winograd(WinogradParams p) const;
 
+  // For a bias that the micro-kernel reads where it lies, and not from a table.
+  void keep_bias(Requantization& w) const;
+
   // Completes the emitted step, once its micro-kernel is selected.
   Status finish(const char* method = nullptr);
 
@@ -74,7 +77,6 @@ class WeightedLayer {
 
   void set_staging(WeightAxis scaled, int32_t depth, WeightStaging& staging) const;
   Status read_bias(Requantization& w) const;
-  void keep_bias(Requantization& w) const;
   void choose_int16_sums(int32_t depth, Requantization& w) const;
   void try_other_kernels(const DepthwiseParams& p, DepthwiseKind& kind) const;
   bool may_spend_on_packing(const Requantization& w, const MatmulKind& kind) const;

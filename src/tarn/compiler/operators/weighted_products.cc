@@ -1,5 +1,6 @@
 // FULLY_CONNECTED and BATCH_MATMUL.
 #include "tarn/compiler/operators/layout.h"
+#include "tarn/compiler/operators/unsigned_bytes.h"
 #include "tarn/compiler/operators/weighted.h"
 #include "tarn/compiler/operators/weighted_layer.h"
 #include "tarn/kernels/convolution/batch_matmul.h"
@@ -42,7 +43,7 @@ Shape batches_of(Shape shape) {
 Status fully_connected(Operation& op) {
   enum : int8_t { kActivation, kWeightsFormat, kKeepDims, kBiasType = 4 };
   WeightedLayer layer(op, op.inputs[0], 2, {kActivation, kBiasType, true});
-  TARN_TRY(layer.check_types());
+  if (!has_unsigned_weights(op)) TARN_TRY(layer.check_types());
   TARN_TRY(layer.check_weights(2));
   if (op.options.scalar<uint8_t>(kWeightsFormat) != 0) {
     return op.fail(Code::kUnsupported, "shuffled weights are not supported");
@@ -59,6 +60,10 @@ Status fully_connected(Operation& op) {
   if (!keep_dims) shape = {count / depth, depth};
   shape.dims[shape.rank - 1] = weights[0];
   TARN_TRY(op.set_output_shape(shape));
+  if (has_unsigned_weights(op)) {
+    const int32_t rows = count / depth;
+    return emit_unsigned_product(op, kActivation, {1, {1, 1}, {rows, rows}});
+  }
   auto& p = layer.emit<FullyConnectedParams>(kFullyConnectedKernel, kStagedFullyConnectedKernel,
                                              WeightAxis::kColumns, depth);
   TARN_TRY(prepare_rows(op, layer, 0, count / depth, depth, true, p));

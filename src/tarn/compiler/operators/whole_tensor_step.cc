@@ -53,8 +53,7 @@ Status WholeTensorStep::finish(const char* method) {
   for (int32_t i = 0; i < header_.output_count; ++i) {
     if (i > 0) TARN_TRY(op_.next_output());
     TARN_TRY(op_.require_output_type(outputs_[i].type));
-    if (allows_missing_shapes_ && op_.output.shape.rank == 0)
-      op_.output.shape_is_placeholder = true;
+    if (allows_missing_shapes_ && op_.output.shape.rank == 0) op_.output.free_axes = UINT8_MAX;
     TARN_TRY(op_.set_output_shape(*outputs_[i].shape));
     // Its assignment would be a step between this one's outputs.
     if (op_.output.is_variable && header_.output_count > 1) {

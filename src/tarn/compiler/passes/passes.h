@@ -23,6 +23,9 @@ void join_table_chains(Graph& graph);
 // Moves each max pool before the steps that scale and shift its input's channels.
 void move_max_pools_up(Graph& graph);
 
+// Removes the flips between uint8 and int8 that undo each other. It comes before all the others.
+void cancel_flips(Graph graph);
+
 // The passes on state. The program may then have fewer values and steps than the graph was made
 // for.
 void run_passes(Graph graph);

@@ -1,5 +1,5 @@
-// Reads a FlexBuffer that is a map from names to numbers, as the options of TFLM's custom operators
-// are. It works in place, at any alignment, and checks every offset.
+// Reads a FlexBuffer that is a map from names to numbers, words and lists of integers, as the
+// options of custom operators are. It works in place, at any alignment, and checks every offset.
 #pragma once
 
 #include "tarn/compiler/tflite/flatbuffer.h"
@@ -21,12 +21,18 @@ class FlexMap {
 
   bool is_damaged() const { return is_damaged_; }
   Number find(const char* name);
+  bool has_word(const char* name, const char* word);
+  // False unless the value is a list of just `count` integers. They are held to the range of int32.
+  bool find_integers(const char* name, int32_t count, int32_t* values);
 
  private:
   uint64_t read(int64_t position, int32_t width);
   // Where the backward offset at `position` points.
   int64_t follow(int64_t position, int32_t width);
-  bool has_name(int32_t index, const char* name);
+  bool is_text_at(int64_t position, const char* text);
+  // Where the value of this name is, with its type's byte. -1 if there is none.
+  int64_t locate(const char* name, uint32_t* type);
+  Number number_at(int64_t position, int32_t width, uint32_t type);
 
   Vector<uint8_t> bytes_;
   int64_t values_ = 0;

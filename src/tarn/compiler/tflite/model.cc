@@ -34,7 +34,16 @@ struct BufferField {
   enum : int32_t { kData, kOffset, kSize };
 };
 struct OperatorField {
-  enum : int32_t { kCodeIndex, kInputs, kOutputs, kOptionsType, kOptions, kCustomOptions };
+  enum : int32_t {
+    kCodeIndex,
+    kInputs,
+    kOutputs,
+    kOptionsType,
+    kOptions,
+    kCustomOptions,
+    kSecondOptionsType = 11,
+    kSecondOptions
+  };
 };
 struct CodeField {
   enum : int32_t { kSmallCode = 0, kCustomName = 1, kCode = 3 };
@@ -47,11 +56,12 @@ constexpr Status kOutOfBounds{
     "the model is cut short or damaged: it points to data past the end of the file"};
 
 Code read_type(int32_t stored, StoredTensor* tensor, Text& why) {
-  enum : int32_t { kFloat16 = 1, kResource = 13, kInt4 = 17 };
-  constexpr const char* kNames[] = {"float32", "float16",    "int32",  "uint8",     "int64",
-                                    "string",  "bool",       "int16",  "complex64", "int8",
-                                    "float64", "complex128", "uint64", "resource",  "variant",
-                                    "uint32",  "uint16",     "int4",   "bfloat16"};
+  enum : int32_t { kFloat16 = 1, kComplex64 = 8, kResource = 13, kInt4 = 17 };
+  constexpr const char* kNames[] = {
+      "float32",  "float16",  "int32",     "uint8",         "int64",      "string",
+      "bool",     "int16",    "complex64", "int8",          "float64",    "complex128",
+      "uint64",   "resource", "variant",   "uint32",        "uint16",     "int4",
+      "bfloat16", "int2",     "uint4",     "float8_e4m3fn", "float8_e5m2"};
   constexpr int32_t kKnown = sizeof kNames / sizeof *kNames;
   constexpr int8_t kStored[] = {0, 9, 3, 7, 2, 4, 6, 15, 12};  // In the order of Type.
   constexpr size_t kKept = sizeof kStored - (kHasUnsignedWords ? 0 : 2);
@@ -66,6 +76,10 @@ Code read_type(int32_t stored, StoredTensor* tensor, Text& why) {
     tensor->packing = stored == kInt4 ? Packing::kInt4 : Packing::kFloat16;
     return Code::kOk;
   }
+  if (kHasComplex && stored == kComplex64) {
+    tensor->type = Type::kComplex64;
+    return Code::kOk;
+  }
   if (kHasState && stored == kResource) {
     tensor->is_handle = true;
     return Code::kOk;
@@ -78,7 +92,7 @@ Code read_type(int32_t stored, StoredTensor* tensor, Text& why) {
   return Code::kUnsupported;
 }
 
-Code read_shape(const Table& table, StoredTensor* tensor, Text& why) {
+TARN_INLINE Code read_shape(const Table& table, StoredTensor* tensor, Text& why) {
   const auto dims = table.vector<int32_t>(TensorField::kShape);
   if (dims.size > kMaxRank) {
     why.add("has rank %, and the limit is %", dims.size, kMaxRank);
@@ -100,7 +114,7 @@ Code read_shape(const Table& table, StoredTensor* tensor, Text& why) {
   }
   const auto signature = table.vector<int32_t>(TensorField::kSignature);
   for (int32_t axis = 0; axis < min(signature.size, kMaxRank); ++axis) {
-    if (signature[axis] == -1) tensor->shape_is_placeholder = true;
+    if (signature[axis] == -1) tensor->free_axes |= 1 << axis;
   }
   return Code::kOk;
 }
@@ -114,7 +128,7 @@ Code read_kind(const Table& table, StoredTensor* tensor, Text& why) {
     }
   }
   if (!table.has(TensorField::kSparsity)) return Code::kOk;
-  why.add("is sparse, which is not supported: convert without EXPERIMENTAL_SPARSITY");
+  why.add("is sparse, and only DENSIFY may read such: convert without EXPERIMENTAL_SPARSITY");
   return Code::kUnsupported;
 }
 
@@ -254,7 +268,7 @@ Code Model::select_signature(const char* name, int32_t* index, Text& why) {
 
 Status Model::check_bounds() const { return file_.damaged ? kOutOfBounds : Status{}; }
 
-Code Model::read_data(const Table& table, StoredTensor* tensor, Text& why) {
+TARN_INLINE Code Model::read_buffer(const Table& table, Vector<uint8_t>* bytes, Text& why) {
   const auto index = table.scalar<uint32_t>(TensorField::kBuffer);
   if (index == 0 && buffers_.size() == 0) return Code::kOk;
   if (!buffers_.has(index)) {
@@ -262,17 +276,23 @@ Code Model::read_data(const Table& table, StoredTensor* tensor, Text& why) {
     return Code::kInvalidModel;
   }
   const Table buffer = buffers_[static_cast<int32_t>(index)];
-  Vector<uint8_t> bytes = buffer.vector<uint8_t>(BufferField::kData);
+  *bytes = buffer.vector<uint8_t>(BufferField::kData);
   // Converters can also put the data after the tables. An offset of 0 or 1 means that they didn't.
-  const uint64_t offset = bytes.size == 0 ? buffer.scalar<uint64_t>(BufferField::kOffset) : 0;
+  const uint64_t offset = bytes->size == 0 ? buffer.scalar<uint64_t>(BufferField::kOffset) : 0;
   if (offset > 1) {
     const uint64_t size = min<uint64_t>(buffer.scalar<uint64_t>(BufferField::kSize), UINT32_MAX);
     if (file_.holds(static_cast<uint32_t>(min<uint64_t>(offset, UINT32_MAX)),
                     static_cast<uint32_t>(size))) {
-      bytes = {file_.data + offset, static_cast<int32_t>(size)};
+      *bytes = {file_.data + offset, static_cast<int32_t>(size)};
     }
   }
-  if (bytes.size == 0) return Code::kOk;
+  return Code::kOk;
+}
+
+Code Model::read_data(const Table& table, StoredTensor* tensor, Text& why) {
+  Vector<uint8_t> bytes;
+  const Code code = read_buffer(table, &bytes, why);
+  if (bytes.size == 0) return code;
   const int32_t needed = stored_bytes(tensor->shape.count(), tensor->type, tensor->packing);
   if (bytes.size < needed) {
     why.add("needs % bytes for its shape %, but its buffer has %", needed, tensor->shape,
@@ -304,12 +324,41 @@ Code Model::read_tensor(int32_t index, StoredTensor* tensor, Text& why) {
   return code;
 }
 
+Code Model::read_sparse_tensor(int32_t index, SparseTensor* tensor, Text& why) {
+  enum : int32_t { kOrder, kBlockedAxes, kLevels };
+  if (!selected_.tensors.has(index) || !selected_.tensors[index].has(TensorField::kSparsity)) {
+    why.add("its input, tensor %, is no sparse constant", index);
+    return Code::kInvalidModel;
+  }
+  const Table table = selected_.tensors[index];
+  const Table sparsity = table.table(TensorField::kSparsity);
+  tensor->name = table.string(TensorField::kName);
+  tensor->order = sparsity.vector<int32_t>(kOrder);
+  tensor->blocked_axes = sparsity.vector<int32_t>(kBlockedAxes);
+  tensor->levels = {&file_, sparsity, kLevels};
+
+  char cause_buffer[160];
+  Text cause(cause_buffer, sizeof cause_buffer);
+  Code code = read_type(table.scalar<int8_t>(TensorField::kType), tensor, cause);
+  if (code == Code::kOk) code = read_shape(table, tensor, cause);
+  if (code == Code::kOk) code = read_buffer(table, &tensor->values, cause);
+  if (code != Code::kOk) why.add("tensor % '%' %", index, tensor->name, cause.c_str());
+  return code;
+}
+
 Code Model::read_operator(int32_t index, StoredOperator* op, Text& why) const {
   const Table table = selected_.operators[index];
   op->inputs = table.vector<int32_t>(OperatorField::kInputs);
   op->outputs = table.vector<int32_t>(OperatorField::kOutputs);
   op->options_type = table.scalar<uint8_t>(OperatorField::kOptionsType);
   op->options = table.table(OperatorField::kOptions);
+  if (has_operator(Builtin::kStablehloReduceWindow, Builtin::kStablehloComposite) &&
+      op->options_type == 0 && table.has(OperatorField::kSecondOptions)) {
+    const int32_t type =
+        StoredOperator::kSecondOptions + table.scalar<uint8_t>(OperatorField::kSecondOptionsType);
+    op->options_type = static_cast<uint8_t>(min<int32_t>(type, UINT8_MAX));
+    op->options = table.table(OperatorField::kSecondOptions);
+  }
   const auto code_index = table.scalar<uint32_t>(OperatorField::kCodeIndex);
   if (!operator_codes_.has(code_index)) {
     why.add("its opcode index is %, but the model has % operator codes", code_index,

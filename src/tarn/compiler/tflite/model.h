@@ -13,9 +13,9 @@ struct StoredTensor {
   const char* name = "";
   Type type = Type::kFloat32;
   Packing packing = Packing::kNone;
-  bool shape_is_placeholder = false;  // Its signature has a -1.
-  bool is_variable = false;           // It keeps its values from one inference to the next.
-  bool is_handle = false;             // It names a resource variable, and has no elements.
+  uint8_t free_axes = 0;  // A bit for each -1 in its signature. Its shape has a placeholder there.
+  bool is_variable = false;  // It keeps its values from one inference to the next.
+  bool is_handle = false;    // It names a resource variable, and has no elements.
   Shape shape;
   const uint8_t* data = nullptr;  // Null unless it is a constant.
   Vector<float> scales;
@@ -36,9 +36,21 @@ struct StoredTensor {
   }
 
   TensorInfo info() const {
-    return {name, type, shape, quantization(),
-            static_cast<size_t>(stored_bytes(shape.count(), type, packing))};
+    return {name,
+            type,
+            shape,
+            quantization(),
+            static_cast<size_t>(stored_bytes(shape.count(), type, packing)),
+            free_axes};
   }
+};
+
+// A constant that lists only some of its elements: see kernels/movement/densify.h.
+struct SparseTensor : StoredTensor {
+  Vector<uint8_t> values;
+  Vector<int32_t> order;
+  Vector<int32_t> blocked_axes;
+  Tables levels;
 };
 
 // An empty tensor still has strides, so it is held to the limit as if its zeros were ones.
@@ -49,6 +61,8 @@ struct StoredOperator {
   const char* custom_name = "";
   Vector<int32_t> inputs;
   Vector<int32_t> outputs;
+  // The format has two unions of options. The second's numbers count from kSecondOptions here.
+  static constexpr uint8_t kSecondOptions = 200;
   uint8_t options_type = 0;
   Table options;
   Vector<uint8_t> custom_options;
@@ -97,13 +111,15 @@ class Model {
   Vector<int32_t> inputs() const { return selected_.inputs; }
   Vector<int32_t> outputs() const { return selected_.outputs; }
 
-  // These two fill in a newly made struct. On a failure they write the cause to `why`.
+  // These fill in a newly made struct. On a failure they write the cause to `why`.
   Code read_tensor(int32_t index, StoredTensor* tensor, Text& why);
+  Code read_sparse_tensor(int32_t index, SparseTensor* tensor, Text& why);
   Code read_operator(int32_t index, StoredOperator* op, Text& why) const;
 
  private:
   Tables signatures();
   Code read_data(const Table& table, StoredTensor* tensor, Text& why);
+  Code read_buffer(const Table& table, Vector<uint8_t>* bytes, Text& why);
 
   File file_;
   Tables operator_codes_;

@@ -34,9 +34,9 @@ Region footprint(const void* params, int32_t input, const Work& work) {
 }
 
 // Lists the taps column by column, so that a window that the tensor's sides cut needs only the
-// start of the list. Offsets are from the first column that is inside.
-TARN_INLINE void list_taps(const Window& window, const RowGroup& group, const View& in,
-                           int32_t weight_stride, Tap* taps) {
+// start of the list. Offsets are from the first column that is inside. Returns how many there are.
+TARN_INLINE int32_t list_taps(const Window& window, const RowGroup& group, const View& in,
+                              int32_t weight_stride, Tap* taps) {
   const Slide& x = window.x;
   const int32_t rows = group.taps.size();
   const int32_t columns =
@@ -53,10 +53,19 @@ TARN_INLINE void list_taps(const Window& window, const RowGroup& group, const Vi
   for (int32_t i = rows; i < rows * columns; ++i) {
     taps[i] = {taps[i - rows].input + input_stride, taps[i - rows].weight + weight_stride};
   }
+  return rows * columns;
 }
 
-Status run(const void* params, const Operands& operands, const Work& work) {
-  const DepthwiseParams& p = params_of(params);
+// Makes each of the listed taps one for each part of its weights.
+void split_taps(int32_t count, int32_t parts, int32_t part_bytes, Tap* taps) {
+  for (int32_t i = count * parts - 1; i >= 0; --i) {
+    taps[i] = {taps[i / parts].input, taps[i / parts].weight + i % parts * part_bytes};
+  }
+}
+
+template <bool kInParts>
+TARN_INLINE void convolve_region(const DepthwiseParams& p, int32_t parts, const Operands& operands,
+                                 const Work& work) {
   const Slide& x = p.window.x;
   const View& in = operands.inputs[0];
   const View& out = operands.output;
@@ -79,8 +88,9 @@ Status run(const void* params, const Operands& operands, const Work& work) {
   const auto convolve = operands.micro_kernel<DepthwiseLoop>().convolve;
 
   p.window.for_each_row_group(region.rows, in, out, [&](const RowGroup& group) {
-    list_taps(p.window, group, in, weight_stride, taps);
-    const int32_t tap_rows = max(group.taps.size(), int32_t{0});
+    const int32_t listed = list_taps(p.window, group, in, weight_stride, taps);
+    if (kInParts) split_taps(listed, parts, p.requantization.channel_count, taps);
+    const int32_t tap_rows = max(group.taps.size(), int32_t{0}) * parts;
     uint8_t* const outputs = out.at(group.rows.begin, region.columns.begin, first);
     job.rows = group.rows.size();
     p.window.for_each_column_group(region.columns, [&](Range columns, Range inside) {
@@ -96,10 +106,19 @@ Status run(const void* params, const Operands& operands, const Work& work) {
       convolve(job);
     });
   });
+}
+
+Status run(const void* params, const Operands& operands, const Work& work) {
+  convolve_region<false>(params_of(params), 1, operands, work);
   return {};
 }
 
 }  // namespace
+
+void convolve_in_parts(const DepthwiseParams& p, int32_t parts, const Operands& operands,
+                       const Work& work) {
+  convolve_region<true>(p, parts, operands, work);
+}
 
 constexpr Kernel kDepthwiseKernel{layout, footprint, run};
 constexpr Kernel kStagedDepthwiseKernel = staged<kDepthwiseKernel, DepthwiseParams>();

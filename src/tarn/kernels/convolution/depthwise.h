@@ -14,6 +14,11 @@ struct DepthwiseParams {
   int32_t depth_multiplier = 1;
 };
 
+// As the kernel runs, for weights whose channels come `parts` times in each tap, to be added up.
+// The scratch must be that many times as large.
+void convolve_in_parts(const DepthwiseParams& p, int32_t parts, const Operands& operands,
+                       const Work& work);
+
 extern const Kernel kDepthwiseKernel;
 extern const Kernel kStagedDepthwiseKernel;  // Takes WithStaging<DepthwiseParams>.
 

@@ -26,14 +26,6 @@ struct Phase {
   }
 };
 
-// Never empty, though an output may meet no input.
-Range inputs_of(const Scatter& s, Range outputs) {
-  const int32_t last = min((outputs.end - 1 + s.pad) / s.stride, s.input - 1);
-  const int32_t reach = max(outputs.begin + s.pad - s.taps + 1, int32_t{0});
-  return {min(divide_up(reach, s.stride), min((outputs.begin + s.pad) / s.stride, s.input - 1)),
-          last + 1};
-}
-
 Extent weights_extent(const Params& p) {
   return {1, p.matmul.requantization.channel_count, p.y.taps * p.x.taps * p.input_channels};
 }
@@ -58,14 +50,7 @@ Region footprint(const void* params, int32_t input, const Work& work) {
   const Region& region = work.region;
   if (input == 2) return Requantization::bias_footprint(work);
   if (input == 1) return {{0, 1}, region.channels, {0, weights_extent(p).channels}};
-  const auto input_rows = [&](int32_t row) {
-    const int32_t first = row / p.y.output * p.y.input;
-    const Range rows = inputs_of(p.y, {row % p.y.output, row % p.y.output + 1});
-    return Range{first + rows.begin, first + rows.end};
-  };
-  return {{input_rows(region.rows.begin).begin, input_rows(region.rows.end - 1).end},
-          inputs_of(p.x, region.columns),
-          {0, p.input_channels}};
+  return {p.y.input_rows_of(region.rows), p.x.inputs_of(region.columns), {0, p.input_channels}};
 }
 
 void write_part_of_filter(const Params& p, const Operands& operands, const Phase& y, const Phase& x,
@@ -139,17 +124,6 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 }
 
 }  // namespace
-
-Status Scatter::place(Padding padding) {
-  if (stride < 1) return {Code::kInvalidArgument, "the stride must be at least 1"};
-  if (stride > kMaxBytes)
-    return {Code::kInvalidArgument, "the stride is too large: the limit is 2^30"};
-  // It is that of the convolution which takes the output back to the input.
-  const int32_t back =
-      padding == Padding::kSame ? divide_up(output, stride) : (output - taps + stride) / stride;
-  pad = max((back - 1) * stride - output + taps, int32_t{0}) / 2;
-  return {};
-}
 
 constexpr Kernel kTransposedConvolutionKernel{layout, footprint, run};
 

@@ -9,21 +9,6 @@
 
 namespace tarn {
 
-// Input i adds to the outputs from i * stride - pad on, one for each tap.
-struct Scatter {
-  int32_t input = 0;
-  int32_t output = 0;
-  int32_t taps = 1;
-  int32_t stride = 1;
-  int32_t pad = 0;
-
-  // Works out `pad` from the rest.
-  Status place(Padding padding);
-
-  // That any one output meets.
-  int32_t most_taps() const { return divide_up(taps, stride); }
-};
-
 struct TransposedConvolutionParams {
   MatmulParams matmul;  // Its depth is that of the largest part.
   StoredWeights weights;

@@ -19,6 +19,9 @@ struct Slide {
   // Works out `output` and `pad` from the rest.
   Status place(Padding padding);
 
+  // The same for padding that is given. Negative padding leaves inputs out.
+  Status place(int32_t before, int32_t after);
+
   // Drops taps that lie in the padding for every output. Only for pools, whose taps are all alike.
   void trim();
 
@@ -47,6 +50,26 @@ struct Slide {
     const int32_t last = start(outputs.end - 1);
     return {max(start(outputs.begin), int32_t{0}), last + min(span(), input - last)};
   }
+};
+
+// The reverse of a Slide: input i reaches the outputs from i * stride - pad on, one for each tap.
+struct Scatter {
+  int32_t input = 0;
+  int32_t output = 0;
+  int32_t taps = 1;
+  int32_t stride = 1;
+  int32_t pad = 0;
+
+  // Works out `pad` from the rest.
+  Status place(Padding padding);
+
+  // That any one output meets.
+  int32_t most_taps() const { return divide_up(taps, stride); }
+
+  // Never empty, though an output may meet no input.
+  Range inputs_of(Range outputs) const;
+  // The same for rows that are numbered through all the batches.
+  Range input_rows_of(Range rows) const;
 };
 
 // Output rows whose windows are cut alike, and which lie at even steps in input and output.

@@ -186,7 +186,7 @@ Status prepare_reducer(const ReducerSpec& spec, const Window& window, int32_t ch
 
 }  // namespace
 
-Status place_pool(const Shape& shape, const PoolOptions& options, Window* window) {
+Status place_whole_windows(const Shape& shape, const PoolOptions& options, Window* window) {
   if (shape.rank != 4) {
     return {Code::kInvalidArgument,
             "the input's shape must have rank 4: [batch, height, width, channels]"};
@@ -198,7 +198,11 @@ Status place_pool(const Shape& shape, const PoolOptions& options, Window* window
              {shape[1], 0, options.window_height, options.stride_height},
              {shape[2], 0, options.window_width, options.stride_width}};
   TARN_TRY(window->y.place(options.padding));
-  TARN_TRY(window->x.place(options.padding));
+  return window->x.place(options.padding);
+}
+
+Status place_pool(const Shape& shape, const PoolOptions& options, Window* window) {
+  TARN_TRY(place_whole_windows(shape, options, window));
   window->y.trim();
   window->x.trim();
   return {};

@@ -9,6 +9,9 @@ namespace tarn {
 // Checks the shape and the options' geometry, and places the window.
 Status place_pool(const Shape& shape, const PoolOptions& options, Window* window);
 
+// The same, but the window keeps its taps that only ever lie in the padding.
+Status place_whole_windows(const Shape& shape, const PoolOptions& options, Window* window);
+
 // Whether each batch has one window, over all of it. Such a pool runs as a reduction.
 bool is_global(const Window& window);
 
