@@ -251,6 +251,7 @@ constexpr int32_t kFewestPixelsToCopy = 12;
 
 // Panels are aligned, and a multiple of 16 bytes.
 TARN_INLINE void copy_panel(const uint8_t* from, int32_t bytes, uint32_t* to) {
+#ifdef __OPTIMIZE__
   const uint8_t* const end = from + bytes;
   __asm__ volatile(
       "sub r2, %[end], %[from]\n tst r2, #16\n"
@@ -262,6 +263,9 @@ TARN_INLINE void copy_panel(const uint8_t* from, int32_t bytes, uint32_t* to) {
       : [from] "+&r"(from), [to] "+&r"(to)
       : [end] "r"(end)
       : "r2", "r3", "r4", "r5", "r6", "r8", "r10", "r12", "cc", "memory");
+#else
+  memcpy(to, from, bytes);  // Unoptimised code has too few registers to spare.
+#endif
 }
 
 TARN_NOINLINE void multiply_with(const Loops& loops, const Matmul& m) {

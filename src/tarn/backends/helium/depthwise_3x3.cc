@@ -70,8 +70,9 @@ TARN_NOINLINE void convolve_rows(const Depthwise3x3& block) {
         in += job.column_step;
         Column column;
         TARN_UNROLL for (int32_t y = 0; y < 3; ++y) {
-          column.rows[y] = vcvtq_f32_s32(kSharesInput ? vdupq_n_s32(load<int8_t>(from[y]))
-                                                      : load_as<int8_t, int32_t>(from[y]));
+          const int32x4_t values =
+              kSharesInput ? vdupq_n_s32(load<int8_t>(from[y])) : load_as<int8_t, int32_t>(from[y]);
+          column.rows[y] = vcvtq_f32_s32(values);
         }
         return column;
       };
