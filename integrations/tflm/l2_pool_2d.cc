@@ -6,6 +6,8 @@ namespace {
 
 constexpr ReducerKind kKind = ReducerKind::kRootMeanSquare;
 
+const Backend& backend() { return fastest_backend_for<Subset::kL2Pools>(); }
+
 // TFLM's L2 pool ignores the output's stored dimensions, and replaces them.
 Status rewrite_output_shape(TfLiteContext* context, TfLiteNode* node) {
   NodeTensors tensors(context, node);
@@ -28,11 +30,11 @@ Status rewrite_output_shape(TfLiteContext* context, TfLiteNode* node) {
 
 TfLiteStatus prepare(TfLiteContext* context, TfLiteNode* node) {
   TF_LITE_ENSURE_STATUS(report(rewrite_output_shape(context, node)));
-  return report(prepare_pool_node(context, node, kKind, pool_backend()));
+  return report(prepare_pool_node(context, node, kKind, backend()));
 }
 
 TfLiteStatus eval(TfLiteContext* context, TfLiteNode* node) {
-  return eval_pool_node(context, node, kKind, pool_backend());
+  return eval_pool_node(context, node, kKind, backend());
 }
 
 }  // namespace

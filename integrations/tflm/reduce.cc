@@ -23,7 +23,7 @@ Status prepare_node(TfLiteContext* context, TfLiteNode* node, ReducerKind kind) 
     TARN_TRY(make_reduction(request, recipe.scratch_limit, &task));
     TARN_TRY(try_tiles(context, make_reduction, request, data));
     if (data->form == Form::kTiled) return {};
-    keep_task(task, kWordsWithScales, data);
+    keep_reduction(task, kWordsWithScales, data);
     scratch_bytes = task.scratch_bytes();
   }
   if (scratch_bytes == 0 || scratch_bytes > allowance) return {};

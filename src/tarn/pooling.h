@@ -32,10 +32,28 @@ Status pool_output_shape(const Shape& shape, const PoolOptions& options, Shape* 
 Status pool(Pool kind, Type type, const void* input, const Shape& shape, const PoolOptions& options,
             void* output, size_t output_capacity);
 
+// Not for callers: the parts of the next function.
+namespace detail {
 template <class T>
-Status pool(Pool kind, const T* input, const Shape& shape, const PoolOptions& options, T* output,
-            size_t output_capacity) {
-  return pool(kind, TypeOf<T>::kValue, input, shape, options, output, output_capacity);
+Status average_or_max_pool(Pool kind, const T* input, const Shape& shape,
+                           const PoolOptions& options, T* output, size_t output_capacity);
+Status l2_pool(Type type, const void* input, const Shape& shape, const PoolOptions& options,
+               void* output, size_t output_capacity);
+}  // namespace detail
+
+// This form links only the micro-kernels of its type, and those of kL2 only if `kind` may be that.
+template <class T>
+[[gnu::always_inline]] inline Status pool(Pool kind, const T* input, const Shape& shape,
+                                          const PoolOptions& options, T* output,
+                                          size_t output_capacity) {
+  constexpr Type kType = TypeOf<T>::kValue;
+  if constexpr (kType == Type::kFloat32 || is_quantized(kType)) {
+    if (kind == Pool::kL2)
+      return detail::l2_pool(kType, input, shape, options, output, output_capacity);
+    return detail::average_or_max_pool(kind, input, shape, options, output, output_capacity);
+  } else {
+    return pool(kind, kType, input, shape, options, output, output_capacity);
+  }
 }
 
 // Where in its window each of a max pool's results lies, counting the window's cells row by row.

@@ -54,10 +54,32 @@ Status reduce_output_shape(const Shape& shape, const ReduceOptions& options, Sha
 Status reduce(Reduction kind, Type type, const void* input, const Shape& shape,
               const ReduceOptions& options, void* output, size_t output_capacity);
 
+// Not for callers: the parts of the next function.
+namespace detail {
 template <class T>
-Status reduce(Reduction kind, const T* input, const Shape& shape, const ReduceOptions& options,
-              T* output, size_t output_capacity) {
-  return reduce(kind, TypeOf<T>::kValue, input, shape, options, output, output_capacity);
+Status mean_or_sum(Reduction kind, const T* input, const Shape& shape, const ReduceOptions& options,
+                   T* output, size_t output_capacity);
+template <class T>
+Status max_or_min(Reduction kind, const T* input, const Shape& shape, const ReduceOptions& options,
+                  T* output, size_t output_capacity);
+}  // namespace detail
+
+// A mean, sum, maximum or minimum of floats or quantised values links only the micro-kernels of its
+// type, where `kind` is a constant.
+template <class T>
+[[gnu::always_inline]] inline Status reduce(Reduction kind, const T* input, const Shape& shape,
+                                            const ReduceOptions& options, T* output,
+                                            size_t output_capacity) {
+  constexpr Type kType = TypeOf<T>::kValue;
+  if constexpr (kType == Type::kFloat32 || is_quantized(kType)) {
+    if (kind == Reduction::kMean || kind == Reduction::kSum) {
+      return detail::mean_or_sum(kind, input, shape, options, output, output_capacity);
+    }
+    if (kind == Reduction::kMax || kind == Reduction::kMin) {
+      return detail::max_or_min(kind, input, shape, options, output, output_capacity);
+    }
+  }
+  return reduce(kind, kType, input, shape, options, output, output_capacity);
 }
 
 // How a window moves along one axis. By default it doesn't. Padding is never part of a result, so a

@@ -53,16 +53,26 @@ void expect_same_loops(const PoolCase& pool_case) {
   }
 }
 
+// Calls `visit` with the subset like kOfFloats for a type, if there is one.
+template <Subset kOfFloats, Type kType = Type::kFloat32, class Visit>
+void with_type(Type type, Visit visit) {
+  if (type == kType) visit(std::integral_constant<Subset, for_type(kOfFloats, kType)>{});
+  if constexpr (kType < Type::kInt16) {
+    with_type<kOfFloats, static_cast<Type>(static_cast<int>(kType) + 1)>(type, visit);
+  }
+}
+
 TEST(Subsets, ServeTheirPoolsWithTheSameLoops) {
   for_each_seed(600, [](Random& random) {
     const PoolCase pool_case =
         random.one_in(3) ? random_overlapping_pool(random) : random_pool(random);
     expect_same_loops<Subset::kReducers>(pool_case);
     expect_same_loops<Subset::kPools>(pool_case);
-    if (pool_case.kind == ref::Pool::kL2) return;
-    if (pool_case.input.type == ref::Type::kInt8) expect_same_loops<Subset::kInt8Pools>(pool_case);
-    if (pool_case.input.type == ref::Type::kInt16)
-      expect_same_loops<Subset::kInt16Pools>(pool_case);
+    if (pool_case.kind == ref::Pool::kL2) return expect_same_loops<Subset::kL2Pools>(pool_case);
+    expect_same_loops<Subset::kAverageAndMaxPools>(pool_case);
+    with_type<Subset::kFloatPools>(to_tarn(pool_case.input.type), [&](auto subset) {
+      expect_same_loops<decltype(subset)::value>(pool_case);
+    });
   });
 }
 
@@ -74,9 +84,17 @@ TEST(Subsets, ServeReductionsWithTheSameLoops) {
     const ReduceShape shape(input, options.axes.mask(input.rank));
     const ReducerSpec spec{reducer_of(reduction.tarn_kind()), to_tarn(reduction.input.type),
                            options.input, options.output};
-    for (const Pair& pair : kPairs<Subset::kReducers>) {
-      EXPECT_EQ(loops_for(pair.subset, spec, shape), loops_for(pair.whole, spec, shape))
-          << pair.whole.name << ": " << reduction.description();
+    const auto expect_same = [&](auto subset) {
+      for (const Pair& pair : kPairs<decltype(subset)::value>) {
+        EXPECT_EQ(loops_for(pair.subset, spec, shape), loops_for(pair.whole, spec, shape))
+            << pair.whole.name << ": " << reduction.description();
+      }
+    };
+    expect_same(std::integral_constant<Subset, Subset::kReducers>{});
+    if (spec.kind <= ReducerKind::kSum) {
+      with_type<Subset::kFloatSums>(spec.type, expect_same);
+    } else if (spec.kind <= ReducerKind::kMin) {
+      with_type<Subset::kFloatExtremes>(spec.type, expect_same);
     }
   });
 }

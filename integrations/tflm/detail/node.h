@@ -74,16 +74,20 @@ inline void keep_recipe(const Recipe& recipe, NodeData* data) {
   store(data->bytes(), 0, recipe);
 }
 
-// Replaces the recipe with the task, if that packs.
-inline void keep_task(Task& task, int32_t word_count, NodeData* data) {
+// Each of these replaces the recipe with the task, if that packs.
+
+template <class Params, class MicroKernels>
+void keep_packed(Params& params, MicroKernels& micro_kernels, int32_t word_count, Form form,
+                 NodeData* data) {
   uint32_t words[kWordsWithScales];
-  const Span<uint32_t> room{words, word_count};
-  if (!(task.reduces() ? pack(task.reduce, task.reduce_micro_kernels, room)
-                       : pack(task.pool, task.pool_micro_kernels, room)))
-    return;
+  if (!pack(params, micro_kernels, {words, word_count})) return;
   memcpy(data->words(), words, 4 * word_count);
-  data->form = task.reduces() ? Form::kPackedReduction : Form::kPackedPool;
+  data->form = form;
+}
+
+inline void keep_reduction(Task& task, int32_t word_count, NodeData* data) {
   data->axes = static_cast<uint8_t>(task.axes);
+  keep_packed(task.reduce, task.reduce_micro_kernels, word_count, Form::kPackedReduction, data);
 }
 
 inline Status request_node_scratch(TfLiteContext* context, int32_t bytes, NodeData* data) {

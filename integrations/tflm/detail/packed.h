@@ -14,9 +14,9 @@ namespace tarn::tflm {
 constexpr int32_t kWordsWithoutScales = 7;
 constexpr int32_t kWordsWithScales = 11;
 
-// Micro-kernels have static storage, so they lie near any other table of functions.
+// Micro-kernels have static storage, so they lie near any other constant that holds an address.
 constexpr int32_t kDistanceBits = 24;
-TARN_INLINE intptr_t origin() { return reinterpret_cast<intptr_t>(&kReduceKernel); }
+TARN_INLINE intptr_t origin() { return reinterpret_cast<intptr_t>(&kNoMicroKernel); }
 
 class Packer {
  public:
@@ -37,8 +37,7 @@ class Packer {
     integer(is_float ? value >> 16 : value, 16);
   }
 
-  template <class MicroKernel>
-  void micro_kernel(const MicroKernel* pointer) {
+  void micro_kernel(const void* pointer) {
     const auto address = reinterpret_cast<intptr_t>(pointer);
     const int64_t distance = address == 0 ? 0 : int64_t{address} - origin();
     fits_ = fits_ && distance % 4 == 0;

@@ -5,7 +5,12 @@
 
 namespace tarn::tflm {
 
-inline const Backend& pool_backend() { return fastest_backend_for<Subset::kPools>(); }
+// All the subsets that pools' nodes use have the methods of this one.
+constexpr Subset kUsualPools = Subset::kAverageAndMaxPools;
+constexpr bool kPoolsDirectly = pools_directly(kUsualPools);
+constexpr PoolVariant kPool = kPoolFor<kUsualPools>;
+
+inline const Backend& pool_backend() { return fastest_backend_for<kUsualPools>(); }
 
 inline const TfLitePoolParams* pool_params_of(const TfLiteNode* node) {
   return static_cast<const TfLitePoolParams*>(node->builtin_data);
@@ -65,16 +70,16 @@ inline Status make_pool(const Request& request, int32_t scratch_limit, Task* tas
   TARN_TRY(pool_spec(Pool::kMax, type, options, &spec));
   spec.kind = request.kind;
 
-  if (!kOnlyDirectPools && is_global(window)) {
+  if (!kPoolsDirectly && is_global(window)) {
     task->axes = kHeightAndWidth;
     const ReduceShape shape(shape_of(*request.input->dims), task->axes);
     return make_reduce_task(request, spec, shape, scratch_limit, task);
   }
-  task->kernel = kPoolOfThisBuild.kernel;
+  task->kernel = kPool.kernel;
   task->element_bytes = size_of(type);
   Chooser chooser(request.backend);
-  return kPoolOfThisBuild.prepare(spec, window, request.input->dims->data[3], scratch_limit,
-                                  chooser, &task->pool, &task->pool_micro_kernels);
+  return kPool.prepare(spec, window, request.input->dims->data[3], scratch_limit, chooser,
+                       &task->pool, &task->pool_micro_kernels);
 }
 
 // TFLM's pools request no scratch, so any request can grow the arena. The stack serves unless that
@@ -82,7 +87,7 @@ inline Status make_pool(const Request& request, int32_t scratch_limit, Task* tas
 inline Status choose_pool_scratch(const Request& request, Task* task, int32_t* limit) {
   *limit = kStackScratchBytes;
   TARN_TRY(make_pool(request, *limit, task));
-  if (task->reduces()) return {};
+  if (kPoolsDirectly || task->reduces) return {};
   const PoolParams& small = task->pool;
   const int32_t row_bytes = small.window.x.input * small.channels * task->element_bytes;
   const int32_t ample =
@@ -124,8 +129,13 @@ inline Status prepare_pool_node(TfLiteContext* context, TfLiteNode* node, Reduce
   TARN_TRY(choose_pool_scratch(request, &task, &recipe.scratch_limit));
   keep_recipe(recipe, data);
   TARN_TRY(try_tiles(context, make_pool, request, data));
-  if (data->form == Form::kTiled) return {};
-  keep_task(task, kWordsWithoutScales, data);
+  // A direct pool needs no scratch, and is soon made afresh. Packing it would take 2 KB of code.
+  if (kPoolsDirectly || data->form == Form::kTiled) return {};
+  if (task.reduces) {
+    keep_reduction(task, kWordsWithoutScales, data);
+  } else {
+    keep_packed(task.pool, task.pool_micro_kernels, kWordsWithoutScales, Form::kPackedPool, data);
+  }
   if (task.scratch_bytes() <= kStackScratchBytes) return {};
   return request_node_scratch(context, task.scratch_bytes(), data);
 }
@@ -146,9 +156,8 @@ inline TARN_NOINLINE Status run_packed_pool(NodeData& data, const TfLitePoolPara
   if (extent.count() == 0) return {};
   if (scratch == nullptr) scratch = __builtin_alloca(p.scratch_bytes);
   const int32_t bytes = p.reducer.element_bytes();
-  kPoolOfThisBuild.run(p, micro_kernels, view_of(input, p.window.input_extent(p.channels), bytes),
-                       view_of(output, extent, bytes), extent.whole(),
-                       static_cast<uint8_t*>(scratch));
+  kPool.run(p, micro_kernels, view_of(input, p.window.input_extent(p.channels), bytes),
+            view_of(output, extent, bytes), extent.whole(), static_cast<uint8_t*>(scratch));
   return {};
 }
 
@@ -158,17 +167,16 @@ inline TfLiteStatus eval_pool_node(TfLiteContext* context, TfLiteNode* node, Red
   const TfLiteEvalTensor* input = tflite::micro::GetEvalInput(context, node, 0);
   const TfLiteEvalTensor* output = tflite::micro::GetEvalOutput(context, node, 0);
   void* scratch = data.scratch(context);
-  switch (data.form) {
-    case Form::kPackedPool:
-      return report(run_packed_pool(data, pool_params_of(node), input, output, scratch));
-    case Form::kPackedReduction:
-      run_packed_reduction(data, input, output, scratch);
-      return kTfLiteOk;
-    default:
-      return report(run_unpacked(
-          make_pool, {backend, kind, {}, {}, input, output, nullptr, pool_params_of(node)}, data,
-          scratch));
+  if (!kPoolsDirectly && data.form == Form::kPackedPool) {
+    return report(run_packed_pool(data, pool_params_of(node), input, output, scratch));
   }
+  if (!kPoolsDirectly && data.form == Form::kPackedReduction) {
+    run_packed_reduction(data, input, output, scratch);
+    return kTfLiteOk;
+  }
+  return report(run_unpacked(make_pool,
+                             {backend, kind, {}, {}, input, output, nullptr, pool_params_of(node)},
+                             data, scratch));
 }
 
 }  // namespace tarn::tflm

@@ -32,14 +32,14 @@ struct Request {
 struct Task {
   Task() {}  // NOLINT(modernize-use-equals-default): making it fills the unions.
 
-  bool reduces() const { return kernel == &kReduceKernel; }
   const void* params() const { return &pool; }
-  Reducer& reducer() { return reduces() ? reduce.reducer : pool.reducer; }
-  int32_t scratch_bytes() const { return reduces() ? reduce.scratch_bytes : pool.scratch_bytes; }
+  Reducer& reducer() { return reduces ? reduce.reducer : pool.reducer; }
+  int32_t scratch_bytes() const { return reduces ? reduce.scratch_bytes : pool.scratch_bytes; }
 
   const Kernel* kernel = nullptr;
   int32_t element_bytes = 0;
-  int32_t axes = 0;  // As a mask, if it reduces.
+  bool reduces = false;  // It runs on kReduceKernel, and not on a pool's.
+  int32_t axes = 0;      // As a mask, if it reduces.
   union {
     PoolParams pool;
     ReduceParams reduce;
@@ -56,6 +56,7 @@ using MakeTask = Status (*)(const Request&, int32_t scratch_limit, Task*);
 inline Status make_reduce_task(const Request& request, const ReducerSpec& spec,
                                const ReduceShape& shape, int32_t scratch_limit, Task* task) {
   task->kernel = &kReduceKernel;
+  task->reduces = true;
   task->element_bytes = size_of(spec.type);
   Chooser chooser(request.backend);
   return prepare_reduce(spec, shape, scratch_limit, chooser, &task->reduce,

@@ -14,10 +14,31 @@ enum class Subset : uint8_t {
   kAll,
   kReducers,  // Pools and reductions.
   kPools,
-  kInt8Pools,  // Average and max, as is the next.
+  kL2Pools,
+  kAverageAndMaxPools,
+  // The rest are for one type, and come in the order of Type. Average and max pools:
+  kFloatPools,
+  kInt8Pools,
+  kUint8Pools,
   kInt16Pools,
+  // Sums and means:
+  kFloatSums,
+  kInt8Sums,
+  kUint8Sums,
+  kInt16Sums,
+  // Maxima and minima:
+  kFloatExtremes,
+  kInt8Extremes,
+  kUint8Extremes,
+  kInt16Extremes,
   kStatistics = kReducers,  // Its name in 0.1.0.
 };
+
+// The subset like `of_floats` for another type, which must be float32 or quantised.
+constexpr Subset for_type(Subset of_floats, Type type) {
+  return static_cast<Subset>(static_cast<int32_t>(of_floats) + static_cast<int32_t>(type));
+}
+static_assert(for_type(Subset::kFloatSums, Type::kInt16) == Subset::kInt16Sums);
 
 // What an operator may need that no FoldOp, MapOp, BinaryOp, UnaryOp or SignalOp names.
 enum class Need : uint8_t {
@@ -87,7 +108,12 @@ constexpr bool serves(Subset subset, const OperatorNeeds& op) {
   if (!has_operator(op.code)) return false;
   if (subset == Subset::kAll) return true;
   if (subset == Subset::kReducers) return op.needs.has_any_fold();
-  return is_pool(op.code) && (subset == Subset::kPools || op.code != Builtin::kL2Pool2d);
+  if (subset == Subset::kPools) return is_pool(op.code);
+  if (subset == Subset::kL2Pools) return op.code == Builtin::kL2Pool2d;
+  if (subset >= Subset::kFloatExtremes)
+    return is_among<Builtin::kReduceMax, Builtin::kReduceMin>(op.code);
+  if (subset >= Subset::kFloatSums) return is_among<Builtin::kMean, Builtin::kSum>(op.code);
+  return is_among<Builtin::kAveragePool2d, Builtin::kMaxPool2d>(op.code);
 }
 
 constexpr Needs needs_of(Subset subset) {
@@ -122,11 +148,20 @@ inline constexpr bool kOnlyDirectPools = kSmallCode && !TARN_STREAMING &&
                                          !TARN_FAST_MEMORY &&  // NOLINT(misc-redundant-expression)
                                          !has_reductions();
 
+// Where size comes first, callers of the narrower subsets reduce each window directly, global ones
+// too. They then never add up partial sums.
+constexpr bool pools_directly(Subset subset) {
+  return kOnlyDirectPools ||
+         (kOptimizesSize && subset > Subset::kPools && subset < Subset::kFloatSums);
+}
+
 constexpr bool serves(Subset subset, Type type) {
   if (!has_type(type)) return false;
-  if (subset == Subset::kInt8Pools) return type == Type::kInt8;
-  if (subset == Subset::kInt16Pools) return type == Type::kInt16;
-  return subset != Subset::kPools || type == Type::kFloat32 || is_quantized(type);
+  if (subset <= Subset::kReducers) return true;
+  if (type != Type::kFloat32 && !is_quantized(type)) return false;
+  return subset <= Subset::kAverageAndMaxPools || subset == for_type(Subset::kFloatPools, type) ||
+         subset == for_type(Subset::kFloatSums, type) ||
+         subset == for_type(Subset::kFloatExtremes, type);
 }
 
 template <class... Each>
@@ -141,7 +176,7 @@ constexpr bool has_elements(Lane lane, Subset subset = Subset::kAll) {
 }
 
 // Whether elements are summed in this lane. Only sums of over 8 million bytes need 64 bits, and
-// those are linked only where wider types are.
+// those are linked only in builds that have wider types.
 constexpr bool has_sums(Lane lane, Subset subset) {
   const bool bytes = serves_any(subset, Type::kInt8, Type::kUint8);
   switch (lane) {
@@ -153,10 +188,16 @@ constexpr bool has_sums(Lane lane, Subset subset) {
     case Lane::kI32:
       return bytes || serves_any(subset, Type::kInt16, Type::kInt32);
     case Lane::kI64:
-      return serves_any(subset, Type::kInt16, Type::kInt32, Type::kInt64);
+      return serves_any(bytes ? Subset::kAll : subset, Type::kInt16, Type::kInt32, Type::kInt64);
     default:
       return lane == Lane::kI128 && serves(subset, Type::kInt64);
   }
+}
+
+// Whether sums in this lane are added up in turn. Reductions keep those of bytes in 16 bits.
+constexpr bool has_partial_sums(Lane lane, Subset subset) {
+  const bool only_bytes = subset == Subset::kInt8Sums || subset == Subset::kUint8Sums;
+  return !pools_directly(subset) && has_sums(lane, subset) && (!only_bytes || lane == Lane::kI16);
 }
 
 // Whether a micro-kernel is linked: an operator needs its operation, and the build has its types.
@@ -166,7 +207,7 @@ constexpr bool is_linked(const FoldLoops* /*family*/, FoldOp op, Lane element, L
   if (!kNeeded<kSubset>.has(op)) return false;
   const bool of_elements = has_elements(element, kSubset);
   if (op == FoldOp::kSum) {
-    const bool of_partial_sums = !kOnlyDirectPools && has_sums(element, kSubset);
+    const bool of_partial_sums = has_partial_sums(element, kSubset);
     return (of_elements || of_partial_sums) && has_sums(accumulator, kSubset);
   }
   return of_elements && (op != FoldOp::kSquares || has_sums(accumulator, kSubset));

@@ -16,8 +16,15 @@ struct Offer {
   const char* reason = kNoSuchMicroKernel;
 };
 
-// What a select function looks up: an operation, and the types that it reads and writes.
-template <class Op, Subset kSubset = Subset::kAll>
+// For a table that is asked first. See portable/remainder.h for one that isn't.
+struct NothingBefore {
+  template <class Listed>
+  static constexpr bool kHas = false;
+};
+
+// What a select function looks up: an operation, and the types that it reads and writes. `Before`
+// says which entries an earlier back end always answers for.
+template <class Op, Subset kSubset = Subset::kAll, class Before = NothingBefore>
 struct Key {
   uint16_t bits;
 
@@ -26,8 +33,8 @@ struct Key {
   constexpr Lane to() const { return static_cast<Lane>(bits & 15); }
 };
 
-template <Subset kSubset = Subset::kAll, class Op>
-constexpr Key<Op, kSubset> key_of(Op op, Lane from, Lane to) {
+template <Subset kSubset = Subset::kAll, class Before = NothingBefore, class Op>
+constexpr Key<Op, kSubset, Before> key_of(Op op, Lane from, Lane to) {
   return {static_cast<uint16_t>(static_cast<uint32_t>(op) << 8 | static_cast<uint32_t>(from) << 4 |
                                 static_cast<uint32_t>(to))};
 }
@@ -39,18 +46,19 @@ struct Entry {
   static constexpr Loops kLoops{kFields...};
 };
 
-template <class Listed, Subset kSubset>
+template <class Listed, Subset kSubset, class Before = NothingBefore>
 constexpr bool is_linked() {
   constexpr auto kKey = Listed::kKey;
-  return is_linked<kSubset>(&Listed::kLoops, kKey.op(), kKey.from(), kKey.to());
+  return is_linked<kSubset>(&Listed::kLoops, kKey.op(), kKey.from(), kKey.to()) &&
+         !Before::template kHas<Listed>;
 }
 
 // The entries that this build can ask for. They are counted, and don't end with a null pointer: GCC
 // can't compare an address with null in a constant expression under -fno-delete-null-pointer-checks
 // or -fsanitize=undefined.
-template <class Loops, Subset kSubset, class... Entries>
+template <class Loops, Subset kSubset, class Before, class... Entries>
 struct LinkedEntries {
-  static constexpr int32_t kCount = (0 + ... + is_linked<Entries, kSubset>());
+  static constexpr int32_t kCount = (0 + ... + is_linked<Entries, kSubset, Before>());
 
   struct Row {
     uint16_t key;
@@ -66,18 +74,19 @@ struct LinkedEntries {
  private:
   template <class Listed>
   static constexpr void add(Row*& next) {
-    if constexpr (is_linked<Listed, kSubset>()) *next++ = {Listed::kKey.bits, &Listed::kLoops};
+    if constexpr (is_linked<Listed, kSubset, Before>())
+      *next++ = {Listed::kKey.bits, &Listed::kLoops};
   }
 };
 
-template <class Loops, Subset kSubset, class... Entries>
-inline constexpr LinkedEntries<Loops, kSubset, Entries...> kLinkedEntries;
+template <class Loops, Subset kSubset, class Before, class... Entries>
+inline constexpr LinkedEntries<Loops, kSubset, Before, Entries...> kLinkedEntries;
 
 // Selects the first of `Entries` whose kKey matches. Each has static kKey and kLoops. Those that
 // this build can't ask for leave nothing behind.
-template <class Loops, class... Entries, class Op, Subset kSubset>
-constexpr Offer<Loops> select_from(Key<Op, kSubset> key) {
-  const auto& linked = kLinkedEntries<Loops, kSubset, Entries...>;
+template <class Loops, class... Entries, class Op, Subset kSubset, class Before>
+constexpr Offer<Loops> select_from(Key<Op, kSubset, Before> key) {
+  const auto& linked = kLinkedEntries<Loops, kSubset, Before, Entries...>;
   for (const auto* row = linked.rows; row != linked.rows + linked.kCount; ++row) {
     if (row->key == key.bits) return {row->loops};
   }

@@ -28,8 +28,14 @@ constexpr Backend subset_of(const Backend& whole, const Backend* fallback,
 }  // namespace tarn
 
 // Calls X(subset) for each but kAll.
-#define TARN_EACH_SUBSET(X) \
-  X(Subset::kReducers) X(Subset::kPools) X(Subset::kInt8Pools) X(Subset::kInt16Pools)
+// clang-format off
+#define TARN_EACH_SUBSET(X)                                                                   \
+  X(Subset::kReducers) X(Subset::kPools) X(Subset::kL2Pools) X(Subset::kAverageAndMaxPools)   \
+  X(Subset::kFloatPools) X(Subset::kInt8Pools) X(Subset::kUint8Pools) X(Subset::kInt16Pools)  \
+  X(Subset::kFloatSums) X(Subset::kInt8Sums) X(Subset::kUint8Sums) X(Subset::kInt16Sums)      \
+  X(Subset::kFloatExtremes) X(Subset::kInt8Extremes) X(Subset::kUint8Extremes)                \
+  X(Subset::kInt16Extremes)
+// clang-format on
 
 #define TARN_INSTANTIATE_SUBSET(subset) template struct Only<subset>;
 #define TARN_DECLARE_SUBSET(subset) extern TARN_INSTANTIATE_SUBSET(subset)

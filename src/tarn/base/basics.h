@@ -24,10 +24,24 @@
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "models are read in place");
 
+// The same for pools and reductions, which also heed -Os: there every caller shares one copy.
+#if TARN_SMALL_CODE || defined(__OPTIMIZE_SIZE__)
+#define TARN_SHARED_FOR_SIZE inline TARN_NOINLINE
+#else
+#define TARN_SHARED_FOR_SIZE TARN_INLINE
+#endif
+
 namespace tarn {
 
 // Variants and short cuts that only save time are left out.
 inline constexpr bool kSmallCode = TARN_SMALL_CODE != 0;
+
+// This file is compiled with -Os or -Oz. Others of the same firmware may not be.
+#ifdef __OPTIMIZE_SIZE__
+constexpr bool kOptimizesSize = true;
+#else
+constexpr bool kOptimizesSize = false;
+#endif
 
 template <class A, class B>
 inline constexpr bool kSame = false;

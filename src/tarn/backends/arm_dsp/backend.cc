@@ -6,7 +6,7 @@
 #include "tarn/backends/arm_dsp/matmul.h"
 #include "tarn/backends/arm_dsp/signal.h"
 #include "tarn/backends/arm_dsp/unary.h"
-#include "tarn/backends/devices.h"
+#include "tarn/backends/portable/remainder.h"
 
 namespace tarn::arm_dsp {
 
@@ -27,6 +27,6 @@ constexpr Backend kBackend{
     select_signal,
 };
 
-TARN_DEFINE_SUBSETS_FROM(arm_dsp, &portable::Only<kSubset>::kBackend, select_fold, select_map)
+TARN_DEFINE_SUBSETS_OVER_PORTABLE(arm_dsp, TARN_HAS_ARM_DSP)
 
 }  // namespace tarn::arm_dsp

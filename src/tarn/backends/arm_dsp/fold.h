@@ -212,7 +212,7 @@ bool average(const Fold& f) {
   using Unit = Select<kSame<T, int8_t>, ByteAverageUnit, HalfAverageUnit>;
   constexpr int32_t kMaxTaps = 128;  // So that sums of bytes fit halves.
   const int32_t taps = f.tap_rows * f.tap_columns;
-  if (!kUnrollsTaps || !SmallDivider<T, 32>::takes(taps) || taps > kMaxTaps) return false;
+  if (kSmallCode || !SmallDivider<T, 32>::takes(taps) || taps > kMaxTaps) return false;
   reduce_in_units<Unit::kSideBySide, true>(f, Unit(f), [](const Fold& job, int32_t first) {
     reduce_units<0, 0>(job, ScalarAverageUnit<T>(job), first, job.lanes - first);
   });
@@ -275,28 +275,33 @@ void reduce_runs(const Fold& f) {
 
 #endif  // TARN_HAS_ARM_DSP
 
-template <FoldOp kOp, class In, class Out = In, decltype(auto)... kAverage>
-using Reduces =
+// Only the reduction kernel reduces runs, and direct pools never call that.
+template <Subset kSubset, FoldOp kOp, class In, class Out = In, decltype(auto)... kAverage>
+using Reduces = Select<
+    pools_directly(kSubset),
+    Entry<FoldLoops, kOp, In, Out, TARN_LOOP(ARM_DSP, reduce<kOp, In, Out>), nullptr, nullptr,
+          4 / kBytes<In>, kAverage...>,
     Entry<FoldLoops, kOp, In, Out, TARN_LOOP(ARM_DSP, reduce<kOp, In, Out>),
-          TARN_LOOP(ARM_DSP, reduce_runs<kOp, In, Out>), nullptr, 4 / kBytes<In>, kAverage...>;
+          TARN_LOOP(ARM_DSP, reduce_runs<kOp, In, Out>), nullptr, 4 / kBytes<In>, kAverage...>>;
 
-template <class In, class Sum>
-using Averages = Reduces<FoldOp::kSum, In, Sum, TARN_LOOP(ARM_DSP, average<In>)>;
+template <Subset kSubset, class In, class Sum>
+using Averages = Reduces<kSubset, FoldOp::kSum, In, Sum, TARN_LOOP(ARM_DSP, average<In>)>;
 
-template <Subset kSubset = Subset::kAll>
+template <Subset S = Subset::kAll>
 constexpr Offer<FoldLoops> select_fold(const FoldKind& kind) {
   constexpr FoldOp kMax = FoldOp::kMax;
   constexpr FoldOp kMin = FoldOp::kMin;
   constexpr FoldOp kSum = FoldOp::kSum;
   // clang-format off
   return select_from<FoldLoops,
-      Reduces<kMax, int8_t>, Averages<int8_t, int16_t>, Reduces<kSum, int16_t>,
-      Averages<int16_t, int32_t>, Reduces<kSum, int8_t, int32_t>, Reduces<kSum, int32_t>,
-      Reduces<kMax, int16_t>, Reduces<kMax, float>, Reduces<kSum, float>,
-      Reduces<FoldOp::kSquares, float>,
-      Reduces<kMin, int8_t>, Reduces<kMin, int16_t>, Reduces<kMin, float>, Reduces<kMax, uint8_t>,
-      Reduces<kMin, uint8_t>, Reduces<kSum, uint8_t, int16_t>, Reduces<kSum, uint8_t, int32_t>
-  >(key_of<kSubset>(kind.op, kind.element, kind.total));
+      Reduces<S, kMax, int8_t>, Averages<S, int8_t, int16_t>, Reduces<S, kSum, int16_t>,
+      Averages<S, int16_t, int32_t>, Reduces<S, kSum, int8_t, int32_t>, Reduces<S, kSum, int32_t>,
+      Reduces<S, kMax, int16_t>, Reduces<S, kMax, float>, Reduces<S, kSum, float>,
+      Reduces<S, FoldOp::kSquares, float>,
+      Reduces<S, kMin, int8_t>, Reduces<S, kMin, int16_t>, Reduces<S, kMin, float>,
+      Reduces<S, kMax, uint8_t>, Reduces<S, kMin, uint8_t>,
+      Reduces<S, kSum, uint8_t, int16_t>, Reduces<S, kSum, uint8_t, int32_t>
+  >(key_of<S>(kind.op, kind.element, kind.total));
   // clang-format on
 }
 

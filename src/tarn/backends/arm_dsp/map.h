@@ -19,7 +19,7 @@ TARN_INLINE void map_with(const Block& block, Apply apply) {
   const int32_t lanes = block.lanes;
   portable::for_each_pixel(block, [&](const uint8_t* in, uint8_t* out) {
     int32_t left = lanes;
-    for (; left >= 4; left -= 4, in += 4 * sizeof(From), out += 4 * sizeof(To)) {
+    for (; !kOptimizesSize && left >= 4; left -= 4, in += 4 * sizeof(From), out += 4 * sizeof(To)) {
       _Pragma("GCC unroll 4") for (int32_t i = 0; i < 4; ++i)
           store<To>(out, i, apply(load<From>(in, i)));
     }

@@ -1,5 +1,4 @@
 // The back end for Helium, the vector extension of the Cortex-M55 and M85.
-#include "tarn/backends/devices.h"
 #include "tarn/backends/helium/binary.h"
 #include "tarn/backends/helium/depthwise.h"
 #include "tarn/backends/helium/fold.h"
@@ -7,6 +6,7 @@
 #include "tarn/backends/helium/matmul.h"
 #include "tarn/backends/helium/signal.h"
 #include "tarn/backends/helium/unary.h"
+#include "tarn/backends/portable/remainder.h"
 
 namespace tarn::helium {
 
@@ -27,6 +27,6 @@ constexpr Backend kBackend{
     select_signal,
 };
 
-TARN_DEFINE_SUBSETS_FROM(helium, &portable::Only<kSubset>::kBackend, select_fold, select_map)
+TARN_DEFINE_SUBSETS_OVER_PORTABLE(helium, TARN_HAS_HELIUM)
 
 }  // namespace tarn::helium

@@ -190,7 +190,9 @@ struct PlainEntry : ReduceOp<kOp, In, Out> {
   static constexpr FoldLoops kLoops{reduce<ReduceOp<kOp, In, Out>, kWidth>, nullptr, nullptr, 1};
 };
 
-template <Subset kSubset = Subset::kAll, int32_t W = kSmallCode ? 1 : 4>
+constexpr int32_t kLanesSideBySide = kSmallCode ? 1 : 4;
+
+template <Subset kSubset = Subset::kAll, int32_t W = kLanesSideBySide, class Before = NothingBefore>
 constexpr Offer<FoldLoops> select_fold(const FoldKind& kind) {
   constexpr FoldOp kMax = FoldOp::kMax;
   constexpr FoldOp kMin = FoldOp::kMin;
@@ -218,7 +220,7 @@ constexpr Offer<FoldLoops> select_fold(const FoldKind& kind) {
       PlainEntry<W, kProduct, float>, PlainEntry<W, kProduct, int32_t>,
       PlainEntry<1, kProduct, int64_t>, PlainEntry<1, kProduct, int8_t, Scaled>,
       PlainEntry<1, kProduct, uint8_t, Scaled>, PlainEntry<1, kProduct, int16_t, Scaled>
-  >(key_of<kSubset>(kind.op, kind.element, kind.total));
+  >(key_of<kSubset, Before>(kind.op, kind.element, kind.total));
   // clang-format on
 }
 

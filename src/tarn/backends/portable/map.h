@@ -30,13 +30,18 @@ struct Mapping<MapOp::kDivide, From, To> {
   }
 };
 
-// Only windows of over 65,535 cells come here, so one division an output is nothing.
+// Only windows of over 65,535 cells come here, so finding the quotient's 16 bits one by one costs
+// nothing, and the library's 64-bit division is 900 bytes of flash.
 template <class To>
 struct Mapping<MapOp::kDivide, int64_t, To> {
   const MapParams p;
   To operator()(int64_t x) const {
-    const int64_t quotient = (x + (x < 0 ? -(p.count / 2) : p.count / 2)) / p.count;
-    return to_quantized<To>(static_cast<int32_t>(quotient), 0, p.limits);
+    const int64_t dividend = (x < 0 ? -x : x) + p.count / 2;
+    int32_t quotient = 0;
+    for (int32_t bit = 1 << 15; bit != 0; bit /= 2) {
+      if (int64_t{quotient + bit} * p.count <= dividend) quotient += bit;
+    }
+    return to_quantized<To>(x < 0 ? -quotient : quotient, 0, p.limits);
   }
 };
 
@@ -191,9 +196,10 @@ constexpr Offer<MapLoop> select_map_for(Key key) {
   // clang-format on
 }
 
-template <Subset kSubset = Subset::kAll>
+template <Subset kSubset = Subset::kAll, class Before = NothingBefore>
 constexpr Offer<MapLoop> select_map(const MapKind& kind) {
-  return select_map_for<int8_t, uint8_t, int16_t>(key_of<kSubset>(kind.op, kind.from, kind.to));
+  return select_map_for<int8_t, uint8_t, int16_t>(
+      key_of<kSubset, Before>(kind.op, kind.from, kind.to));
 }
 
 }  // namespace tarn::portable

@@ -1,6 +1,6 @@
 // The back end for 32-bit cores with no SIMD, and perhaps no unaligned access, long multiply,
 // divider or FPU.
-#include "tarn/backends/devices.h"
+#include "tarn/backends/portable/remainder.h"
 #include "tarn/backends/word/binary.h"
 #include "tarn/backends/word/depthwise.h"
 #include "tarn/backends/word/fold.h"
@@ -23,6 +23,6 @@ constexpr Backend kBackend{
     select_depthwise,
 };
 
-TARN_DEFINE_SUBSETS_FROM(word, &portable::Only<kSubset>::kBackend, select_fold, select_map)
+TARN_DEFINE_SUBSETS_OVER_PORTABLE(word, TARN_HAS_WORD)
 
 }  // namespace tarn::word

@@ -31,8 +31,8 @@ Status check_quantization(Type type, Quantization quantization) {
 }
 
 ClampRange clamp_range_of(Type type, Quantization quantization, Activation activation) {
-  constexpr float kLow[] = {lowest<float>(), 0, -1, 0};
-  constexpr float kHigh[] = {highest<float>(), highest<float>(), 1, 6};
+  static constexpr float kLow[] = {lowest<float>(), 0, -1, 0};
+  static constexpr float kHigh[] = {highest<float>(), highest<float>(), 1, 6};
   const float low = kLow[static_cast<int>(activation)];
   const float high = kHigh[static_cast<int>(activation)];
   if (type == Type::kFloat32) return {bit_cast<int32_t>(low), bit_cast<int32_t>(high)};

@@ -57,6 +57,11 @@ bool average_at_once(const PoolParams& p, const PoolMicroKernels& k, const View&
   return done;
 }
 
+TARN_INLINE bool averages_at_once(const PoolParams& p, const PoolMicroKernels& k, const View& in,
+                                  const View& out, const Region& region) {
+  return p.at_once && in.line_buffer_rows == 0 && average_at_once(p, k, in, out, region);
+}
+
 // Each caller names itself, and so gets a copy of its own that the compiler will inline whole.
 template <auto kCaller>
 void pool_directly(const PoolParams& p, const PoolMicroKernels& k, const View& in, const View& out,
@@ -264,6 +269,7 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 
 void run_small_pool(const PoolParams& p, const PoolMicroKernels& k, const View& in, const View& out,
                     const Region& region, uint8_t* /*scratch*/) {
+  if (!kSmallCode && averages_at_once(p, k, in, out, region)) return;
   alignas(8) uint8_t accumulators[kSmallPoolAccumulatorBytes];
   for_each_block(region, p.block, [&](const Region& block) {
     pool_directly<run_small_pool>(p, k, in, out, block, accumulators);
@@ -272,7 +278,7 @@ void run_small_pool(const PoolParams& p, const PoolMicroKernels& k, const View& 
 
 void run_pool(const PoolParams& p, const PoolMicroKernels& k, const View& in, const View& out,
               const Region& region, uint8_t* scratch) {
-  if (p.at_once && in.line_buffer_rows == 0 && average_at_once(p, k, in, out, region)) return;
+  if (averages_at_once(p, k, in, out, region)) return;
   if (k.combine == nullptr) {
     for_each_block(region, p.block, [&](const Region& block) {
       pool_directly<run_pool>(p, k, in, out, block, scratch);

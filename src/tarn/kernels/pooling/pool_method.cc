@@ -171,6 +171,11 @@ int32_t cells_of(const Window& window) {
   return min(window.y.taps, window.y.input) * min(window.x.taps, window.x.input);
 }
 
+bool can_average_at_once(const ReducerSpec& spec, const Reducer& reducer, const FoldLoops& reduce) {
+  return reduce.average != nullptr && reducer.finish_op == MapOp::kDivide &&
+         spec.activation == Activation::kNone;
+}
+
 // What every method starts from. No float sum of the method is longer than `longest_sum`.
 Status prepare_reducer(const ReducerSpec& spec, const Window& window, int32_t channels,
                        int32_t longest_sum, Chooser& chooser, PoolParams* params,
@@ -229,6 +234,7 @@ Status prepare_small_pool(const ReducerSpec& spec, const Window& window, int32_t
   TARN_TRY(
       prepare_reducer(spec, window, channels, cells_of(window), chooser, params, micro_kernels));
   const Reducer& s = params->reducer;
+  params->at_once = !kSmallCode && can_average_at_once(spec, s, *micro_kernels->reduce);
   params->block = block_within(
       window.output_extent(channels),
       s.has_wider_accumulators() ? kSmallPoolAccumulatorBytes / s.accumulator_bytes() : INT32_MAX);
@@ -243,8 +249,7 @@ Status prepare_pool(const ReducerSpec& spec, const Window& window, int32_t chann
                            params, micro_kernels));
   const Reducer& s = params->reducer;
   const int32_t cells = cells_of(window);
-  params->at_once = micro_kernels->reduce->average != nullptr && s.finish_op == MapOp::kDivide &&
-                    spec.activation == Activation::kNone && cells <= 9;
+  params->at_once = can_average_at_once(spec, s, *micro_kernels->reduce) && cells <= 9;
   if (window.output_extent(channels).count() == 0) return {};
 
   // One candidate serves both methods in turn, to spare the stack.

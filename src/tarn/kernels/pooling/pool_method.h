@@ -35,6 +35,9 @@ struct PoolVariant {
 };
 constexpr PoolVariant kFastPool{prepare_pool, run_pool, &kPoolKernel};
 constexpr PoolVariant kSmallPool{prepare_small_pool, run_small_pool, &kSmallPoolKernel};
-constexpr PoolVariant kPoolOfThisBuild = kSmallCode ? kSmallPool : kFastPool;
+
+// For a caller that takes its micro-kernels from this subset.
+template <Subset kSubset>
+constexpr PoolVariant kPoolFor = kSmallCode || pools_directly(kSubset) ? kSmallPool : kFastPool;
 
 }  // namespace tarn

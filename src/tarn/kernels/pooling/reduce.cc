@@ -98,8 +98,8 @@ void reduce_through_line(const ReduceParams& p, const ReduceMicroKernels& k, con
 }
 
 // Picks the micro-kernel for a reduction with one row of taps.
-TARN_INLINE_FOR_SPEED void reduce_elements(const ReduceParams& p, const ReduceMicroKernels& k,
-                                           Fold&& fold, uint8_t* line) {
+TARN_SHARED_FOR_SIZE void reduce_elements(const ReduceParams& p, const ReduceMicroKernels& k,
+                                          Fold&& fold, uint8_t* line) {
   const Reducer& s = p.reducer;
   const bool rounds = s.kind.total == Lane::kF32 && s.kind.op >= FoldOp::kSum;
   const int32_t piece = rounds ? kFloatPiece : INT32_MAX;
@@ -126,9 +126,9 @@ TARN_INLINE_FOR_SPEED void reduce_elements(const ReduceParams& p, const ReduceMi
 
 // The reduction of `count` input columns, from `column` on, into the accumulators of `region`. Each
 // further output column starts `run` input columns later.
-TARN_INLINE_FOR_SPEED Fold job_for(const ReduceParams& p, const View& in, const View& accumulators,
-                                   const Region& region, int32_t column, int32_t count, int32_t run,
-                                   bool merge) {
+TARN_SHARED_FOR_SIZE Fold job_for(const ReduceParams& p, const View& in, const View& accumulators,
+                                  const Region& region, int32_t column, int32_t count, int32_t run,
+                                  bool merge) {
   Fold fold{block_of(in.at(region.rows.begin, column, region.channels.begin), in.row_stride,
                      run * in.column_stride, accumulators, region),
             1,
@@ -343,7 +343,7 @@ void run_reduce(const ReduceParams& p, const ReduceMicroKernels& k, const View& 
   const Reducer& s = p.reducer;
   const Region& region = work.region;
   // Small reductions take little longer than the calls around them, so the usual case is direct.
-  if (kSmallCode || in.line_buffer_rows != 0 || out.line_buffer_rows != 0)
+  if (kSmallCode || kOptimizesSize || in.line_buffer_rows != 0 || out.line_buffer_rows != 0)
     return reduce_in_parts(p, k, in, out, work, scratch, kept_accumulators);
   if (!s.finishes) return reduce_region(p, k, in, out, out, region, work.reduction, scratch);
   if (s.finishes_by_factor() && is_one_plain_call(p, k, work)) {

@@ -5,6 +5,10 @@
 namespace tarn {
 namespace {
 
+// A build without these leaves out their planning too.
+constexpr bool kHasSquares = kNeeded<>.has(FoldOp::kSquares);
+constexpr bool kHasProducts = kNeeded<>.has(FoldOp::kProduct);
+
 // The narrowest accumulator in which neither the sum, nor the sum less its zero points, overflows.
 Lane sum_lane(const ReducerSpec& spec, int32_t reduction_extent) {
   const Lane element = lane_of(spec.type);
@@ -93,10 +97,12 @@ bool plan_quantized(const ReducerSpec& spec, int32_t reduction_extent, Reducer& 
       }
       return true;
     case FoldOp::kSquares:
+      if (!kHasSquares) return false;
       s.kind.total = squares_lane(spec.type, reduction_extent);
       s.finish_op = MapOp::kRoot;
       return true;
     case FoldOp::kProduct:
+      if (!kHasProducts) return false;
       s.kind.total = Lane::kScaled;
       s.finish_op = MapOp::kProduct;
       return true;
@@ -118,6 +124,10 @@ Status Reducer::prepare(const ReducerSpec& spec, int32_t max_reduction_extent, b
   if (!has_type(spec.type)) return kNoMicroKernel;
   const Lane element = lane_of(spec.type);
   kind = {reduction_op(spec.kind), element, element};
+  if ((!kHasSquares && kind.op == FoldOp::kSquares) ||
+      (!kHasProducts && kind.op == FoldOp::kProduct)) {
+    return kNoMicroKernel;
+  }
   is_mean = spec.kind == ReducerKind::kMean || spec.kind >= ReducerKind::kAverage;
   limits = clamp_range_of(spec.type);
 
@@ -151,12 +161,15 @@ MapParams Reducer::finish_params(int32_t reduction_extent) const {
       params.multiplier = is_mean ? divided_by(ratio, count) : ratio;
       break;
     case MapOp::kScale:
+      if (!has_type(Type::kFloat32)) break;
       params.factor = is_mean ? 1.0F / static_cast<float>(count) : 1.0F;
       break;
     case MapOp::kRoot:
+      if (!kHasSquares) break;
       params.factor = min(input.scale / output.scale, 1e20F);  // Finite, so that 0 stays 0.
       break;
     case MapOp::kProduct:
+      if (!kHasProducts) break;
       params.factor = input.scale;
       params.divisor = output.scale;
       break;
