@@ -82,7 +82,7 @@ Bytes pack_program(const Program& program, size_t program_bytes, const std::vect
   header.values_offset = append(bytes, program.values());
   header.steps_offset = append(bytes, program.steps());
   header.stages_offset = append(bytes, program.stages());
-  header.tilings_offset = program.has_fast_memory() ? append(bytes, program.tilings()) : 0;
+  header.tilings_offset = program.has_tilings() ? append(bytes, program.tilings()) : 0;
   header.variables_offset = append(bytes, program.variables());
   store(bytes.data(), 0, header);
   if (steps.empty()) return bytes;

@@ -174,6 +174,9 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* description,
               if ((bytes & (bytes - 1)) != 0) throw UsageError("--cache-line takes a power of two");
               s.cache_line_bytes = bytes;
             });
+  add_count(command, "--slow-memory-cycles", "N", 0, 65536,
+            "How much longer a byte takes outside fast memory; default: 6, as PSRAM",
+            [&s](uint32_t cycles) { s.slow_memory_cycles = cycles; });
   return command;
 }
 

@@ -84,6 +84,7 @@ Options Settings::options() const {
   options.bind_inputs = bind_inputs;
   options.bind_outputs = bind_outputs;
   options.cache_line_bytes = cache_line_bytes;
+  options.slow_memory_cycles = slow_memory_cycles;
   options.extra_outputs = extra_outputs.data();
   options.extra_output_count = extra_outputs.size();
   for (size_t bank = 0; bank < fast_memory.size(); ++bank) {

@@ -20,6 +20,7 @@ struct Settings {
   std::optional<size_t> flash_budget;
   std::vector<size_t> fast_memory;  // The size of each bank.
   uint32_t cache_line_bytes = 0;
+  uint32_t slow_memory_cycles = kPsramCycles;
   bool row_fed = false;
   bool bind_inputs = false;
   bool bind_outputs = false;

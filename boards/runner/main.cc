@@ -19,6 +19,7 @@ Options options_of(const Request& request) {
   options.bind_inputs = request.bind_inputs;
   options.bind_outputs = request.bind_outputs;
   options.cache_line_bytes = request.cache_line_bytes;
+  options.slow_memory_cycles = request.slow_memory_cycles;
   options.backend = request.portable ? &portable_backend() : &fastest_backend();
   for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
     options.fast_memory[bank].bytes = request.fast_bank_bytes[bank];

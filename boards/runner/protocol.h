@@ -25,6 +25,7 @@ struct Request {
   uint32_t extra_output_count = 0;
   uint32_t bound_output_bytes = 0;  // Of all the outputs, if they are bound.
   uint32_t cache_line_bytes = 0;
+  uint32_t slow_memory_cycles = kPsramCycles;
   uint32_t step_count = 1;
   uint32_t max_iterations = 0;
   uint32_t input_shape_count = 0;
@@ -38,7 +39,7 @@ struct Request {
   bool compiled = false;  // The model is as compiled_model_file.h lays it out.
   uint8_t unused = 0;
 };
-static_assert(sizeof(Request) == 68);
+static_assert(sizeof(Request) == 72);
 
 struct Reply {
   Cost load;

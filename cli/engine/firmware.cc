@@ -97,6 +97,7 @@ board::Request request_for(const Settings& settings) {
   request.bind_inputs = options.bind_inputs;
   request.bind_outputs = options.bind_outputs;
   request.cache_line_bytes = options.cache_line_bytes;
+  request.slow_memory_cycles = options.slow_memory_cycles;
   request.max_iterations = settings.max_iterations;
   request.compiled = settings.compiled;
   return request;

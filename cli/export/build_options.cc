@@ -92,6 +92,8 @@ bool has_packed_weights(const Survey& survey) {
 
 bool needs_streaming(const Variant& variant) {
   if (!variant.survey) return false;
+  // Without it, the other plans lay even whole layers out differently.
+  if (variant.settings.options().plan != Plan::kSpeed) return true;
   return std::any_of(variant.survey->steps.begin(), variant.survey->steps.end(),
                      [](const StepReport& step) {
                        return step.schedule == Schedule::kRows || step.overwrites_input;

@@ -48,6 +48,9 @@ Fields loading_fields(const Settings& settings) {
   if (settings.cache_line_bytes != 0) {
     options += fmt::format("  chosen.cache_line_bytes = {};\n", settings.cache_line_bytes);
   }
+  if (settings.slow_memory_cycles != kPsramCycles) {
+    options += fmt::format("  chosen.slow_memory_cycles = {};\n", settings.slow_memory_cycles);
+  }
   for (size_t i = 0; i < settings.fast_memory.size(); ++i) {
     if (settings.fast_memory[i] == 0) continue;
     banks += fmt::format("alignas({}) uint8_t fast_bank_{}[{}] TARN_FAST_BANK_ATTRIBUTES;\n",

@@ -49,7 +49,7 @@ Status plan_record(TfLiteContext* context, MakeTask make, const Request& request
   const auto line = static_cast<int32_t>(declared.cache_line_bytes);
   const Range room{round_up(record.task.scratch_bytes(), alignment), bank_bytes};
   if (room.empty()) return {};
-  record.tiling = plan_tiles(record.job(), room, line);
+  record.tiling = plan_tiles_that_pay(record.job(), room, line, declared.slow_memory_cycles);
   if (record.tiling.tile.rows == 0) return {};
 
   void* kept = context->AllocatePersistentBuffer(context, sizeof(Record));
@@ -69,6 +69,7 @@ Status declare(const FastBank& bank) {
   options.fast_memory[0] = bank.memory;
   options.copy_engine = bank.copy_engine;
   options.cache_line_bytes = bank.cache_line_bytes;
+  options.slow_memory_cycles = bank.slow_memory_cycles;
   TARN_TRY(check_fast_memory(options));
   declared = options;
   plan_tiled_node = TARN_FAST_MEMORY && bank.memory.bytes > 0 ? plan_record : nullptr;

@@ -83,6 +83,7 @@ struct FastBank {
   Memory memory = {};
   CopyEngine copy_engine = {};
   uint32_t cache_line_bytes = 0;
+  uint32_t slow_memory_cycles = kPsramCycles;
 };
 
 // Pools and reductions that are prepared from now on go through the bank in tiles, so call this

@@ -76,6 +76,7 @@ typedef struct TarnOptions {
     size_t bytes;
   } fast_memory[4];
   const char* signature;  // Null: the model's first subgraph.
+  uint32_t slow_memory_cycles;
 } TarnOptions;
 
 // Either may be null. Returning false ends the inference with TARN_CANCELLED.

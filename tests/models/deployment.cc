@@ -56,7 +56,8 @@ std::string Settings::description() const {
        << (skips_passes ? " without passes" : "");
   if (!bank_bytes.empty()) {
     text << ", banks " << ref::to_string({bank_bytes.begin(), bank_bytes.end()}) << ", "
-         << kCopying[static_cast<int>(copying)] << ", cache line " << cache_line_bytes;
+         << kCopying[static_cast<int>(copying)] << ", cache line " << cache_line_bytes
+         << ", slower by " << slow_memory_cycles;
   }
   return text.str();
 }
@@ -79,6 +80,7 @@ Options Deployment::options_for(Plan plan) {
   for (size_t i = 0; i < banks_.size(); ++i) options.fast_memory[i] = banks_[i].memory();
   options.copy_engine = dma_.engine();
   options.cache_line_bytes = settings_.cache_line_bytes;
+  options.slow_memory_cycles = settings_.slow_memory_cycles;
   return options;
 }
 

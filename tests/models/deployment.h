@@ -33,9 +33,10 @@ struct Settings {
   std::vector<size_t> bank_bytes = {};
   Copying copying = Copying::kPoisoning;
   uint32_t cache_line_bytes = 0;
-  bool compiled = false;      // Ahead of time.
-  bool small_code = false;    // If it is compiled.
-  bool skips_passes = false;  // Likewise.
+  uint32_t slow_memory_cycles = UINT32_MAX;  // So that every tile that fits is worth having.
+  bool compiled = false;                     // Ahead of time.
+  bool small_code = false;                   // If it is compiled.
+  bool skips_passes = false;                 // Likewise.
 
   std::string description() const;
 };

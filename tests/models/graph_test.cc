@@ -60,6 +60,7 @@ TEST(ModelGraph, RandomGraphsReachEveryKindOfStep) {
     Options options;
     options.plan = i % 4 == 0 ? Plan::kSpeed : Plan::kMemory;
     if (i % 4 == 0) options.fast_memory[0] = {bank.data(), bank.size()};
+    options.slow_memory_cycles = 100;
     PlanReport report;
     ASSERT_TRUE(
         succeeded(inspect_plan(model.data(), model.size(), {workspace.data(), workspace.size()},

@@ -41,7 +41,7 @@ class RandomGraph {
   }
 
   int layer(int x) {
-    switch (random_.between(0, 12)) {
+    switch (random_.between(0, 14)) {
       case 0:
       case 1:
         return g_.convolution(x, window_for(x), random_.spread_between(1, 20));
@@ -62,6 +62,10 @@ class RandomGraph {
         return rearranged(x);
       case 10:
         return concatenated(x);
+      case 11:
+        return in_strips(x);
+      case 12:
+        return random_.one_in(2) ? cropped(x) : as_signal(x);
       default:
         return shape_keeping_layer(x);
     }
@@ -185,6 +189,60 @@ class RandomGraph {
     }
     if (random_.one_in(2)) std::reverse(pieces.begin(), pieces.end());
     return g_.concatenate(pieces, random_.pick({3, 3, -1, 2, 1, 0}));
+  }
+
+  int rows_of(int x, int begin, int end) {
+    const ref::Shape s = shape_of(x);
+    return g_.moved(ref::Op::kStridedSlice, x,
+                    {{0, begin, 0, 0}, {s[0], end, s[2], s[3]}, {1, 1, 1, 1}});
+  }
+
+  // With one batch this is a view, as are the strips below.
+  int cropped(int x) {
+    const int height = shape_of(x)[1];
+    return rows_of(x, random_.between(0, height / 3), height - random_.between(0, height / 3));
+  }
+
+  // Strips of rows, which may overlap, go their own ways and are joined again.
+  int in_strips(int x) {
+    const int height = shape_of(x)[1];
+    std::vector<int> strips;
+    for (int row = 0; row < height;) {
+      const int end = random_.between(row + 1, height);
+      strips.push_back(rows_of(x, std::max(row - random_.between(0, 1), 0), end));
+      row = end;
+    }
+    if (random_.one_in(8)) outputs_.push_back(strips.back());
+    for (int& strip : strips) {
+      for (int pools = random_.between(0, 2); pools > 0; --pools) {
+        strip = g_.pool(ref::Op::kMaxPool, strip, {random_.between(1, 3), 2, 1, 1, true});
+      }
+    }
+    if (random_.one_in(3)) std::reverse(strips.begin(), strips.end());
+    return g_.concatenate(strips, 1);
+  }
+
+  // Time is the width, as in a Conv1D.
+  int as_signal(int x) {
+    x = g_.reshape(x, {1, 1, -1, shape_of(x)[3]});
+    for (int layers = random_.between(1, 3); layers > 0; --layers) {
+      ref::Window window = window_for(x);
+      window.height = 1;
+      switch (random_.between(0, 3)) {
+        case 0:
+          x = g_.convolution(x, window, random_.spread_between(1, 20));
+          break;
+        case 1:
+          x = g_.depthwise(x, window, 1);
+          break;
+        case 2:
+          x = pool(x, window);
+          break;
+        default:
+          x = shape_keeping_layer(x);
+      }
+    }
+    return x;
   }
 
   int head(int x) {

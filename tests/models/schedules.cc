@@ -13,6 +13,7 @@ void add_random_banks(Settings& settings, Random& random) {
   settings.copying =
       random.pick({Copying::kMemcpy, Copying::kEager, Copying::kLate, Copying::kPoisoning});
   settings.cache_line_bytes = random.pick({0, 0, 0, 2, 16, 32, 64});
+  if (random.one_in(4)) settings.slow_memory_cycles = random.pick({0, 6, 100});
 }
 
 Settings random_settings(Random& random) {

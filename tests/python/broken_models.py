@@ -129,9 +129,11 @@ def _sharing_a_long_list(e):
 
 def _split_into(count):
     graph = Graph()
-    inputs = [graph.input((count,), "float32")]
-    parts = [graph.tensor((), "float32") for _ in range(count)]
-    graph.operator_with_outputs("UNPACK", inputs, parts, Options("UnpackOptions", {"num": count}))
+    # Columns, since rows would be views, which take no step.
+    inputs = [graph.input((2, count), "float32")]
+    parts = [graph.tensor((2,), "float32") for _ in range(count)]
+    options = Options("UnpackOptions", {"num": count, "axis": 1})
+    graph.operator_with_outputs("UNPACK", inputs, parts, options)
     return graph.serialize(parts[0])
 
 

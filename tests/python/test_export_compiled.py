@@ -65,7 +65,17 @@ def export_two(tarn, *sensor_options):
 
 
 def test_two_models_share_a_runtime_and_an_arena(tarn):
-    export_two(tarn, "--row-fed", "--bind-inputs", "--fast-memory", 1024, "--cache-line", 32)
+    export_two(
+        tarn,
+        "--row-fed",
+        "--bind-inputs",
+        "--fast-memory",
+        1024,
+        "--slow-memory-cycles",
+        1000,
+        "--cache-line",
+        32,
+    )
     build = tarn.folder / "build"
     call("cmake", "-S", tarn.folder, "-B", build, "-DCMAKE_CXX_FLAGS=-O0 -Wall -Wextra -Werror")
     call("cmake", "--build", build, "-j", str(os.cpu_count()))

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "tarn/kernels/movement/join.h"
 #include "tarn/runtime/row_walk.h"
 
 namespace tarn::test {
@@ -77,8 +78,8 @@ class Verifier {
     for (int32_t value = 0; value < program_.value_count; ++value) {
       if (program_.values()[value].space == Space::kPersistent) set(value);
     }
-    for (int32_t step = 0; step < program_.step_count && program_.keeps_tables; ++step) {
-      fill_tables(step);
+    for (int32_t step = 0; step < program_.step_count; ++step) {
+      if (program_.steps()[step].tables_space == Space::kPersistent) fill_tables(step);
     }
     const Memories loaded = memories_;
     const Span<const Stage> stages = program_.stages();
@@ -102,7 +103,7 @@ class Verifier {
   // It begins with a reset, which must leave the inputs alone.
   void verify_inference(Way way) {
     for (int32_t port = 0; port < program_.input_count; ++port) {
-      if (!program_.is_fed(port)) set(program_.ports()[port].source.index());
+      if (port != 0 || !program_.has_feed_step) set(program_.ports()[port].source.index());
     }
     follow_stages(program_.initial_stages(), way);
     follow_stages(program_.inference_stages(), way);
@@ -202,9 +203,12 @@ class Verifier {
       place(Space::kConstant, source.constant_offset(), begin, end - begin);
       return;
     }
-    for_each_piece(source.index(), begin, end, [&](const Place& at, const Contents& contents) {
-      require(memories_.holds(at, contents), "a value is read that is overwritten or unwritten");
-    });
+    const int64_t skipped = source.view_offset();
+    for_each_piece(source.index(), skipped + begin, skipped + end,
+                   [&](const Place& at, const Contents& contents) {
+                     require(memories_.holds(at, contents),
+                             "a value is read that is overwritten or unwritten");
+                   });
   }
 
   Place tables_place(const Step& step) const {
@@ -220,7 +224,7 @@ class Verifier {
 
   // An elementwise kernel may write each element just where it read it.
   bool is_replaced_in_place(const Step& step, const Layout& layout, Source input) const {
-    if (!layout.elementwise || !input.is_value()) return false;
+    if (!layout.elementwise || !input.is_value() || input.is_view()) return false;
     const Value& in = program_.values()[input.index()];
     const Value& out = program_.values()[step.first_output];
     const Size& in_size = value_sizes_[input.index()];
@@ -232,7 +236,7 @@ class Verifier {
   }
 
   void require_writable(Source source) const {
-    require(source.is_value(), "a step updates a constant");
+    require(source.is_value() && !source.is_view(), "a step updates a constant or a view");
     const Value& value = program_.values()[source.index()];
     require(value.space != Space::kConstant &&
                 (value.space != Space::kBound || value.offset >= program_.input_count),
@@ -274,9 +278,44 @@ class Verifier {
             "tables are overwritten or unfilled");
   }
 
+  // A piece that lies where it belongs stays there. A step that continues a chain in place leaves
+  // alone the bytes that later steps fill, where their pieces may be waiting.
+  void join_runs(const Step& step) {
+    const auto& p = *reinterpret_cast<const JoinParams*>(program_.at(step.params));
+    const Span<const Source> inputs = program_.inputs(step);
+    const Value& out = program_.values()[step.first_output];
+    require_writable(Source::value(step.first_output));
+    const auto span = [&](int32_t i) {
+      const int32_t end = i == 0 ? p.spans[1].begin : p.spans[1].end;
+      return std::pair{int64_t{p.spans[i].begin} * out.element_bytes,
+                       int64_t{end} * out.element_bytes};
+    };
+    const auto is_there = [&](int32_t i) {
+      if (!inputs[i].is_value() || out.space == Space::kBound) return false;
+      const Value& in = program_.values()[inputs[i].index()];
+      return in.space == out.space &&
+             in.offset + inputs[i].view_offset() == out.offset + span(i).first;
+    };
+    const auto read_piece = [&](int32_t i) { read(inputs[i], 0, span(i).second - span(i).first); };
+    // One value may be both pieces, and is then copied from where it stays.
+    const int32_t first = is_there(0) && !p.continues ? 1 : 0;
+    for (const int32_t i : {first, 1 - first}) {
+      // Such a first input is copied whole, the part that is yet to be filled included.
+      const bool spoils = i == 0 && p.continues && !is_there(0);
+      if (spoils) write(step.first_output, 0, int64_t{p.width} * out.element_bytes);
+      read_piece(i);
+      write(step.first_output, span(i).first, span(i).second);
+      if (!is_there(i)) read_piece(i);
+    }
+  }
+
   void run_layer(int32_t index) {
     const Step& step = program_.steps()[index];
     const Layout layout = instance_.layout(step);
+    if (&instance_.kernel(step) == &kJoinKernel &&
+        layout.output.count() == layout.output.channels) {
+      return join_runs(step);
+    }
     const auto rows = static_cast<int32_t>(value_sizes_[step.first_output].rows);
     call(index, layout, {0, rows}, [&](int32_t i) {
       return std::pair<int64_t, int64_t>{
@@ -300,7 +339,7 @@ class Verifier {
   }
 
   void run_tiles(int32_t index) {
-    require(program_.has_fast_memory(), "there are tiles but no banks");
+    require(program_.has_fast_memory() && program_.has_tilings(), "there are tiles but no banks");
     const Tiling& tiling = program_.tilings()[index];
     const Layout layout = instance_.layout(program_.steps()[index]);
     require(tiling.tile.count() > 0 && layout.divisible, "a tiled step has no tiles");
@@ -346,7 +385,10 @@ class Verifier {
                                       ? value_sizes_[program_.inputs(step)[0].index()].row_bytes
                                       : int64_t{layout.inputs[i].row_count()} * step.input_bytes[i];
         const Range rows = walk.input_rows(task, i);
-        return std::pair{rows.begin * row_bytes, rows.end * row_bytes};
+        // These rows count from the value's start, and `read` from the view's.
+        const Source source = program_.inputs(step)[i];
+        const int64_t skipped = source.is_view() ? source.view_offset() / row_bytes * row_bytes : 0;
+        return std::pair{rows.begin * row_bytes - skipped, rows.end * row_bytes - skipped};
       });
       require(memories_.holds(accumulators, {kAccumulators}), "accumulators are overwritten");
     }
@@ -379,7 +421,8 @@ class Verifier {
                   stage.first_step + stage.step_count <= program_.step_count,
               "a stage has steps that don't exist");
       for (int32_t i = 0; i < stage.step_count && !program_.keeps_tables; ++i) {
-        fill_tables(stage.first_step + i);
+        const int32_t step = stage.first_step + i;
+        if (program_.steps()[step].tables_space != Space::kPersistent) fill_tables(step);
       }
       if (stage.kind == StageKind::kLayer) run_layer(stage.first_step);
       if (stage.kind == StageKind::kAppend) run_append(stage.first_step);

@@ -92,6 +92,7 @@ Status load_into(State& state, const TarnInterpreter* holder, const void* model,
   options.bind_inputs = given.bind_inputs;
   options.bind_outputs = given.bind_outputs;
   options.signature = given.signature;
+  if (given.slow_memory_cycles != 0) options.slow_memory_cycles = given.slow_memory_cycles;
   for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
     const auto& memory = given.fast_memory[bank];
     TARN_TRY(check_apart(holder, memory.data, memory.bytes));

@@ -8,13 +8,29 @@ namespace {
 
 constexpr size_t kMessageBytes = 128;
 
+int32_t common_bytes(const Buffer& a, const Buffer& b) {
+  if (a.space != b.space) return 0;
+  return max(min(a.offset + a.bytes, b.offset + b.bytes) - max(a.offset, b.offset), int32_t{0});
+}
+
+// Of the buffers that are tied together, the one that lasts longest holds the concatenation.
+const Buffer& whole_of(const Graph& graph, const Buffer& buffer) {
+  const Buffer* whole = &buffer;
+  for (const Buffer* b = &buffer; b->is_tied && (b = &graph.buffers[b->partner]) != &buffer;) {
+    if (b->last > whole->last || (b->last == whole->last && b->bytes > whole->bytes)) whole = b;
+  }
+  return *whole;
+}
+
 // The bytes that a buffer has in common with the one that it overwrites.
 int32_t shared_bytes(const Graph& graph, const Buffer& buffer) {
-  if (buffer.overwrites < 0) return 0;
-  const Buffer& old = graph.buffers[buffer.overwrites];
-  if (old.space != buffer.space) return 0;
-  const int32_t end = min(buffer.offset + buffer.bytes, old.offset + old.bytes);
-  return max(end - max(buffer.offset, old.offset), int32_t{0});
+  if (buffer.overwrites() >= 0) return common_bytes(buffer, graph.buffers[buffer.overwrites()]);
+  if (&whole_of(graph, buffer) == &buffer) return 0;
+  int32_t most = 0;
+  for (const Buffer* b = &buffer; (b = &graph.buffers[b->partner]) != &buffer;) {
+    if (b->last == buffer.first) most = max(most, common_bytes(buffer, *b));
+  }
+  return most;
 }
 
 int32_t arena_bytes_of(const Buffer& buffer) {
@@ -32,9 +48,14 @@ int32_t count_tensor_bytes(const Graph& graph) {
   for (int32_t value = 0; value < graph.nodes.size; ++value) {
     const Buffer& buffer = graph.value_buffer(value);
     if (arena_bytes_of(buffer) == 0) continue;
+    // Once a concatenation has begun, its pieces count as part of it.
+    const Buffer& whole = whole_of(graph, buffer);
+    const int32_t end =
+        &whole == &buffer ? buffer.last + 1 : min<int32_t>(buffer.last + 1, whole.first);
+    if (end <= buffer.first) continue;
     change(buffer.first, buffer.bytes - shared_bytes(graph, buffer));
     change(buffer.first + 1, shared_bytes(graph, buffer));
-    change(buffer.last + 1, -buffer.bytes);
+    change(end, -buffer.bytes);
   }
   int32_t live = 0;
   int32_t most = 0;
@@ -70,7 +91,8 @@ StepReport report_step(const Graph& graph, int32_t index) {
     report.schedule = Schedule::kRows;
   } else if (program.has_fast_memory()) {
     const TileJob job = tile_job(graph.instance, step);
-    const Tiling& tiling = program.tilings().data[index];
+    const Tiling tiling = program.has_tilings() ? program.tilings().data[index] : Tiling{};
+    const Range room{0, graph.instance.fast_memory()->bank_bytes[program.staging_bank] / 2};
     if (tiling.tile.rows != 0) {
       report.schedule = Schedule::kTiles;
       report.tile[0] = tiling.tile.rows;
@@ -78,7 +100,7 @@ StepReport report_step(const Graph& graph, int32_t index) {
       report.tile[2] = tiling.tile.channels;
       report.tile[3] = tiling.reduction_extent;
       report.bytes_moved = count_bytes_moved(job, tiling);
-    } else if (wants_tiles(job)) {
+    } else if (wants_tiles(job) && plan_tiles(job, room, 0).tile.rows == 0) {
       report.schedule = Schedule::kNoTileFits;
     }
   }

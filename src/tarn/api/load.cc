@@ -34,8 +34,8 @@ Status Interpreter::load(const void* model, size_t model_bytes, void* arena, siz
   instance.schedules = &kSchedules;
   instance.arena = instance.persistent(compiler.arena_offset());
   instance.unbind_all();
-  if (instance.program->keeps_tables) {
-    for (const Step& step : instance.program->steps()) fill_tables(instance, step);
+  for (const Step& step : instance.program->steps()) {
+    if (step.tables_space == Space::kPersistent) fill_tables(instance, step);
   }
   return start(instance);
 }

@@ -16,6 +16,9 @@ enum class Plan : uint8_t {
 
 constexpr int32_t kMaxFastBanks = 4;
 
+// For each byte, at 240 MHz, from a serial PSRAM that gives 40 MB/s.
+constexpr uint32_t kPsramCycles = 6;
+
 // `count` pieces of `bytes` each. Neighbouring pieces start a stride apart.
 struct Copy {
   void* to;
@@ -67,6 +70,10 @@ struct Options {
   // width or time axis. Each has its input's rank, or none to keep the stored shape.
   const Shape* input_shapes = nullptr;
   size_t input_shape_count = 0;
+
+  // How many cycles longer a byte takes outside the fast banks than in them. A layer goes through a
+  // bank in tiles only if that saves more than the tiles cost.
+  uint32_t slow_memory_cycles = kPsramCycles;
 };
 
 // What one inference may call. Returning false ends it with Code::kCancelled.

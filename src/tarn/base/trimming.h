@@ -43,6 +43,10 @@ constexpr bool kHasState =
                  Builtin::kAssignVariable, Builtin::kDynamicUpdateSlice, Builtin::kSvdf,
                  Builtin::kDensify, Builtin::kUnidirectionalSequenceLstm);
 
+// Whether a step can read a part of a value: see Source.
+constexpr bool kHasViews = has_operator(Builtin::kSlice, Builtin::kStridedSlice, Builtin::kSplit,
+                                        Builtin::kSplitV, Builtin::kUnpack);
+
 // -DTARN_TYPES=Type::kInt8 keeps only the micro-kernels for those.
 [[gnu::always_inline]] constexpr bool has_type([[maybe_unused]] Type type) {
 #ifdef TARN_TYPES

@@ -13,10 +13,10 @@ struct TensorState {
   enum class Progress : uint8_t { kUnwritten, kWritten, kFolded, kOpenSlice, kFailed };
   static constexpr int32_t kAsStored = -1;
 
-  // If it is folded, a "constant" in the constant pool. The index is that of its variable for a
-  // handle, and that of its operator for an open slice: see operators/open_slices.h.
+  // If it is folded, a "constant" in the constant pool. For a handle, the index is its variable's.
   Source source;
-  int32_t shape = kAsStored;  // Or an offset in the constant pool.
+  // Or an offset in the constant pool. For an open slice, its operator: see open_slices.h.
+  int32_t shape = kAsStored;
   Progress progress = Progress::kUnwritten;
   Packing packing = Packing::kNone;
 };

@@ -2,8 +2,17 @@
 
 #include "tarn/compiler/passes/passes.h"
 #include "tarn/compiler/schedule/tiles.h"
+#include "tarn/kernels/elementwise/unary.h"
 #include "tarn/kernels/sequence/variables.h"
 #include "tarn/runtime/fast_memory.h"
+
+// Keeps a function's variables off the stack while operators are imported, when it is at its
+// deepest.
+#if TARN_SMALL_CODE
+#define TARN_APART inline
+#else
+#define TARN_APART TARN_NOINLINE
+#endif
 
 namespace tarn {
 namespace {
@@ -13,13 +22,19 @@ namespace {
 constexpr int32_t kMaxStepBytes =
     16 + kMaxParamsBytes + (kMaxMicroKernels + 1) * kDispatchEntryBytes;
 
+// Of an array, up to where the next is aligned.
+template <class T>
+int32_t bytes_of(int32_t count) {
+  return (count * kBytes<T> + 7) & ~7;
+}
+
 // Hands out aligned offsets, one array after another.
 class Offsets {
  public:
   template <class T>
   int32_t take(int32_t count) {
     const int32_t offset = end_;
-    end_ += (count * kBytes<T> + 7) & ~7;
+    end_ += bytes_of<T>(count);
     return offset;
   }
   int32_t end() const { return end_; }
@@ -27,6 +42,23 @@ class Offsets {
  private:
   int32_t end_ = 0;
 };
+
+// Most operators are one step. These often are none, and room that no step takes would be wasted.
+int32_t guess_step_count(Model& model) {
+  int32_t count = 0;
+  for (int32_t index = 0; index < model.operator_count(); ++index) {
+    char unused[4];
+    Text why(unused, sizeof unused);
+    StoredOperator stored;
+    model.read_operator(index, &stored, why);
+    const bool may_be_none =
+        is_among<Builtin::kReshape, Builtin::kSqueeze, Builtin::kExpandDims, Builtin::kSlice,
+                 Builtin::kStridedSlice, Builtin::kSplit, Builtin::kSplitV, Builtin::kUnpack>(
+            static_cast<Builtin>(stored.code));
+    if (!may_be_none) ++count;
+  }
+  return count;
+}
 
 }  // namespace
 
@@ -59,10 +91,11 @@ Status Compiler::too_small_to_plan(int64_t enough) {
   return {Code::kArenaTooSmall, log_.c_str()};
 }
 
-Status Compiler::divide_memory() {
+int32_t Compiler::lay_out_rooms() {
   header_.input_count = static_cast<Index>(model_.inputs().size);
   header_.output_count = static_cast<Index>(model_.outputs().size + options_.extra_output_count);
   header_.row_fed = options_.row_fed;
+  header_.has_feed_step = feed_steps() != 0;
   header_.binds_inputs = options_.bind_inputs;
   header_.binds_outputs = options_.bind_outputs;
   const int32_t bindings_end =
@@ -75,46 +108,46 @@ Status Compiler::divide_memory() {
   records.take<Program>(1);
   records.take<Port>(header_.input_count + header_.output_count);
   header_.values_offset = records.take<Value>(value_room_);
-  header_.steps_offset = records.take<Step>(step_room_);
-  header_.stages_offset = records.take<Stage>(step_room_);
-  header_.tilings_offset = records.take<Tiling>(has_fast_memory() ? step_room_ : 0);
+  const int32_t steps = step_room_ + feed_steps();
+  header_.steps_offset = records.take<Step>(steps);
+  header_.stages_offset = records.take<Stage>(steps);
+  header_.tilings_offset = has_tiles() ? records.take<Tiling>(steps) : 0;
   if (kHasState) header_.variables_offset = records.take<Variable>(variable_room_);
 
-  Offsets building;
-  const int32_t tensors = building.take<TensorState>(tensor_room_);
-  const int32_t constant_pool = building.take<uint8_t>(pool_room_);
-  const int32_t params_slot = building.take<uint8_t>(kMaxParamsBytes);
-  // The planner starts when the builder is done, so it has the same room.
-  Offsets planning;
-  const int32_t nodes = planning.take<Node>(value_room_);
-  const int32_t buffers = planning.take<Buffer>(2 * value_room_);
-  workspace_bytes_ = max(building.end(), planning.end());
+  params_offset_ = records.end();
 
+  const int32_t building = bytes_of<TensorState>(tensor_room_) + pool_room_ + kMaxParamsBytes;
+  // The planner starts when the builder is done, so it has the same room.
+  const int32_t planning = bytes_of<Node>(value_room_) + bytes_of<Buffer>(2 * value_room_);
+  workspace_bytes_ = max(building, planning);
   // The room for aligning is always counted, so that a size works at every address.
-  const int32_t usable =
-      static_cast<int32_t>(min<size_t>(memory_.bytes, kMaxBytes)) - (alignment_ - 1);
-  const int32_t workspace_offset = (usable - workspace_bytes_ - program_offset_) & ~7;
-  if (workspace_offset < records.end()) {
-    return too_small_to_plan(alignment_ - 1 + program_offset_ + records.end() + workspace_bytes_ +
-                             step_room_ * kMaxStepBytes);
-  }
+  return alignment_ - 1 + program_offset_ + params_offset_ + workspace_bytes_;
+}
+
+Status Compiler::divide_memory() {
+  const int32_t least = lay_out_rooms();
+  const int32_t spare = static_cast<int32_t>(min<size_t>(memory_.bytes, kMaxBytes)) - least;
+  const int32_t steps = step_room_ + feed_steps();
+  if (spare < 0) return too_small_to_plan(int64_t{least} + steps * kMaxStepBytes);
+  const int32_t workspace_offset = params_offset_ + (spare & ~7);
   instance_ = reinterpret_cast<Instance*>(align_up(memory_.data, alignment_));
   uint8_t* const program = instance_->persistent(program_offset_);
   uint8_t* const room = program + workspace_offset;
   program_ = reinterpret_cast<Program*>(program);
-  workspace_ = {{reinterpret_cast<TensorState*>(room + tensors), tensor_room_},
-                {room + constant_pool, pool_room_},
-                room + params_slot,
+  uint8_t* const pool = room + bytes_of<TensorState>(tensor_room_);
+  workspace_ = {{reinterpret_cast<TensorState*>(room), tensor_room_},
+                {pool, pool_room_},
+                pool + pool_room_,
                 {reinterpret_cast<Value*>(program + header_.values_offset), value_room_},
-                {reinterpret_cast<Step*>(program + header_.steps_offset), step_room_},
-                {records.end(), workspace_offset},
+                {reinterpret_cast<Step*>(program + header_.steps_offset), steps},
+                {params_offset_, workspace_offset},
                 {}};
   if (kHasState) {
     workspace_.variables = {reinterpret_cast<Variable*>(program + header_.variables_offset),
                             variable_room_};
   }
-  nodes_ = reinterpret_cast<Node*>(room + nodes);
-  buffers_ = reinterpret_cast<Buffer*>(room + buffers);
+  nodes_ = reinterpret_cast<Node*>(room);
+  buffers_ = reinterpret_cast<Buffer*>(room + bytes_of<Node>(value_room_));
   return {};
 }
 
@@ -123,12 +156,10 @@ Budget Compiler::budget_for(Strategy strategy) const {
   const bool in_flash = is_ahead_of_time();
   Budget budget;
   budget.scratch_bytes = is_fast ? backend_->ample_scratch_bytes : backend_->tight_scratch_bytes;
-  if (has_fast_memory()) {
-    budget.scratch_bytes = min(budget.scratch_bytes, max_scratch_in(largest_bank_));
-  }
+  budget.row_scratch_bytes =
+      has_tiles() ? min(budget.scratch_bytes, max_scratch_in(largest_bank_)) : budget.scratch_bytes;
   // On a device, weights that are repacked into flash cost no RAM in any plan.
-  budget.pack_weights =
-      (strategy == Strategy::kPacked || (in_flash && !is_host())) && !has_fast_memory();
+  budget.pack_weights = (strategy == Strategy::kPacked || (in_flash && !is_host())) && !has_tiles();
   budget.keeps_tables = is_fast || needs_tables_ || in_flash;
   budget.is_for_speed = is_fast;
   budget.roomy = is_host();
@@ -152,13 +183,15 @@ void Compiler::start_instance(const Budget& budget) {
   }
 }
 
-int64_t Compiler::lay_out_kept_tables(int64_t offset) const {
+int64_t Compiler::lay_out_kept_tables(int64_t offset, int64_t end, int32_t largest) const {
   for (Step& step : writable(program_->steps())) {
-    if (step.table_filler == kNoDispatchId) continue;
-    offset = align_up(offset, backend_->alignment);
-    step.tables = static_cast<int32_t>(offset);
+    if (step.table_filler == kNoDispatchId || step.tables_space == Space::kPersistent) continue;
+    const int64_t start = align_up(offset, backend_->alignment);
+    const int32_t bytes = instance_->layout(step).table_bytes;
+    if (TARN_STREAMING && (bytes > largest || start + bytes > end)) continue;
+    step.tables = static_cast<int32_t>(start);
     step.tables_space = Space::kPersistent;
-    offset += instance_->layout(step).table_bytes;
+    offset = start + bytes;
   }
   return offset;
 }
@@ -173,13 +206,15 @@ int64_t Compiler::lay_out_variables(int64_t offset) const {
   return offset;
 }
 
-Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int64_t* records_end) {
+Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int32_t* records_end) {
   for (;;) {
+    TARN_TRY(divide_memory());
     const Budget budget = budget_for(strategy);
     start_instance(budget);
     GraphBuilder graph(model_, main_subgraph_, *program_, workspace_, ahead_of_time_);
     Importer importer(graph, *program_, options_, *backend_, budget, inspector, log_);
     TARN_TRY(importer.build());
+    const int32_t steps = graph.step_count() - feed_steps();
     if (graph.is_pool_full()) {
       if (pool_room_ > kMaxBytes / 4) return kTooLargeAnArena;
       pool_room_ = 2 * pool_room_ + 4 * kMaxFoldedBytes;
@@ -191,116 +226,161 @@ Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int64_
     } else if (kHasState && graph.variables().size < variable_room_) {
       variable_room_ = graph.variables().size;
       value_room_ = max(value_room_, graph.value_count());
-      step_room_ = max(step_room_, graph.step_count());
-    } else if (graph.value_count() > value_room_ || graph.step_count() > step_room_) {
+      step_room_ = max(step_room_, steps);
+    } else if (graph.value_count() > value_room_ || steps > step_room_) {
       value_room_ = graph.value_count();
-      step_room_ = graph.step_count();
+      step_room_ = steps;
     } else if (!budget.keeps_tables && importer.misses_tables()) {
       needs_tables_ = true;
     } else {
-      program_->value_count = static_cast<Index>(graph.value_count());
-      program_->step_count = static_cast<Index>(graph.step_count());
-      const int64_t dispatch = align_up(graph.params_end(), 8);
-      const int64_t end = dispatch + graph.dispatch().bytes();
-      *records_end = program_offset_ + end;
-      if (end > workspace_.params.end) return {};
-      report_.program_bytes = static_cast<size_t>(graph.params_end());
-      uint8_t* const table =
-          instance_->persistent(static_cast<int32_t>(program_offset_ + dispatch));
-      graph.dispatch().move_to(table);
-      instance_->dispatch = reinterpret_cast<Dispatch>(table);
-      report_.dispatch_entries = graph.dispatch().bytes() / kDispatchEntryBytes;
-      if (kHasState) program_->variable_count = static_cast<Index>(graph.variables().size);
-      const bool skips_passes = is_ahead_of_time() && ahead_of_time_->skips_passes;
-      if (kHasUint8Layers && graph.has_flips && !skips_passes) cancel_flips(this->graph());
-      if (is_ahead_of_time() && !skips_passes) run_host_passes(this->graph());
-      if (graph.has_state() && !skips_passes) {
-        run_passes(this->graph());
-      }
+      *records_end = finish_program(graph);
       return {};
     }
-    TARN_TRY(divide_memory());
   }
 }
 
-int32_t Compiler::plan(Planner& planner, Strategy strategy, int64_t fixed_bytes) const {
+TARN_APART int32_t Compiler::finish_program(GraphBuilder& graph) {
+  program_->value_count = static_cast<Index>(graph.value_count());
+  program_->step_count = static_cast<Index>(graph.step_count());
+  // The limits on steps and operands keep these far below 1 GiB.
+  const auto dispatch = static_cast<int32_t>(align_up(graph.params_end(), 8));
+  const int32_t end = dispatch + graph.dispatch().bytes();
+  if (end > workspace_.params.end) return program_offset_ + end;
+  report_.program_bytes = static_cast<size_t>(graph.params_end());
+  uint8_t* const table = instance_->persistent(program_offset_ + dispatch);
+  graph.dispatch().move_to(table);
+  instance_->dispatch = reinterpret_cast<Dispatch>(table);
+  report_.dispatch_entries = graph.dispatch().bytes() / kDispatchEntryBytes;
+  if (kHasState) program_->variable_count = static_cast<Index>(graph.variables().size);
+  const bool skips_passes = is_ahead_of_time() && ahead_of_time_->skips_passes;
+  if (kHasUint8Layers && graph.has_flips && !skips_passes) cancel_flips(this->graph());
+  if (is_ahead_of_time() && !skips_passes) run_host_passes(this->graph());
+  if (graph.has_state() && !skips_passes) run_passes(this->graph());
+  return program_offset_ + end;
+}
+
+int32_t Compiler::plan(Planner& planner, Strategy strategy, int64_t fixed_bytes,
+                       int64_t free_bytes) const {
   if (!TARN_STREAMING) return planner.plan_layers();
-  if (strategy == Strategy::kSmallest) return planner.plan_smallest();
+  if (strategy == Strategy::kSmallest) {
+    const int32_t bytes = planner.plan_smallest();
+    return bytes < free_bytes ? planner.plan_within(static_cast<int32_t>(free_bytes)) : bytes;
+  }
   if (strategy == Strategy::kWithinBudget) {
     return planner.plan_within(static_cast<int32_t>(static_cast<int64_t>(budget_) - fixed_bytes));
   }
-  if (is_host() || has_fast_memory()) return planner.plan_layers();
+  if (is_host()) return planner.plan_layers();
   // A compiled program has no records in RAM, so it can spare the tensor before a dense layer.
   return planner.plan_fused(/*into_weights=*/!is_ahead_of_time());
 }
 
+bool Compiler::is_past_use(int32_t to_plan, size_t useful_bytes) {
+  const auto bytes = static_cast<size_t>(to_plan);
+  if (is_ahead_of_time() || bytes <= memory_.bytes || bytes <= useful_bytes) return false;
+  report_.arena_bytes = bytes;
+  return true;
+}
+
 Status Compiler::attempt(Strategy strategy, size_t useful_bytes, const PlanInspector* inspector) {
-  int64_t records_end = 0;
+  tiles_would_pay_ = false;
+  if ((has_tiles() || feed_steps() != 0) && is_past_use(lay_out_rooms(), useful_bytes)) return {};
+  int32_t records_end = 0;
   TARN_TRY(build(strategy, inspector, &records_end));
   // Some room for parameters always counts, so that one byte less still gets as far as this.
-  int64_t to_plan = alignment_ - 1 + workspace_bytes_ +
-                    max<int64_t>(records_end, program_offset_ + workspace_.params.begin + 8);
+  const int32_t to_plan =
+      alignment_ - 1 + workspace_bytes_ + max(records_end, program_offset_ + params_offset_ + 8);
   if (records_end > program_offset_ + workspace_.params.end) {
-    if (is_ahead_of_time() || static_cast<uint64_t>(to_plan) <= useful_bytes) {
-      return too_small_to_plan(to_plan);
-    }
-    report_.arena_bytes = static_cast<size_t>(min<int64_t>(to_plan, kMaxBytes + 1));
-    return {};
+    return is_past_use(to_plan, useful_bytes) ? Status{} : too_small_to_plan(to_plan);
   }
+  lay_out_arena(strategy, records_end, to_plan);
+  return {};
+}
 
+TARN_APART void Compiler::lay_out_arena(Strategy strategy, int32_t records_end, int32_t to_plan) {
   int64_t tables_end = records_end;
   if (is_ahead_of_time()) {
     // Only the instance is left in RAM, and no room to plan in.
-    tables_end = records_end = program_offset_;
+    records_end = program_offset_;
+    tables_end = records_end;
     to_plan = 0;
   } else if (program_->keeps_tables) {
-    tables_end = lay_out_kept_tables(records_end);
+    tables_end = lay_out_kept_tables(records_end, INT64_MAX, INT32_MAX);
   }
   const int64_t variables_offset = tables_end;
   if (kHasState) tables_end = lay_out_variables(tables_end);
   const int64_t state_bytes = tables_end - variables_offset;
-  if (strategy == Strategy::kPacked && is_host() && !has_fast_memory()) {
+  if (strategy == Strategy::kPacked && is_host() && !has_tiles()) {
     tables_end = align_up(tables_end, 8);
     program_->calls_offset = static_cast<int32_t>(tables_end);
     tables_end += program_->step_count * kCallBytes;
   }
   // Ahead of time, the arena space is a block of its own.
-  const int64_t arena_offset = align_up(tables_end, is_ahead_of_time() ? 8 : alignment_);
-  const int64_t fixed_bytes = alignment_ - 1 + arena_offset;
-  Planner planner(graph(), static_cast<int32_t>(options_.cache_line_bytes));
-  const int32_t buffer_bytes = plan(planner, strategy, fixed_bytes);
-  const int64_t arena_bytes = min<int64_t>(max(fixed_bytes + buffer_bytes, to_plan), kMaxBytes + 1);
-  report_.arena_bytes = max(static_cast<size_t>(arena_bytes), least_arena_bytes_);
-  // Every load starts with this strategy, so every plan needs the room that it takes to plan.
-  if (strategy == Strategy::kPacked) {
-    least_arena_bytes_ = static_cast<size_t>(to_plan);
+  const int32_t arena_alignment = is_ahead_of_time() ? 8 : alignment_;
+  const int64_t fixed_bytes = alignment_ - 1 + align_up(tables_end, arena_alignment);
+  const int64_t least = static_cast<int32_t>(max(static_cast<size_t>(to_plan), least_arena_bytes_));
+  Planner planner(graph(), options_);
+  const int32_t buffer_bytes = plan(planner, strategy, fixed_bytes, least - fixed_bytes);
+  report_.arena_bytes =
+      static_cast<size_t>(min<int64_t>(max(fixed_bytes + buffer_bytes, least), kMaxBytes + 1));
+  // Every load starts with this attempt, so every plan needs the room that it takes to plan.
+  if (least_arena_bytes_ == 0) least_arena_bytes_ = static_cast<size_t>(to_plan);
+  if (has_fast_memory() && !has_tiles() && buffer_bytes != Planner::kTooLarge) {
+    // Tiles rule out rings, and repacked weights, which save a compiled program about a quarter.
+    const bool has_more_to_lose = (is_ahead_of_time() && !is_host()) || state_bytes != 0;
+    tiles_would_pay_ = planner.would_tiles_save(has_more_to_lose ? planner.work() / 4 : 0);
+  }
+  if (report_.arena_bytes <= budget_) planner.commit();
+  if (TARN_STREAMING && !program_->keeps_tables && report_.arena_bytes <= budget_) {
+    // What the buffers leave of the room to plan in is free. Look-up tables save most for theirs.
+    const int64_t end = (least - (alignment_ - 1) - buffer_bytes) & -alignment_;
+    tables_end = lay_out_kept_tables(tables_end, end, kTableEntries);
+    tables_end = lay_out_kept_tables(tables_end, end, INT32_MAX);
   }
   report_.record_bytes = static_cast<size_t>(records_end);
   report_.table_bytes = static_cast<size_t>(tables_end - records_end - state_bytes);
   if (kHasState) report_.state_bytes = static_cast<size_t>(state_bytes);
   report_.buffer_bytes = buffer_bytes;
   report_.alignment = alignment_;
-  arena_offset_ = static_cast<int32_t>(arena_offset);
-  if (report_.arena_bytes <= budget_) planner.commit();
-  return {};
+  arena_offset_ = static_cast<int32_t>(align_up(tables_end, arena_alignment));
+}
+
+TARN_INLINE Status Compiler::attempt_with_extras(Strategy strategy, size_t useful_bytes) {
+  if (!TARN_STREAMING && !TARN_FAST_MEMORY)
+    return attempt(strategy, useful_bytes);  // NOLINT(misc-redundant-expression)
+  extras_ = {};
+  TARN_TRY(attempt(strategy, useful_bytes));
+  useful_bytes = min(useful_bytes, budget_);
+  if (TARN_STREAMING && options_.row_fed) {
+    const size_t without = report_.arena_bytes;
+    extras_.feed_step = true;
+    TARN_TRY(attempt(strategy, min(without, useful_bytes)));
+    extras_.feed_step = report_.arena_bytes < without;
+    if (!extras_.feed_step) TARN_TRY(attempt(strategy, useful_bytes));
+  }
+  if (!TARN_FAST_MEMORY || !tiles_would_pay_) return {};
+  extras_.tiles = true;
+  return attempt(strategy, useful_bytes);
 }
 
 // Leaves the report with the size of the strategy that it chooses, or else of the smallest.
 Status Compiler::choose_strategy(Strategy* strategy) {
-  TARN_TRY(attempt(*strategy = Strategy::kPacked));
+  TARN_TRY(attempt_with_extras(*strategy = Strategy::kPacked));
   const size_t fastest = report_.arena_bytes;
+  const Extras fastest_extras = extras_;
   if (options_.plan == Plan::kSpeed) return {};
   if (options_.plan == Plan::kFastestThatFits && fastest <= budget_) return {};
 
-  TARN_TRY(attempt(*strategy = Strategy::kSmallest, fastest));
-  if (fastest < report_.arena_bytes) return attempt(*strategy = Strategy::kPacked);
+  TARN_TRY(attempt_with_extras(*strategy = Strategy::kSmallest, fastest));
+  if (fastest <= report_.arena_bytes) {
+    extras_ = fastest_extras;
+    return attempt(*strategy = Strategy::kPacked, budget_);
+  }
   if (options_.plan == Plan::kMemory || report_.arena_bytes > budget_) return {};
 
   // A plan between the two ends may happen to be smaller than the "smallest".
   least_arena_bytes_ = report_.arena_bytes;
   TARN_TRY(attempt(*strategy = Strategy::kLayers, budget_));
-  if (report_.arena_bytes > budget_) TARN_TRY(attempt(*strategy = Strategy::kWithinBudget));
-  return {};
+  return report_.arena_bytes <= budget_ ? Status{} : attempt(*strategy = Strategy::kWithinBudget);
 }
 
 Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
@@ -309,10 +389,9 @@ Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
   TARN_TRY(select_signature());
   TARN_TRY(check_options());
   tensor_room_ = model_.tensor_count();
-  // Most operators are one step with one output, and some shapes change.
-  value_room_ = model_.inputs().size + model_.operator_count();
-  step_room_ = model_.operator_count() + (options_.row_fed ? 1 : 0);
-  if (value_room_ > kMaxSteps) return kTooManySteps;
+  if (model_.inputs().size + model_.operator_count() > kMaxSteps) return kTooManySteps;
+  step_room_ = guess_step_count(model_);
+  value_room_ = model_.inputs().size + step_room_;
   if (model_.outputs().size > kMaxOutputs) return kTooManyOutputs;
   if (model_.tensor_count() > kMaxTensors) return kTooManyTensors;
   pool_room_ = model_.operator_count() * kBytes<Shape> / 8 * 8;
@@ -331,7 +410,6 @@ Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
     alignment_ = max(static_cast<int32_t>(options_.cache_line_bytes),
                      alignment_ > kMaxAlignmentInBanks || is_host() ? int32_t{8} : alignment_);
   }
-  TARN_TRY(divide_memory());
 
   Strategy strategy{};
   TARN_TRY(choose_strategy(&strategy));

@@ -35,25 +35,42 @@ class Compiler {
   // From the fastest to the smallest.
   enum class Strategy : uint8_t { kPacked, kLayers, kWithinBudget, kSmallest };
 
+  // Each takes records, so a strategy has it only where it helps.
+  struct Extras {
+    bool feed_step = false;
+    bool tiles = false;
+  };
+
   bool is_ahead_of_time() const { return TARN_AHEAD_OF_TIME && ahead_of_time_ != nullptr; }
   bool is_host() const { return !kSmallCode && backend_->is_host; }
   bool has_fast_memory() const { return TARN_FAST_MEMORY && largest_bank_ != 0; }
+  bool has_tiles() const { return TARN_FAST_MEMORY && extras_.tiles; }
+  int32_t feed_steps() const { return TARN_STREAMING && extras_.feed_step ? 1 : 0; }
 
   Status select_signature();
   Status check_options() const;
+  // Returns the least memory that has room for them.
+  int32_t lay_out_rooms();
   Status divide_memory();
   void start_instance(const Budget& budget);
   Budget budget_for(Strategy strategy) const;
   Status choose_strategy(Strategy* strategy);
   // `records_end` gets the offset from the instance at which the dispatch table ends.
-  Status build(Strategy strategy, const PlanInspector* inspector, int64_t* records_end);
+  Status build(Strategy strategy, const PlanInspector* inspector, int32_t* records_end);
+  int32_t finish_program(GraphBuilder& graph);
+  void lay_out_arena(Strategy strategy, int32_t records_end, int32_t to_plan);
   // Builds and plans. The report then has the sizes. A strategy that would need more than
   // `useful_bytes` just to plan in is reported as that large, and is no error.
   Status attempt(Strategy strategy, size_t useful_bytes = SIZE_MAX,
                  const PlanInspector* inspector = nullptr);
-  int64_t lay_out_kept_tables(int64_t offset) const;
+  // The same, with the extras that help.
+  Status attempt_with_extras(Strategy strategy, size_t useful_bytes = SIZE_MAX);
+  bool is_past_use(int32_t to_plan, size_t useful_bytes);
+  // Keeps the tables of at most `largest` bytes that aren't kept yet, as far as `end`.
+  int64_t lay_out_kept_tables(int64_t offset, int64_t end, int32_t largest) const;
   int64_t lay_out_variables(int64_t offset) const;
-  int32_t plan(Planner& planner, Strategy strategy, int64_t fixed_bytes) const;
+  // `free_bytes` of buffers fit the room that planning takes anyway.
+  int32_t plan(Planner& planner, Strategy strategy, int64_t fixed_bytes, int64_t free_bytes) const;
   Status too_small_to_plan(int64_t enough);
 
   Memory memory_;
@@ -68,13 +85,16 @@ class Compiler {
   int32_t alignment_ = 0;
   int32_t largest_bank_ = 0;   // In bytes. 0 without fast memory.
   bool needs_tables_ = false;  // In every plan.
+  Extras extras_;
+  bool tiles_would_pay_ = false;  // In the latest attempt.
   int32_t main_subgraph_ = 0;
   int32_t tensor_room_ = 0;
   int32_t variable_room_ = 0;
   int32_t value_room_ = 0;
-  int32_t step_room_ = 0;
+  int32_t step_room_ = 0;  // But for a feed step.
   int32_t pool_room_ = 0;
   int32_t program_offset_ = 0;
+  int32_t params_offset_ = 0;  // From the program.
   int32_t workspace_bytes_ = 0;
   int32_t arena_offset_ = 0;
   Instance* instance_ = nullptr;

@@ -63,15 +63,14 @@ void GraphBuilder::mark_failed(int32_t index) {
 }
 
 void GraphBuilder::mark_open_slice(int32_t index) {
-  states()[index] = {Source::value(calls.frame().next_operator), TensorState::kAsStored,
-                     Progress::kOpenSlice};
+  states()[index] = {Source::value(0), calls.frame().next_operator, Progress::kOpenSlice};
 }
 
 StoredOperator GraphBuilder::open_slice(int32_t index) const {
   char unused[4];
   Text why(unused, sizeof unused);
   StoredOperator slice;
-  model_.read_operator(states()[index].source.index(), &slice, why);
+  model_.read_operator(states()[index].shape, &slice, why);
   return slice;
 }
 
@@ -301,7 +300,7 @@ void GraphBuilder::add_input(int32_t index, Tensor* input) {
   const int32_t value = program_.input_count - 1 - index;
   input->source = Source::value(value);
   workspace_.values[value] = {0, 0, Space::kArena, static_cast<uint8_t>(size_of(input->type))};
-  if (!program_.is_fed(index)) return;
+  if (!TARN_STREAMING || !program_.has_feed_step || index != 0) return;
   const FeedParams params{extent_of(input->shape)};
   append_step({&kFeedKernel, &params, sizeof params}, kFeedKernel.layout(&params), &input->source,
               value);

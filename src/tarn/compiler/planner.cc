@@ -12,11 +12,17 @@ namespace {
 // The smallest plan accepts 2% more memory for each 1% of time saved, up to 25% more memory.
 constexpr int64_t kTimePerMemory = 2;
 constexpr int32_t kMaxDelay = kWholeTime / 8;
+// Against plain layers it accepts only 6%, since that would be no memory plan at all.
+constexpr int32_t kMaxDelayOverLayers = kWholeTime / 32;
+
+int64_t cost_of(int32_t bytes, int32_t delay) {
+  return bytes + bytes * kTimePerMemory * delay / kWholeTime;
+}
 
 }  // namespace
 
-Planner::Planner(const Graph& graph, int32_t cache_line_bytes)
-    : graph_(graph), cache_line_bytes_(cache_line_bytes) {
+Planner::Planner(const Graph& graph, const Options& options)
+    : graph_(graph), options_(options), leaves_room_for_tiles_(graph.program.has_tilings()) {
   analyse(graph_);
 }
 
@@ -36,65 +42,85 @@ int32_t Planner::plan_fused(bool into_weights) {
   return place();
 }
 
-int32_t Planner::plan_groups(int32_t overlap_margin, int32_t limit) {
-  choose_groups(graph_, overlap_margin, limit);
-  choose_bands(graph_, kTimePerMemory * limit);
+Planner::Choice Planner::choice_for(const Attempt& attempt) {
+  const int32_t lowest = lowest_peak(graph_, attempt.overlap_margin);
+  const auto aim =
+      static_cast<int32_t>(min<int64_t>(int64_t{lowest} * attempt.eighths / 8, INT32_MAX - 1));
+  return {attempt.overlap_margin, max(aim, lowest), aim};
+}
+
+void Planner::choose(const Choice& choice) {
+  choose_groups(graph_, choice.overlap_margin, choice.limit, choice.aim);
+  choose_bands(graph_, kTimePerMemory * choice.limit);
+}
+
+int32_t Planner::plan_groups(const Choice& choice) {
+  choose(choice);
   return place();
 }
 
-int32_t Planner::limit_for(const Attempt& attempt) {
-  const int64_t lowest = lowest_peak(graph_, attempt.overlap_margin);
-  return static_cast<int32_t>(
-      min<int64_t>(lowest + lowest * attempt.extra_eighths / 8, INT32_MAX - 1));
-}
-
 // Fused groups are chosen by estimates, so only placing them shows which choice is best, and
-// whether any is better than layers.
+// whether any is better than layers. Banks play no part in that, so they can only make it smaller.
 int32_t Planner::plan_smallest() {
-  int32_t bytes = plan_layers();
-  int64_t least_cost = bytes;
+  choose_no_groups(graph_);
+  const int32_t layers = place_without_banks();
+  int32_t bytes = layers;
+  int32_t fewest_bytes = layers;
+  int32_t lowest_limit = layers;
+  int64_t least_cost = INT64_MAX;
   const Attempt* best = nullptr;
   const Attempt* placed = nullptr;
   estimate_groups(graph_);
   for (const Attempt& attempt : kAttempts) {
-    const int32_t limit = limit_for(attempt);
-    if (!choose_groups(graph_, attempt.overlap_margin, limit)) continue;
-    const int32_t delay = choose_bands(graph_, kTimePerMemory * limit);
+    const Choice choice = choice_for(attempt);
+    lowest_limit = min(lowest_limit, choice.limit);
+    const bool has_few_gaps = fewest_bytes - lowest_limit < lowest_limit / 8;
+    if (choice.aim < choice.limit && has_few_gaps) continue;
+    if (!choose_groups(graph_, choice.overlap_margin, choice.limit, choice.aim)) continue;
+    const int32_t delay = choose_bands(graph_, kTimePerMemory * choice.limit);
     placed = &attempt;
-    bytes = place();
-    const int64_t cost = bytes + bytes * kTimePerMemory * min(delay, kMaxDelay) / kWholeTime;
-    if (cost < least_cost) {
+    bytes = place_without_banks();
+    fewest_bytes = min(fewest_bytes, bytes);
+    const int64_t cost = cost_of(bytes, min(delay, kMaxDelay));
+    if (cost < least_cost && cost_of(bytes, min(delay, kMaxDelayOverLayers)) < layers) {
       least_cost = cost;
       best = &attempt;
     }
   }
-  if (best == placed) return bytes;
-  return best == nullptr ? plan_layers() : plan_groups(best->overlap_margin, limit_for(*best));
+  if (best == placed && !graph_.program.has_fast_memory()) return bytes;
+  return best == nullptr ? plan_layers() : plan_groups(choice_for(*best));
 }
 
 int32_t Planner::plan_within(int32_t budget) {
-  constexpr int32_t kMaxLimits = 3;
-  int32_t bytes = plan_layers();
-  if (bytes <= budget) return bytes;
+  const int32_t layers = plan_layers();
+  if (layers <= budget) return layers;
   estimate_groups(graph_);
-  for (const auto [overlap_margin, extra_eighths] : kAttempts) {
-    if (extra_eighths != 0) continue;  // The budget sets the limit here.
-    const int32_t lowest = lowest_peak(graph_, overlap_margin);
-    int32_t limit = budget;
-    for (int32_t tried = 0; tried < kMaxLimits && limit > lowest; ++tried) {
-      bytes = plan_groups(overlap_margin, limit);
-      if (bytes <= budget) return bytes;
-      limit -= max(bytes - budget, (limit - lowest) / 4);
-    }
+  Choice best{};
+  int64_t fewest_calls = INT64_MAX;
+  const auto consider = [&](const Choice& choice) {
+    choose(choice);
+    const int64_t calls = count_calls(graph_);
+    if (calls >= fewest_calls || place() > budget) return;
+    fewest_calls = calls;
+    best = choice;
+  };
+  // Limits at even steps between the layers' peak and the lowest, and then the smallest plan's own.
+  constexpr int32_t kSteps = 12;
+  constexpr int32_t kOverlapMargin = 4;
+  const int32_t lowest = lowest_peak(graph_, kOverlapMargin);
+  for (int32_t step = kSteps - 1; step > 0 && lowest < layers; --step) {
+    const int32_t limit = lowest + (layers - lowest) / kSteps * step;
+    if (limit <= budget) consider({kOverlapMargin, limit, limit});
   }
-  return plan_smallest();
+  for (const Attempt& attempt : kAttempts) consider(choice_for(attempt));
+  return fewest_calls == INT64_MAX ? plan_smallest() : plan_groups(best);
 }
 
 // If all the buffers fit, they all live in fast memory. Otherwise half of the largest bank is kept
-// free for the tiles of those that don't.
+// free for any tiles of those that don't.
 void Planner::place_in_banks() {
   const FastMemory& fast = *graph_.instance.fast_memory();
-  for (int32_t share = 1; share <= 2; ++share) {
+  for (int32_t share = 1; share <= (leaves_room_for_tiles_ ? 2 : 1); ++share) {
     for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
       unplace_buffers(graph_.buffers, bank_space(bank));
     }
@@ -107,14 +133,28 @@ void Planner::place_in_banks() {
   }
 }
 
-int32_t Planner::place() {
-  list_buffers(graph_);
-  if (graph_.program.has_fast_memory()) place_in_banks();
+inline int32_t Planner::place_in_arena() {
   const int32_t bytes = place_buffers(graph_.buffers, Space::kArena, kMaxBytes);
   return all_placed(graph_.buffers) ? bytes : kTooLarge;
 }
 
-void Planner::plan_all_tiles() {
+int32_t Planner::place_without_banks() {
+  list_buffers(graph_);
+  return place_in_arena();
+}
+
+// Fewer buffers can happen to pack less well, and then the banks stay empty.
+int32_t Planner::place() {
+  const int32_t without = place_without_banks();
+  if (!graph_.program.has_fast_memory()) return without;
+  unplace_buffers(graph_.buffers, Space::kArena);
+  place_in_banks();
+  const int32_t with = place_in_arena();
+  return with <= without ? with : place_without_banks();
+}
+
+template <class Visit>
+void Planner::for_each_tiling(Visit visit) {
   const Program& program = graph_.program;
   // The groups are chosen, so each node's score is free to say how far the bank is in use then.
   for (Node& node : graph_.nodes) node.score = 0;
@@ -131,17 +171,37 @@ void Planner::plan_all_tiles() {
   for (int32_t index = 0; index < graph_.steps.size; ++index) {
     const Step& step = graph_.steps[index];
     const Node& node = graph_.nodes[step.first_output];
-    const bool streamed = graph_.nodes[node.time].group_length != 0;
-    writable(program.tilings())[index] =
-        streamed ? Tiling{}
-                 : plan_tiles(tile_job(graph_.instance, step), {node.score, bank_bytes},
-                              cache_line_bytes_);
+    const bool is_streamed = graph_.nodes[node.time].group_length != 0;
+    // A concatenation whose pieces are tied has nothing to move, and its tiles would lie over them.
+    const bool is_tied = node.joins_runs && graph_.value_buffer(node.owner).is_tied;
+    visit(index,
+          is_streamed || is_tied
+              ? Tiling{}
+              : plan_tiles_that_pay(tile_job(graph_.instance, step), {node.score, bank_bytes},
+                                    static_cast<int32_t>(options_.cache_line_bytes),
+                                    options_.slow_memory_cycles));
   }
+}
+
+bool Planner::would_tiles_save(int64_t cycles) {
+  leaves_room_for_tiles_ = true;
+  place();
+  assign_addresses(graph_);
+  for_each_tiling([&](int32_t step, const Tiling& tiling) {
+    cycles -= cycles_saved(tile_job(graph_.instance, graph_.steps[step]), tiling,
+                           options_.slow_memory_cycles);
+  });
+  leaves_room_for_tiles_ = false;
+  place();
+  return cycles < 0;
 }
 
 void Planner::commit() {
   assign_addresses(graph_);
-  if (graph_.program.has_fast_memory()) plan_all_tiles();
+  if (graph_.program.has_tilings()) {
+    const Span<Tiling> tilings = writable(graph_.program.tilings());
+    for_each_tiling([&](int32_t step, const Tiling& tiling) { tilings[step] = tiling; });
+  }
   write_stages(graph_);
 }
 

@@ -10,35 +10,57 @@ class Planner {
   static constexpr int32_t kTooLarge = INT32_MAX;
 
   // The graph's nodes and buffers are only room to work in.
-  Planner(const Graph& graph, int32_t cache_line_bytes);
+  Planner(const Graph& graph, const Options& options);
 
   // Each of these makes a plan, and returns the bytes of buffers that it puts in the arena.
   int32_t plan_layers();
   int32_t plan_fused(bool into_weights);  // See choose_convolution_groups.
   int32_t plan_smallest();
-  // As little streaming as fits `budget`, or the smallest plan if nothing else does.
+  // The fastest of a fixed set of plans that fits `budget`, so that a larger budget is never
+  // slower. Or else the smallest plan.
   int32_t plan_within(int32_t budget);
+
+  // Of one inference: see Graph.
+  int64_t work() const { return graph_.work; }
 
   // Writes the latest plan into the program.
   void commit();
 
+  // Whether tiles would take more than this off the latest plan's time. It is for a program that
+  // has banks, but no room for tilings.
+  bool would_tiles_save(int64_t cycles);
+
  private:
-  // One way to choose fused groups: see fused_groups.h. The limit on memory may be above the
-  // lowest.
+  // One way to choose fused groups: see fused_groups.h.
+  struct Choice {
+    int32_t overlap_margin;
+    int32_t limit;
+    int32_t aim;
+  };
+
+  // The aim is this many eighths of the lowest peak. The last attempt streams more than the peak
+  // calls for, which leaves smaller buffers to fit around the long-lived ones.
   struct Attempt {
     int32_t overlap_margin;
-    int32_t extra_eighths;
+    int32_t eighths;
   };
-  static constexpr Attempt kAttempts[] = {{1, 0}, {4, 0}, {16, 0}, {4, 2}};
+  static constexpr Attempt kAttempts[] = {{1, 8}, {4, 8}, {16, 8}, {4, 10}, {16, 5}};
 
-  int32_t plan_groups(int32_t overlap_margin, int32_t limit);
-  int32_t limit_for(const Attempt& attempt);
+  Choice choice_for(const Attempt& attempt);
+  // Sets the groups and their bands.
+  void choose(const Choice& choice);
+  int32_t plan_groups(const Choice& choice);
   int32_t place();
+  int32_t place_without_banks();
+  int32_t place_in_arena();
   void place_in_banks();
-  void plan_all_tiles();
+  // Calls visit(a step's index, its tiles). The values must have their addresses.
+  template <class Visit>
+  void for_each_tiling(Visit visit);
 
   Graph graph_;
-  int32_t cache_line_bytes_;
+  const Options& options_;
+  bool leaves_room_for_tiles_;
 };
 
 }  // namespace tarn

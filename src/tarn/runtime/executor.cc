@@ -6,12 +6,27 @@
 namespace tarn {
 namespace {
 
+// Nothing that has a view is a ring.
+TARN_NOINLINE void set_part_view(View& view, Instance& instance, Source source,
+                                 const Extent& extent, int32_t element_bytes) {
+  const Value& value = instance.program->values().data[source.index()];
+  view = View::of(instance.address(value.space, value.offset), extent.whole(), element_bytes);
+  view.line_buffer_rows = value.line_buffer_rows;
+  if (view.line_buffer_rows == 0) {
+    view.data += source.view_offset();
+  } else {
+    view.first_row = -(source.view_offset() / view.row_stride);
+  }
+}
+
 TARN_INLINE_FOR_SPEED void set_view(View& view, Instance& instance, const Value* values,
                                     Source source, const Extent& extent, int32_t element_bytes) {
   if (!source.is_value()) {
     view = View::of(instance.constants + source.constant_offset(), extent.whole(), element_bytes);
     return;
   }
+  if (__builtin_expect(source.is_view(), 0))
+    return set_part_view(view, instance, source, extent, element_bytes);
   const Value& value = values[source.index()];
   view = View::of(instance.address(value.space, value.offset), extent.whole(), element_bytes);
   view.line_buffer_rows = value.line_buffer_rows;
@@ -45,13 +60,26 @@ TARN_INLINE Status run_layer(Inference& inference, int32_t index, const Step& st
 TARN_NOINLINE void fill_passing_tables(Inference& inference, const Stage& stage) {
   const Step* const steps = inference.instance.program->steps().data + stage.first_step;
   for (const Step& step : Span<const Step>{steps, stage.step_count}) {
-    if (step.table_filler == kNoDispatchId) continue;
+    if (step.table_filler == kNoDispatchId || step.tables_space == Space::kPersistent) continue;
     inference.begin(step);
     fill_tables(inference.instance, step);
   }
 }
 
-// Outputs that are constants, inputs or repeats have no step to write their buffers.
+TARN_NOINLINE bool feed_whole_input(Instance& instance, const Callbacks& callbacks) {
+  const Port& port = instance.program->ports().data[0];
+  const int32_t rows = extent_of(port.shape()).rows;
+  const int32_t bytes = port.bytes();
+  uint8_t* const input = instance.address(port.source);
+  if (callbacks.on_operator != nullptr) callbacks.on_operator(callbacks.context, -1);
+  for (int32_t row = 0; bytes != 0 && row < rows; ++row) {
+    if (!callbacks.feed_row(callbacks.context, row, input + bytes / rows * row, bytes / rows))
+      return false;
+  }
+  return true;
+}
+
+// Outputs that are constants, views, inputs or repeats have no step to write their buffers.
 TARN_NOINLINE void copy_bound_outputs(Instance& instance) {
   const Span<const Port> ports = instance.program->ports();
   for (int32_t i = instance.program->input_count; i < ports.size; ++i) {
@@ -159,7 +187,7 @@ void prepare_calls(Instance& instance) {
     inference.set_operands(layout);
     // Feeding needs each inference's own callbacks, a list of addresses doesn't last, and a ring
     // turns.
-    bool lasts = !(program.row_fed && index == 0) && !layout.takes_addresses();
+    bool lasts = !(program.has_feed_step && index == 0) && !layout.takes_addresses();
     for (const Source input : program.inputs(*inference.step)) {
       lasts = lasts && !(input.is_value() && program.values()[input.index()].is_ring());
     }
@@ -172,6 +200,10 @@ Status execute(Instance& instance, Purpose purpose, const Callbacks& callbacks,
   if (FastMemory* const fast = instance.fast_memory()) fast->bytes_moved = 0;
   const Program& program = *instance.program;
   const bool initializes = kHasSubgraphs && purpose == Purpose::kInitialValues;
+  if (program.row_fed && !program.has_feed_step && !initializes &&
+      !feed_whole_input(instance, callbacks)) {
+    return kCancelled;
+  }
   Inference inference(instance, callbacks);
   const Status status =
       run_stages(inference, initializes ? program.initial_stages() : program.inference_stages());

@@ -73,6 +73,7 @@ struct Instance {
   }
   TARN_INLINE_FOR_SPEED uint8_t* address(Source source) {
     if (!source.is_value()) return const_cast<uint8_t*>(constants + source.constant_offset());
+    if (__builtin_expect(source.is_view(), 0)) return address_of_view(source);
     const Value& value = program->values().data[source.index()];
     return address(value.space, value.offset);
   }
@@ -86,6 +87,11 @@ struct Instance {
   }
 
  private:
+  TARN_NOINLINE uint8_t* address_of_view(Source source) {
+    const Value& value = program->values().data[source.index()];
+    return address(value.space, value.offset) + source.view_offset();
+  }
+
   TARN_INLINE_FOR_SPEED uint8_t* address_outside_arena(Space space, int32_t offset) {
     if (space == Space::kPersistent) return persistent(offset);
     if (space == Space::kConstant) return const_cast<uint8_t*>(constants + offset);

@@ -60,19 +60,46 @@ struct Variable {
   Packing packing = Packing::kNone;  // Of those contents.
 };
 
-// What a step reads or the model gives: one of the values, or a constant.
+// What a step reads or the model gives: a constant, one of the values, or a view of a value. A view
+// is a slice that lies in one piece, and is read where it is. Its reader knows its size.
 class Source {
  public:
   constexpr Source() = default;
-  static constexpr Source value(int32_t index) { return Source(index); }
+  static constexpr Source value(int32_t index) { return Source(index & kIndexMask); }
   static constexpr Source constant(int32_t offset) { return Source(~offset); }
 
   constexpr bool is_value() const { return code_ >= 0; }
-  // Negative for a constant, which therefore comes before every value.
-  constexpr int32_t index() const { return code_; }
+  constexpr bool is_view() const { return kHasViews && code_ > kIndexMask; }
+  // Of the value. Negative for a constant, which therefore comes before every value.
+  constexpr int32_t index() const { return is_view() ? code_ & kIndexMask : code_; }
   constexpr int32_t constant_offset() const { return ~code_; }
+  // In bytes, for a view or a whole value.
+  constexpr int32_t view_offset() const {
+    return kHasViews ? code_ >> (kIndexBits + kShiftBits) << (code_ >> kIndexBits & kMaxShift) : 0;
+  }
+
+  // Makes it the view that starts this much further on. False if that offset can't be stored.
+  constexpr bool skip(int32_t bytes) {
+    const int32_t offset = view_offset() + bytes;
+    int32_t shift = offset == 0 ? 1 : 0;  // So that it differs from the whole value.
+    while (offset >> shift > kMaxDigits) ++shift;
+    if (shift > kMaxShift || offset >> shift << shift != offset) return false;
+    code_ = index() | shift << kIndexBits | offset >> shift << (kIndexBits + kShiftBits);
+    return true;
+  }
+
+  // The same part of another value.
+  constexpr Source moved_to(int32_t value) const { return Source((code_ & ~kIndexMask) | value); }
 
  private:
+  // From the lowest bit: the index, then the offset as a shift and its digits.
+  static constexpr int32_t kIndexBits = 14;
+  static constexpr int32_t kShiftBits = 3;
+  static constexpr int32_t kIndexMask = (1 << kIndexBits) - 1;
+  static constexpr int32_t kMaxShift = (1 << kShiftBits) - 1;
+  static constexpr int32_t kMaxDigits = INT32_MAX >> (kIndexBits + kShiftBits);
+  static_assert(kMaxSteps <= kIndexMask);
+
   constexpr explicit Source(int32_t code) : code_(code) {}
   int32_t code_ = -1;
 };
@@ -175,7 +202,7 @@ struct alignas(8) Program {
   int32_t values_offset = 0;
   int32_t steps_offset = 0;
   int32_t stages_offset = 0;
-  int32_t tilings_offset = 0;  // There is one for each step, if there are fast banks.
+  int32_t tilings_offset = 0;  // There is one for each step, or else this is 0.
   // In the persistent space. 0: there are none.
   int32_t fast_memory_offset = 0;
   int32_t calls_offset = 0;
@@ -190,11 +217,14 @@ struct alignas(8) Program {
   // An inference takes this many stages. Any after them work out variables' initial values.
   Index inference_stage_count = 0;
   uint8_t staging_bank = 0;  // The one that tiles go through.
-  bool row_fed = false;      // The first step asks the caller for the first input.
+  bool row_fed = false;      // The caller gives the first input through a callback.
   bool binds_inputs = false;
   bool binds_outputs = false;
-  bool keeps_tables = false;  // If not, they are filled whenever their stage begins.
-  uint8_t unused = 0;
+  // All of them. A table outside the persistent space is filled whenever its stage begins.
+  bool keeps_tables = false;
+  // The first step asks for those rows as they are needed. Without one, an inference begins by
+  // asking for them all.
+  bool has_feed_step = false;
 
   const uint8_t* at(int32_t offset) const {
     return reinterpret_cast<const uint8_t*>(this) + offset;
@@ -219,6 +249,7 @@ struct alignas(8) Program {
   Range initial_stages() const { return {inference_stages().end, stage_count}; }
 
   bool has_fast_memory() const { return TARN_FAST_MEMORY && fast_memory_offset != 0; }
+  bool has_tilings() const { return TARN_FAST_MEMORY && tilings_offset != 0; }
   bool is_fed(int32_t port) const { return row_fed && port == 0; }
   bool is_bound(int32_t port) const {
     return port >= input_count ? binds_outputs : binds_inputs && !is_fed(port);

@@ -50,7 +50,13 @@ TARN_INLINE void RowWalk::describe(RowTask* task, int32_t row) const {
 
 Range RowWalk::input_rows(const RowTask& task, int32_t input) const {
   if (input == 0 && accumulates(task.member)) return {task.first_row, task.first_row + 1};
-  return instance_.footprint(steps_[task.member], input, task.work).rows;
+  const Step& step = steps_[task.member];
+  const Range rows = instance_.footprint(step, input, task.work).rows;
+  const Source source = program_.inputs(step).data[input];
+  if (!source.is_view()) return rows;
+  const int32_t row_bytes = task.layout.inputs[input].row_count() * step.input_bytes[input];
+  const int32_t skipped = source.view_offset() / row_bytes;
+  return {rows.begin + skipped, rows.end + skipped};
 }
 
 void RowWalk::note_needs(RowTask* task) {

@@ -38,7 +38,7 @@ class RowWalk {
   // False when the last step is complete.
   bool next(RowTask* task);
 
-  // The rows of one of its inputs that a task reads.
+  // The rows of one of its inputs that a task reads. For a view, they count from its value's start.
   Range input_rows(const RowTask& task, int32_t input) const;
 
   // Including those of the latest task.

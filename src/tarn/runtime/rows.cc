@@ -22,7 +22,7 @@ Status run_rows(Inference& inference, const Stage& stage) {
   RowWalk walk(instance, steps, stage.accumulators != Stage::kNone);
   RowTask task;
   // Rows of a fed input that no window reaches are still taken, so that its source stays in step.
-  for (bool drains = instance.program->row_fed && stage.first_step == 0;;) {
+  for (bool drains = instance.program->has_feed_step && stage.first_step == 0;;) {
     if (!walk.next(&task)) {
       if (!drains) return {};
       drains = false;

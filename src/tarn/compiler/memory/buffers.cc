@@ -1,5 +1,6 @@
 #include "tarn/compiler/memory/buffers.h"
 
+#include "tarn/compiler/memory/pieces.h"
 #include "tarn/runtime/row_walk.h"
 
 namespace tarn {
@@ -92,18 +93,18 @@ void measure_group(Graph& graph, Range group) {
     const uint16_t rows = graph.values[node.owner].line_buffer_rows;
     graph.values[value].line_buffer_rows = rows < node.rows ? rows : 0;
   }
-  if (dying >= 0 && aligned(graph, lead) < graph.nodes[writer].bytes) {
+  if (dying >= 0 && aligned(graph, lead) < min(graph.nodes[writer].bytes, Buffer::kMaxLead)) {
     Buffer& output = graph.value_buffer(writer);
-    output.overwrites = 2 * graph.nodes[dying].owner;
+    output.partner = static_cast<int16_t>(2 * graph.nodes[dying].owner);
     output.lead = aligned(graph, lead);
   }
 }
 
 // A work buffer holds the shared scratch, any accumulators, and then each step's tables.
 int64_t tables_offset(const Graph& graph, Range group) {
-  const Node& last = graph.nodes[group.end - 1];
+  const int32_t last = group.end - 1;
   return int64_t{shared_scratch_bytes(graph, group)} +
-         (last.accumulates ? last.accumulators_bytes : 0);
+         (TARN_STREAMING && graph.nodes[last].accumulates ? graph.accumulators_bytes(last) : 0);
 }
 
 }  // namespace
@@ -123,6 +124,7 @@ void list_buffers(Graph& graph) {
     graph.value_buffer(value) = graph.work_buffer(value) = {0, node.time, node.time};
     // The caller sets all the inputs before the first step.
     if (node.step < 0) graph.value_buffer(value).first = 0;
+    if (!node.bound) graph.values[value].offset = 0;
   }
   for (Range group; group.end < graph.nodes.size;) {
     group = graph.group_at(group.end);
@@ -140,6 +142,7 @@ void list_buffers(Graph& graph) {
     buffer.bytes = aligned(graph, rows != 0 ? rows * node.row_bytes : node.bytes);
     buffer.last = max<int32_t>(buffer.last, end_time(graph, value));
   }
+  if (kTiesBuffers) tie_pieces(graph);
 }
 
 void assign_addresses(Graph& graph) {
@@ -153,7 +156,9 @@ void assign_addresses(Graph& graph) {
       const Node& node = graph.nodes[value];
       if (!node.bound) {
         const Buffer& buffer = graph.value_buffer(node.owner);
-        graph.values[value].offset = offset_of(buffer);
+        // A tied piece may start within its buffer: see tie_pieces.
+        const int32_t within = kTiesBuffers ? graph.values[node.owner].offset % graph.alignment : 0;
+        graph.values[value].offset = offset_of(buffer) + within;
         graph.values[value].space = buffer.space;
       }
       if (!node.starts_step) continue;

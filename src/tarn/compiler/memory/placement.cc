@@ -3,29 +3,41 @@
 namespace tarn {
 namespace {
 
-// Largest first is quadratic, so it works on this many buffers at a time, and looks at this many
-// others before it gives up on gaps. Models for microcontrollers stay below both.
-constexpr int32_t kBatch = 256;
+// Largest first is quadratic, so it works on a batch of buffers at a time, and looks at this many
+// others before it gives up on gaps.
 constexpr int32_t kMaxNeighbours = 512;
+
+// What straddles two batches is placed less well. A model with large tensors has most to lose by
+// that, and its inferences take far longer than a large batch.
+int32_t batch_size(Span<Buffer> buffers) {
+  int32_t largest = 0;
+  for (const Buffer& b : buffers) largest = max(largest, b.bytes);
+  return clamp<int32_t>(largest / 32, 256, 1024);
+}
 
 constexpr int32_t kEnd = -1;
 
 // A buffer can only slide under the one it overwrites if it is placed first.
 enum class Order : uint8_t { kLargestFirst, kOverwritersFirst, kLatestFirst };
 
+// An unplaced buffer's rank is how far its offset is below kUnplaced. Rank 0 is never placed.
+int32_t rank_of(const Buffer& b) { return Buffer::kUnplaced - b.offset; }
+
 void set_ranks(Span<Buffer> buffers, Order order) {
   for (int32_t i = 0; i < buffers.size; ++i) {
     Buffer& b = buffers[i];
-    b.rank = b.bytes;
-    if (order == Order::kOverwritersFirst && b.overwrites >= 0) {
+    if (b.bytes == 0 || b.offset != Buffer::kUnplaced) continue;
+    int32_t rank = b.bytes;
+    if (order == Order::kOverwritersFirst && b.overwrites() >= 0) {
       // What it overwrites goes next, before anything takes the room just above.
-      b.rank = max(b.rank, ++buffers[b.overwrites].rank + 1);
+      Buffer& old = buffers[b.overwrites()];
+      if (rank_of(old) > 0) {
+        --old.offset;
+        rank = max(rank, rank_of(old) + 1);
+      }
     }
-    if (order == Order::kLatestFirst && b.last > b.first) b.rank = kMaxBytes + 1 + i;
-  }
-  // Rank 0 is never placed.
-  for (Buffer& b : buffers) {
-    if (b.bytes == 0 || b.offset != Buffer::kUnplaced) b.rank = 0;
+    if (order == Order::kLatestFirst && b.last > b.first) rank = kMaxBytes + 1 + i;
+    b.offset = Buffer::kUnplaced - rank;
   }
 }
 
@@ -35,12 +47,18 @@ class Placer {
       : buffers_(buffers), space_(space), capacity_(capacity) {}
 
   int32_t place_all() {
-    for (int32_t begin = 0; begin < buffers_.size; begin += kBatch) {
-      const Range batch = Range{0, buffers_.size}.piece(begin, kBatch);
+    const int32_t size = batch_size(buffers_);
+    for (int32_t begin = 0; begin < buffers_.size; begin += size) {
+      const Range batch = Range{0, buffers_.size}.piece(begin, size);
       forget_buffers_before(batch);
       for (int32_t index = highest_ranked(batch); index != kEnd; index = highest_ranked(batch)) {
-        buffers_[index].rank = 0;
-        place(index);
+        buffers_[index].offset = Buffer::kUnplaced;
+        if (kTiesBuffers && buffers_[index].is_tied) {
+          place_tied(index);
+        } else {
+          const int64_t offset = lowest_gap(index, floor_);
+          if (offset + buffers_[index].bytes <= capacity_) put(index, offset);
+        }
       }
     }
     return peak_;
@@ -51,9 +69,9 @@ class Placer {
     int32_t best = kEnd;
     int32_t best_rank = 0;
     for (int32_t i = batch.begin; i < batch.end; ++i) {
-      if (buffers_[i].rank <= best_rank) continue;
+      if (rank_of(buffers_[i]) <= best_rank) continue;
       best = i;
-      best_rank = buffers_[i].rank;
+      best_rank = rank_of(buffers_[i]);
     }
     return best;
   }
@@ -74,34 +92,53 @@ class Placer {
     if (unlisted_until_ < earliest) floor_ = 0;
   }
 
-  // The lowest offset at which it collides with no listed buffer.
-  int64_t lowest_gap(int32_t index) const {
+  bool is_crowded() const { return listed_ >= kMaxNeighbours; }
+
+  // The lowest offset from this one on at which it collides with no placed buffer.
+  int64_t lowest_gap(int32_t index, int64_t offset) const {
+    if (is_crowded()) return max<int64_t>(offset, peak_);
     const Buffer& b = buffers_[index];
-    int64_t offset = floor_;
+    const int32_t overwritten = b.overwrites();
     for (int32_t i = lowest_; i != kEnd && buffers_[i].offset < offset + b.bytes;) {
       const Buffer& other = buffers_[i];
-      const int32_t own_bytes = b.overwrites == i ? b.lead : b.bytes;
+      const int32_t own_bytes = overwritten == i ? b.lead : b.bytes;
       const int64_t other_end =
-          int64_t{other.offset} + (other.overwrites == index ? other.lead : other.bytes);
+          int64_t{other.offset} + (other.overwrites() == index ? other.lead : other.bytes);
       const bool collides = other.first <= b.last && b.first <= other.last && offset < other_end &&
                             other.offset < offset + own_bytes;
       if (collides) offset = other_end;
       // Having moved, it may now be too close to the buffer that it overwrites.
-      const bool look_again = collides && b.overwrites >= 0 && b.overwrites != i;
+      const bool look_again = collides && overwritten >= 0 && overwritten != i;
       i = look_again ? lowest_ : other.next;
     }
     return offset;
   }
 
-  void place(int32_t index) {
+  // Goes round the ring, moving the common start up, until no member has to move.
+  void place_tied(int32_t index) {
+    int64_t start = floor_;
+    int32_t member = index;
+    int32_t latest_to_move = index;
+    do {
+      const Buffer& b = buffers_[member];
+      const int64_t offset = lowest_gap(member, start + b.lead);
+      if (offset + b.bytes > capacity_) return;
+      if (offset > start + b.lead) latest_to_move = member;
+      start = offset - b.lead;
+      member = b.partner;
+    } while (member != latest_to_move);
+    do {
+      put(member, start + buffers_[member].lead);
+      member = buffers_[member].partner;
+    } while (member != latest_to_move);
+  }
+
+  void put(int32_t index, int64_t offset) {
     Buffer& b = buffers_[index];
-    const bool crowded = listed_ >= kMaxNeighbours;
-    const int64_t offset = crowded ? peak_ : lowest_gap(index);
-    if (offset + b.bytes > capacity_) return;
     b.offset = static_cast<int32_t>(offset);
     b.space = space_;
     peak_ = max(peak_, b.offset + b.bytes);
-    if (crowded) {
+    if (is_crowded()) {
       floor_ = peak_;
       unlisted_until_ = max<int32_t>(unlisted_until_, b.last);
       return;
@@ -136,7 +173,7 @@ int32_t place_in_order(Span<Buffer> buffers, Space space, int32_t capacity, Orde
 int32_t place_buffers(Span<Buffer> buffers, Space space, int32_t capacity) {
   int32_t least = place_in_order(buffers, space, capacity, Order::kLargestFirst);
   bool overwriting = false;
-  for (const Buffer& b : buffers) overwriting = overwriting || b.overwrites >= 0;
+  for (const Buffer& b : buffers) overwriting = overwriting || b.overwrites() >= 0;
   if (!TARN_STREAMING || !overwriting || !all_placed(buffers)) return least;
 
   constexpr Order kOthers[] = {Order::kLatestFirst, Order::kOverwritersFirst};

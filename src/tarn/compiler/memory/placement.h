@@ -5,23 +5,37 @@
 
 namespace tarn {
 
+// Only the pieces of a concatenation are tied.
+constexpr bool kTiesBuffers = has_operator(Builtin::kConcatenation, Builtin::kPack);
+
+// A model of many small operators needs more room for these than for its tensors, so they are
+// tight.
 struct Buffer {
   static constexpr int32_t kUnplaced = -1;
+  static constexpr int32_t kMaxLead = (1 << 27) - 1;
 
-  int32_t bytes = 0;  // A multiple of the alignment. Empty buffers are never placed.
+  Buffer(int32_t size, Index from, Index until)
+      : bytes(size), first(from), last(until), lead(0), is_tied(false), space(Space::kArena) {}
+
+  // It may lie over this buffer, which it outlasts, if it starts `lead` bytes earlier. Or -1.
+  TARN_INLINE int32_t overwrites() const { return kTiesBuffers && is_tied ? -1 : partner; }
+
+  int32_t bytes;  // A multiple of the alignment. Empty buffers are never placed.
   // The times between which it is in use. A tensor that must outlive an inference spans them all.
-  Index first = 0;
-  Index last = 0;
-  // It may lie over the buffer `overwrites`, which it outlasts, if it starts this much earlier.
-  int32_t lead = 0;
-  int16_t overwrites = -1;
+  Index first;
+  Index last;
+  int32_t offset = kUnplaced;  // While it places them, the placer keeps negative ranks here.
 
-  int16_t next = 0;  // The placer's own, as is the rank.
-  int32_t rank = 0;
+  // Tied buffers are placed together, each `lead` bytes from a common start, and may overlap each
+  // other. Their partners form a ring.
+  uint32_t lead : 27;
+  bool is_tied : 1;
+  Space space : 4;
+  int16_t partner = -1;
 
-  int32_t offset = kUnplaced;
-  Space space = Space::kArena;
+  int16_t next = 0;  // The placer's own.
 };
+static_assert(sizeof(Buffer) == 20, "a host states the room that a device takes to plan");
 
 // Places in `space` the unplaced buffers that fit below `capacity`, and returns the bytes used.
 // Buffers come in the order of their first times, or nearly. Time is linear in their number.

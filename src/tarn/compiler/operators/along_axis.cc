@@ -21,7 +21,7 @@ Status report_generic_code(Operation& op, const char* method) {
 
 Status normalize(Operation& op, const Kernel& kernel, Multiplier to_exponent = {}) {
   op.emit<NormalizeParams>(kernel) = {
-      extent_of(op.output.shape), {op.inputs[0].quantization().zero_point}, to_exponent};
+      op.extent_of(op.output.shape), {op.inputs[0].quantization().zero_point}, to_exponent};
   return report_generic_code(op, keeps_type(op, Type::kFloat32) ? "float32" : "fixed point");
 }
 
@@ -67,7 +67,7 @@ Status softmax(Operation& op) {
     op.chooser.set_method("table");
     return {};
   }
-  auto& p = op.emit<NormalizeParams>(kSoftmaxFloatKernel) = {extent_of(op.output.shape), {}, {}};
+  auto& p = op.emit<NormalizeParams>(kSoftmaxFloatKernel) = {op.extent_of(op.output.shape), {}, {}};
   p.beta = beta;
   return report_generic_code(op, "float32");
 }

@@ -60,6 +60,8 @@ Status emit_pair(Operation& op, BinaryOp kind, const Tensor& a, const Tensor& b,
   const bool swapped = broadcast.repeats[0] > broadcast.repeats[1];
   auto& p = op.emit<BroadcastParams>(kBinaryKernel, swapped ? b : a, swapped ? a : b);
   p.broadcast = broadcast;
+  if (op.stands_upright(shape)) p.broadcast.stand_upright();
+  op.keep_params_bytes(p.used_bytes());
   p.arithmetic = params;
   if (swapped) {
     swap(p.broadcast.repeats[0], p.broadcast.repeats[1]);

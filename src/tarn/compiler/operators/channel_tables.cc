@@ -36,10 +36,10 @@ bool try_channel_tables(Operation& op, BinaryOp kind, const Tensor& first, const
   constexpr int32_t kFewestPixels = 64;
   constexpr int32_t kMaxChannels = 4096;
   constexpr int64_t kCyclesSavedEach = 8;
-  const Extent extent = extent_of(first.shape);
+  const Extent extent = op.extent_of(first.shape);
   const int32_t constants = second.shape.count();
   const bool is_per_channel =
-      constants == extent.channels && extent_of(second.shape).channels == constants;
+      constants == extent.channels && op.extent_of(second.shape).channels == constants;
   // A host's vectors do the arithmetic faster than it can look anything up.
   if (op.budget.roomy || op.budget.wants_small_code() || !is_worth_tables(kind) ||
       first.type != Type::kInt8 || second.type != Type::kInt8 || second.data == nullptr ||

@@ -47,7 +47,7 @@ Status complex_part(Operation& op, ComplexPart part) {
   TARN_TRY(require_type(op, input, "input", Type::kComplex64));
   TARN_TRY(op.require_output_type(Type::kFloat32));
   TARN_TRY(op.set_output_shape(input.shape));
-  op.emit<ComplexPartParams>(kComplexPartKernel) = {extent_of(input.shape), part};
+  op.emit<ComplexPartParams>(kComplexPartKernel) = {op.extent_of(input.shape), part};
   op.chooser.use_generic_code();
   op.chooser.set_method("elementwise");
   return {};

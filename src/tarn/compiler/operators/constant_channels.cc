@@ -88,7 +88,7 @@ Status ConstantChannels::insert(Operation& op) const {
   op.output.shape = whole_;
   const int32_t count = computed.shape[3];
   op.emit<InsertChannelsParams>(kInsertChannelsKernel, computed, computed) = {
-      extent_of(whole_), count, op.keep_constant(table_, count * kBytes<uint16_t> + whole_[3])};
+      op.extent_of(whole_), count, op.keep_constant(table_, count * kBytes<uint16_t> + whole_[3])};
   op.chooser.set_method("constant channels left out");
   return {};
 }

@@ -50,7 +50,7 @@ Status join(Operation& op, int32_t stored_axis, bool new_axis) {
   if (shape.count() == 0) return {};
 
   const int32_t groups = count_between(shape, 0, axis);
-  const int32_t all_rows = extent_of(shape).rows;
+  const int32_t all_rows = op.extent_of(shape).rows;
   const int32_t rows = groups % all_rows == 0 ? all_rows : 1;
   const int32_t width = shape.count() / groups;
   Tensor so_far;

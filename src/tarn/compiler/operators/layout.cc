@@ -40,13 +40,13 @@ Status read_output_dims(Operation& op, const Tensor& tensor, const char* role, R
 
 Status emit_copy(Operation& op, const Tensor& input, const CopyPattern& pattern,
                  const Shape& result, const Tensor* value) {
-  if (result.count() != 0 && is_identity(pattern, input.shape.count())) {
+  if (result.count() != 0 && pattern.first == 0 && is_one_run(pattern, input.shape.count())) {
     op.chooser.set_method("no copy");
     op.emit_alias(input);
     return {};
   }
   auto& p = op.emit<CopyParams>(kCopyKernel, input, value != nullptr ? *value : input);
-  TARN_TRY(prepare_copy(pattern, extent_of(input.shape), extent_of(result), &p));
+  TARN_TRY(prepare_copy(pattern, op.extent_of(input.shape), op.extent_of(result), &p));
   op.keep_params_bytes(p.used_bytes());
   op.chooser.set_method("strided copy");
   if (value == nullptr) {

@@ -41,9 +41,10 @@ Status Operation::read_quantization(const StoredTensor& tensor, bool must_have_s
 
 int32_t Operation::scratch_for_rows() const {
   constexpr int32_t kLeast = 64;
-  if (budget.roomy) return budget.scratch_bytes;
+  const int32_t most = TARN_FAST_MEMORY ? budget.row_scratch_bytes : budget.scratch_bytes;
+  if (budget.roomy) return most;
   const int32_t row_bytes = extent_of(inputs[0].shape).row_count() * size_of(inputs[0].type);
-  return min(budget.scratch_bytes, max(min(row_bytes, budget.scratch_bytes) * 2 - kLeast, kLeast));
+  return min(most, max(min(row_bytes, most) * 2 - kLeast, kLeast));
 }
 
 Status Operation::read_activation(int32_t field, Activation* activation) {

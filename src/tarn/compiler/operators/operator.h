@@ -6,6 +6,7 @@
 
 #include "tarn/backends/backend_table.h"
 #include "tarn/compiler/graph_builder.h"
+#include "tarn/kernels/core/window.h"
 
 namespace tarn {
 
@@ -15,6 +16,7 @@ constexpr int32_t kMaxParamsBytes = 256;
 // What the plan allows an operator to spend on speed.
 struct Budget {
   int32_t scratch_bytes = 0;
+  int32_t row_scratch_bytes = 0;  // For pools and reductions, which can make do with little.
   bool is_for_speed = false;
   bool pack_weights = false;
   bool keeps_tables = false;  // If not, they may be filled for every inference.
@@ -100,6 +102,19 @@ class Operation {
   Status read_axis(const Tensor& tensor, int32_t rank, int32_t* axis);
   // Counts a negative axis from the end.
   Status resolve_axis(int32_t stored_axis, int32_t rank, int32_t* axis);
+
+  // Only rows stream, and converters make a signal's time the width of an image that is one row
+  // high. Where memory comes first, these turn such a shape or window upright. No element moves.
+  bool stands_upright(const Shape& shape) const {
+    return TARN_STREAMING && !budget.is_for_speed && shape.rank == 4 && shape[0] == 1 &&
+           shape[1] == 1;
+  }
+  Extent extent_of(const Shape& shape) const {
+    return stands_upright(shape) ? Extent{shape[2], 1, shape[3]} : tarn::extent_of(shape);
+  }
+  void stand_upright(Window& window) const {
+    if (window.y.taps == 1 && stands_upright(inputs[0].shape)) swap(window.y, window.x);
+  }
 
   // For a pool or reduction: on a device, within two rows of the input.
   int32_t scratch_for_rows() const;

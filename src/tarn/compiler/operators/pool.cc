@@ -38,6 +38,7 @@ TARN_INLINE Status emit_pool(Operation& op, Pool kind, PoolOptions& options) {
     op.set_micro_kernels(micro_kernels);
     return {};
   }
+  op.stand_upright(window);
   const PoolVariant variant = op.budget.wants_small_code() ? kSmallPool : kFastPool;
   PoolMicroKernels micro_kernels;
   TARN_TRY(variant.prepare(spec, window, channels, op.scratch_for_rows(), op.chooser,

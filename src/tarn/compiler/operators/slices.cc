@@ -5,10 +5,47 @@
 namespace tarn::ops {
 namespace {
 
+// Whether an operator near this one also reads the tensor, as when several cut it into tiles.
+bool has_other_reader(const Operation& op, int32_t tensor) {
+  constexpr int32_t kReach = 32;
+  Model& model = op.graph.model();
+  const int32_t own = op.graph.calls.frame().next_operator;
+  for (int32_t index = max(own - kReach, int32_t{0});
+       index < min(own + kReach, model.operator_count()); ++index) {
+    char unused[4];
+    Text why(unused, sizeof unused);
+    StoredOperator other;
+    if (index == own || model.read_operator(index, &other, why) != Code::kOk) continue;
+    if (other.inputs.size != 0 && other.inputs[0] == tensor) return true;
+  }
+  return false;
+}
+
+// A view keeps all of its tensor in memory, so a small part of a large one is better copied, unless
+// the rest is needed anyway. State may change under a view, and a jump can't test one.
+bool should_be_view(const Operation& op, const Tensor& input, int32_t count) {
+  constexpr int32_t kSmallBytes = 1024;
+  const GraphBuilder& graph = op.graph;
+  if (!input.source.is_value() || count == 0 || count == input.shape.count() ||
+      input.type == Type::kBool || graph.has_state() || graph.variables().size != 0) {
+    return false;
+  }
+  return op.stored.outputs.size > 1 || input.bytes() <= kSmallBytes ||
+         2 * int64_t{count} >= input.shape.count() || has_other_reader(op, op.stored.inputs[0]);
+}
+
 Status emit_output(Operation& op, const Tensor& input, const CopyPattern& pattern,
                    const Shape& shape) {
   TARN_TRY(op.require_output_type(input.type));
   TARN_TRY(op.set_output_shape(shape));
+  Source view = input.source;
+  if (is_one_run(pattern, shape.count()) && should_be_view(op, input, shape.count()) &&
+      view.skip(pattern.first * size_of(input.type))) {
+    op.chooser.set_method("no copy");
+    op.output.source = view;
+    op.emit_alias(op.output);
+    return {};
+  }
   return emit_copy(op, input, pattern, shape);
 }
 

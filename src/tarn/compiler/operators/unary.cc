@@ -9,9 +9,9 @@ namespace tarn::ops {
 namespace {
 
 // For a step from `input` to the type `to`.
-UnaryParams params_for(const Tensor& input, Type to, const Ends& ends) {
+UnaryParams params_for(const Operation& op, const Tensor& input, Type to, const Ends& ends) {
   UnaryParams p;
-  p.extent = extent_of(input.shape);
+  p.extent = op.extent_of(input.shape);
   p.map.offset = ends.input.zero_point;
   p.map.factor = ends.input.scale;
   p.map.zero_point = ends.output.zero_point;
@@ -131,7 +131,8 @@ Multiplier float_multiplier(float ratio, int32_t exponent) {
 
 Status emit_requantize(Operation& op, const Tensor& input, const Tensor& result) {
   const Ends ends{input.quantization(), result.quantization()};
-  auto& p = op.emit<UnaryParams>(kUnaryKernel, input, input) = params_for(input, result.type, ends);
+  auto& p = op.emit<UnaryParams>(kUnaryKernel, input, input) =
+      params_for(op, input, result.type, ends);
   p.map.multiplier = multiplier_of(ends.input.scale, 1, ends.output.scale);
   const MapLoop* const map = op.chooser.choose(
       &Backend::map, MapKind{MapOp::kRequantize, lane_of(input.type), lane_of(result.type)});
@@ -159,7 +160,7 @@ Status function(Operation& op, UnaryOp kind) {
   // ABS is the one that plain int8 and int16 have.
   const bool plain = kind == UnaryOp::kAbs && input.scales.size == 0 && op.output.scales.size == 0;
   TARN_TRY(plain ? op.set_output_shape(input.shape) : read_ends(op, &ends));
-  UnaryParams p = params_for(input, input.type, ends);
+  UnaryParams p = params_for(op, input, input.type, ends);
   if (input.type == Type::kInt8 || input.type == Type::kInt16) {
     if (kind == UnaryOp::kLogistic && input.type == Type::kInt8) {
       TARN_TRY(require_output_quantization(op, 256, INT8_MIN));
@@ -194,7 +195,7 @@ Status emit_clamp(Operation& op, Activation low, Activation high) {
   TARN_TRY(op.require_output_type(type));
   Ends ends;
   TARN_TRY(read_ends(op, &ends));
-  UnaryParams p = params_for(op.inputs[0], type, ends);
+  UnaryParams p = params_for(op, op.inputs[0], type, ends);
   p.map.limits = {clamp_range_of(type, ends.output, low).low,
                   clamp_range_of(type, ends.output, high).high};
   if (same_quantization(ends.input, ends.output)) return emit_map(op, UnaryOp::kClamp, p);
@@ -219,7 +220,7 @@ Status leaky_relu(Operation& op) {
   TARN_TRY(read_ends(op, &ends));
   const auto alpha = op.options.scalar<float>(kAlpha);
   if (!__builtin_isfinite(alpha)) return op.fail(Code::kInvalidModel, "alpha must be finite");
-  UnaryParams p = params_for(op.inputs[0], op.output.type, ends);
+  UnaryParams p = params_for(op, op.inputs[0], op.output.type, ends);
   p.map.factor = alpha;
   p.map.multiplier = float_multiplier(ends.input.scale / ends.output.scale);
   p.map.below_zero = float_multiplier(ends.input.scale * alpha / ends.output.scale);
@@ -240,7 +241,7 @@ Status quantize(Operation& op) {
   }
   Ends ends;
   TARN_TRY(read_ends(op, &ends));
-  UnaryParams p = params_for(input, to, ends);
+  UnaryParams p = params_for(op, input, to, ends);
   if (input.type == Type::kFloat32) {
     p.map.factor = ends.output.scale;
     return emit_map(op, MapOp::kQuantize, p);
@@ -279,7 +280,7 @@ Status dequantize(Operation& op) {
   if (TARN_GENERAL_KERNELS && input.scales.size > 1) return dequantize_channels(op);
   Ends ends;
   TARN_TRY(read_ends(op, &ends));
-  return emit_map(op, MapOp::kDequantize, params_for(input, op.output.type, ends));
+  return emit_map(op, MapOp::kDequantize, params_for(op, input, op.output.type, ends));
 }
 
 // It takes stored values as they are, whatever their quantisation.
@@ -293,7 +294,7 @@ Status cast(Operation& op) {
   }
   const bool logical = input.type == Type::kBool || op.output.type == Type::kBool;
   return emit_map(op, logical ? UnaryOp::kIsNonZero : UnaryOp::kCast,
-                  params_for(input, op.output.type, {}));
+                  params_for(op, input, op.output.type, {}));
 }
 
 }  // namespace tarn::ops

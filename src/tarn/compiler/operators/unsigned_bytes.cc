@@ -18,7 +18,7 @@ Status describe_as_int8(Operation& op, Tensor& tensor, int64_t& zero_point) {
 }
 
 void emit_flip(Operation& op, const Tensor& tensor) {
-  op.emit<Extent>(kFlipKernel, tensor, tensor) = extent_of(tensor.shape);
+  op.emit<Extent>(kFlipKernel, tensor, tensor) = op.extent_of(tensor.shape);
   op.graph.has_flips = true;
 }
 

@@ -28,7 +28,9 @@ Status read_window(Operation& op, int32_t dilation_field, int32_t output_channel
         op.options.scalar<int32_t>(dilation_field, 1)}};
   TARN_TRY(w.y.place(padding));
   TARN_TRY(w.x.place(padding));
-  return op.set_output_shape({w.batches, w.y.output, w.x.output, output_channels});
+  const Shape output{w.batches, w.y.output, w.x.output, output_channels};
+  op.stand_upright(w);
+  return op.set_output_shape(output);
 }
 
 Status check_convolution(Operation& op, WeightedLayer& layer, const Shape& input) {

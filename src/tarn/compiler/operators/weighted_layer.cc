@@ -206,6 +206,13 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
     kind.may_pack = false;
   }
   int32_t scratch_bytes = op_.budget.scratch_bytes;
+  // A tiny layer's patches would outweigh its tensors, and set a small model's arena.
+  constexpr int32_t kTinyBytes = 1024;
+  const int32_t largest = max(input_.bytes(), op_.output.bytes());
+  if (!op_.is_ahead_of_time() && !op_.budget.roomy && op_.budget.is_for_speed &&
+      largest <= kTinyBytes && depth * kind.channels <= 2 * kTinyBytes) {
+    scratch_bytes = min(scratch_bytes, largest / 2);
+  }
   if (op_.is_ahead_of_time() && kind.may_pack) {
     kind.bounded_sums = has_bounded_sums(m.requantization, weights_.data, depth);
     kind.rectifies =

@@ -5,7 +5,8 @@
 namespace tarn {
 
 Step* producer_of(const Graph& graph, Source source, const Kernel& kernel) {
-  if (!source.is_value() || graph.nodes[source.index()].step < 0) return nullptr;
+  if (!source.is_value() || source.is_view() || graph.nodes[source.index()].step < 0)
+    return nullptr;
   Step& step = graph.step(source.index());
   return !is_dropped(step) && graph.runs(step, kernel) ? &step : nullptr;
 }
@@ -18,7 +19,7 @@ bool is_assignment(const Graph& graph, const Step& step) {
 
 void replace_uses(Graph& graph, int32_t old, int32_t replacement) {
   const auto replace = [&](Source& source) {
-    if (source.index() == old) source = Source::value(replacement);
+    if (source.index() == old) source = source.moved_to(replacement);
   };
   const Index last = graph.nodes[old].last_reader;
   for (int32_t node = old + 1; node <= min<int32_t>(last, graph.nodes.size - 1); ++node) {
@@ -40,7 +41,7 @@ void remove_dropped_steps(Graph& graph) {
     graph.values[value_count++] = graph.values[value];
   }
   const auto renumber = [&](Source& source) {
-    if (source.is_value()) source = Source::value(graph.nodes[source.index()].owner);
+    if (source.is_value()) source = source.moved_to(graph.nodes[source.index()].owner);
   };
   Index step_count = 0;
   for (Step step : graph.steps) {

@@ -10,7 +10,7 @@ Params& params_of(const Graph& graph, const Step& step) {
   return *reinterpret_cast<Params*>(const_cast<uint8_t*>(graph.program.at(step.params)));
 }
 
-// Null unless a step with this kernel computes the source.
+// Null unless a step with this kernel computes the source, which isn't a view.
 Step* producer_of(const Graph& graph, Source source, const Kernel& kernel);
 
 // Whether the step is an assignment to all of a variable.

@@ -10,8 +10,9 @@ void cancel_flips(Graph graph) {
   for (Step& step : graph.steps) {
     if (!graph.runs(step, kFlipKernel)) continue;
     const Step* const before = producer_of(graph, graph.program.inputs(step)[0], kFlipKernel);
-    if (before == nullptr || !graph.program.inputs(*before)[0].is_value()) continue;
-    replace_uses(graph, step.first_output, graph.program.inputs(*before)[0].index());
+    const Source original = before == nullptr ? Source() : graph.program.inputs(*before)[0];
+    if (!original.is_value() || original.is_view()) continue;
+    replace_uses(graph, step.first_output, original.index());
     drop(step);
   }
   remove_dropped_steps(graph);

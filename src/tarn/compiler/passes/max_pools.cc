@@ -31,7 +31,9 @@ bool fit_to_pooled(Graph& graph, const Step& step, const PoolParams& pool) {
   auto& function = params_of<BroadcastParams>(graph, step);
   const int32_t constants = function.broadcast.extent(1).count();
   if (!function.never_falls || (constants != 1 && constants != pool.channels)) return false;
-  function.broadcast = Broadcast(pooled, {constants}, pooled);
+  const BroadcastParams fitted{
+      function.arithmetic, true, {}, Broadcast(pooled, {constants}, pooled)};
+  memcpy(static_cast<void*>(&function), &fitted, fitted.used_bytes());
   return true;
 }
 
@@ -40,8 +42,8 @@ void move_pool_up(Graph& graph, Step& before, Step& pool) {
   if (!only_takes_maxima(graph, pool)) return;
   Source& pool_input = writable(graph.program.inputs(pool))[0];
   const Node& between = graph.nodes[before.first_output];
-  if (pool_input.index() != before.first_output || between.reader_count != 1 ||
-      between.last_reader != pool.first_output ||
+  if (pool_input.index() != before.first_output || pool_input.is_view() ||
+      between.reader_count != 1 || between.last_reader != pool.first_output ||
       !fit_to_pooled(graph, before, params_of<PoolParams>(graph, pool))) {
     return;
   }

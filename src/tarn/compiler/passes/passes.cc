@@ -13,7 +13,7 @@ void run_passes(Graph graph) {
   coalesce_snapshots(graph);
   remove_dropped_steps(graph);
   // Tiles are copied from tensors that lie in order.
-  if (!graph.program.has_fast_memory()) make_rings(graph);
+  if (!graph.program.has_tilings()) make_rings(graph);
 }
 
 void run_host_passes(Graph graph) {

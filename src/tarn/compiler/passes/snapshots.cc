@@ -52,7 +52,7 @@ void coalesce_snapshots(Graph& graph) {
   for (Step& step : graph.steps) {
     if (step.input_count == 0) continue;
     const int32_t input = graph.program.inputs(step)[0].index();
-    if (input < 0) continue;
+    if (input < 0 || graph.program.inputs(step)[0].is_view()) continue;
     if (graph.runs(step, kSnapshotKernel) && can_share(graph, step.first_output, input)) {
       replace_uses(graph, step.first_output, input);
       drop(step);

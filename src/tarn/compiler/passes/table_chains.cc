@@ -13,7 +13,7 @@ void absorb(Graph& graph, Step& before, Step& step) {
   auto& own = params_of<ChannelTablesParams>(graph, step);
   Source& input = writable(graph.program.inputs(step))[0];
   const Node& between = graph.nodes[before.first_output];
-  if (input.index() != before.first_output || between.reader_count != 1 ||
+  if (input.index() != before.first_output || input.is_view() || between.reader_count != 1 ||
       between.last_reader != step.first_output || chain.extent.channels != own.extent.channels ||
       chain.link_count + own.link_count > ChannelTablesParams::kMaxLinks) {
     return;

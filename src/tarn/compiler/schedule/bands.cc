@@ -3,7 +3,10 @@
 namespace tarn {
 namespace {
 
-constexpr int64_t kWorkPerCall = 2500;
+// A kernel with weights has more to set up, and counts as several calls.
+constexpr int64_t kWorkPerCall = 900;
+int32_t weight_of(const Node& node) { return node.has_weights ? 3 : 1; }
+
 constexpr int32_t kWidestBand = 16;
 
 // How many of its producer's rows each of a step's rows uses up.
@@ -44,7 +47,7 @@ Cost set_bands(Graph& graph, int32_t width) {
       const Node& node = graph.nodes[index];
       const int32_t band = band_of(graph, index, first, width);
       graph.step(index).band_rows = static_cast<uint8_t>(band);
-      cost.calls += divide_up<int32_t>(node.rows, band);
+      cost.calls += divide_up<int32_t>(node.rows, band) * weight_of(node);
       int32_t more_rows = band - 1;
       if (index != last) {
         const Node& reader = graph.nodes[node.last_reader];
@@ -75,6 +78,25 @@ int32_t share_of_whole(int64_t part, int64_t whole) {
 }
 
 }  // namespace
+
+int64_t count_calls(const Graph& graph) {
+  int64_t calls = 0;
+  for (Range group; group.end < graph.nodes.size;) {
+    group = graph.group_at(group.end);
+    const bool is_fused = graph.nodes[group.begin].group_length != 0;
+    for (int32_t index = group.begin; index < group.end; ++index) {
+      const Node& node = graph.nodes[index];
+      int32_t own = node.starts_step ? 1 : 0;
+      if (node.accumulates) {
+        own = graph.nodes[graph.inputs(index)[0].index()].rows;
+      } else if (is_fused) {
+        own = divide_up<int32_t>(node.rows, graph.step(index).band_rows);
+      }
+      calls += own * weight_of(node);
+    }
+  }
+  return calls;
+}
 
 int32_t choose_bands(Graph& graph, int64_t worth_bytes) {
   // Both terms are scaled down, so that their products fit.

@@ -13,4 +13,7 @@ constexpr int32_t kWholeTime = 1024;
 // kernel calls, where that time is kWholeTime.
 int32_t choose_bands(Graph& graph, int64_t worth_bytes);
 
+// The calls of kernels in one inference, with the bands as they are. Dearer ones count for several.
+int64_t count_calls(const Graph& graph);
+
 }  // namespace tarn

@@ -107,7 +107,7 @@ class GroupEstimate {
     const Node& last = graph_.nodes[last_];
     int64_t output = last.bytes;
     if (would_accumulate(graph_, first_, last_)) {
-      output += last.accumulators_bytes;
+      output += graph_.accumulators_bytes(last_);
     } else if (overwritten_ >= 0) {
       // The output gains on the input by their difference, and starts a row or two ahead.
       const int32_t gain = max(last.bytes - graph_.nodes[overwritten_].bytes, int32_t{0});
@@ -137,13 +137,12 @@ void find_best_way(Graph& graph, int32_t overlap_margin, Extend extend) {
   const auto score_before = [&](int32_t step) {
     return step == 0 ? 0 : graph.nodes[step - 1].score;
   };
-  // With fast memory, a lone step goes through it in tiles, whose order isn't that of the rows.
-  const int32_t shortest = graph.program.has_fast_memory() ? 2 : 1;
   for (int32_t last = 0; last < graph.nodes.size; ++last) {
     Node& node = graph.nodes[last];
     const int64_t layer = int64_t{node.live_before} + node.scratch_bytes + node.table_bytes +
                           (node.replaceable >= 0 ? 0 : node.bytes);
-    node.score = extend(score_before(last), saturated(layer), 0);
+    // The pieces of such a concatenation usually lie in its output already.
+    node.score = extend(score_before(last), node.joins_runs ? 0 : saturated(layer), 0);
     node.best_group = 0;
     if (!node.divisible) continue;
 
@@ -153,7 +152,7 @@ void find_best_way(Graph& graph, int32_t overlap_margin, Extend extend) {
       group.start_at(first);
       const int32_t length = last - first + 1;
       const int32_t score = extend(score_before(first), group.bytes(), group.streamed_rows());
-      if (length >= shortest && score < node.score) {
+      if (score < node.score) {
         node.score = score;
         node.best_group = static_cast<uint8_t>(length);
       }
@@ -176,9 +175,11 @@ int32_t lowest_peak(Graph& graph, int32_t overlap_margin) {
   return graph.nodes[graph.nodes.size - 1].score;
 }
 
-bool choose_groups(Graph& graph, int32_t overlap_margin, int32_t limit) {
-  find_best_way(graph, overlap_margin, [limit](int32_t cost, int32_t bytes, int32_t rows) {
-    return cost == kNever || bytes > limit ? kNever : saturated(int64_t{cost} + rows);
+bool choose_groups(Graph& graph, int32_t overlap_margin, int32_t limit, int32_t aim) {
+  find_best_way(graph, overlap_margin, [limit, aim](int32_t cost, int32_t bytes, int32_t rows) {
+    constexpr int32_t kBytesPerRow = 16;
+    const int32_t penalty = max(bytes - aim, int32_t{0}) / kBytesPerRow;
+    return cost == kNever || bytes > limit ? kNever : saturated(int64_t{cost} + rows + penalty);
   });
   const auto for_each_group = [&](auto visit) {
     for (int32_t last = graph.nodes.size - 1; last >= 0;) {

@@ -15,8 +15,9 @@ void estimate_groups(Graph& graph);
 int32_t lowest_peak(Graph& graph, int32_t overlap_margin);
 
 // Sets the groups, streaming as few rows as keeps the estimated peak within `limit`, which is at
-// least lowest_peak. False if the graph had just those groups already, and is untouched.
-bool choose_groups(Graph& graph, int32_t overlap_margin, int32_t limit);
+// least lowest_peak. Wherever it can, it also keeps below `aim`. False if the graph had just those
+// groups already, and is untouched.
+bool choose_groups(Graph& graph, int32_t overlap_margin, int32_t limit, int32_t aim);
 
 // Fuses each convolution with the light steps after it: elementwise operators, then a pool or a
 // step that accumulates. They take each row as it is written, so the tensors between never exist

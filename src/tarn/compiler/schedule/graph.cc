@@ -1,5 +1,6 @@
 #include "tarn/compiler/schedule/graph.h"
 
+#include "tarn/kernels/movement/join.h"
 #include "tarn/runtime/row_walk.h"
 
 namespace tarn {
@@ -8,10 +9,20 @@ namespace {
 // Scratch and tables are aligned for the structs and words in them.
 int32_t padded(int32_t bytes) { return (bytes + 7) & ~7; }
 
+// Only bands and tiles are chosen by it.
+constexpr bool kCountsWork =
+    TARN_STREAMING || TARN_FAST_MEMORY;  // NOLINT(misc-redundant-expression)
+
 int64_t work_of(const Layout& layout) {
   constexpr int64_t kPerElement = 4;
   const int64_t pixels = layout.output.rows * layout.output.columns;
-  return (layout.has_weights ? pixels * layout.inputs[1].count() : 0) +
+  // A convolution with few products for each output spends its time on the patches.
+  constexpr int32_t kLeastDepth = 24;
+  const Extent& weights = layout.inputs[1];
+  const bool has_patches = layout.scratch_bytes != 0 && weights.columns == layout.output.channels;
+  const int32_t products =
+      max(weights.count(), has_patches ? min<int32_t>(weights.columns, 1 << 16) * kLeastDepth : 0);
+  return (layout.has_weights ? pixels * products : 0) +
          kPerElement * max(layout.inputs[0].count(), layout.output.count());
 }
 
@@ -37,14 +48,24 @@ void add_value(Graph& graph, int32_t value, const Extent& extent, int32_t step) 
   node.last_reader = static_cast<Index>(value);
 }
 
-void add_reader(Graph& graph, int32_t node, const Layout& layout, int32_t input, int32_t value) {
+void add_reader(Graph& graph, int32_t node, const Layout& layout, int32_t input, Source source) {
+  const int32_t value = source.index();
   Node& reader = graph.nodes[node];
   Node& producer = graph.nodes[value];
   if (producer.last_reader != node && producer.reader_count < 3) ++producer.reader_count;
   producer.last_reader = static_cast<Index>(node);
   if (!TARN_STREAMING) return;
-  if (input == 0 && reader.divisible && producer.rows > 1 && layout.reduction_extent > 1 &&
-      reduction_per_row(layout, graph.extent(value)) != 0) {
+  if (source.is_view()) {
+    const int32_t row_bytes =
+        layout.takes_addresses() || (input != 0 && layout.has_weights)
+            ? 0
+            : layout.inputs[input].row_count() * graph.step(node).input_bytes[input];
+    if (row_bytes == 0 || row_bytes != producer.row_bytes ||
+        source.view_offset() % row_bytes != 0) {
+      producer.streams_out = false;
+    }
+  } else if (input == 0 && reader.divisible && producer.rows > 1 && layout.reduction_extent > 1 &&
+             reduction_per_row(layout, graph.extent(value)) != 0) {
     reader.can_accumulate = true;
   } else if (layout.takes_addresses() || layout.inputs[input].rows != producer.rows ||
              (input != 0 && layout.has_weights)) {
@@ -61,17 +82,19 @@ void add_step(Graph& graph, int32_t index) {
   Node& node = graph.nodes[step.first_output];
   node.starts_step = true;
   node.elementwise = layout.elementwise;
+  if (TARN_STREAMING) node.has_weights = layout.has_weights;
   if (TARN_AHEAD_OF_TIME) node.prefers_row_pairs = layout.prefers_row_pairs;
   node.scratch_bytes = padded(layout.scratch_bytes);
   node.table_bytes = graph.program.keeps_tables ? 0 : padded(layout.table_bytes);
-  const int64_t accumulators = int64_t{layout.output.row_count()} * layout.accumulator_bytes;
-  node.accumulators_bytes = padded(static_cast<int32_t>(min<int64_t>(accumulators, kMaxBytes)));
-  node.divisible = layout.divisible && node.bytes > 0 && layout.output.rows <= kMaxStreamedRows;
+  node.joins_runs = kTiesBuffers && graph.runs(step, kJoinKernel) &&
+                    layout.output.rows * layout.output.columns == 1;
+  node.divisible = layout.divisible && !node.joins_runs && node.bytes > 0 &&
+                   layout.output.rows <= kMaxStreamedRows;
   const Span<const Source> inputs = graph.program.inputs(step);
   for (int32_t i = 0; i < inputs.size; ++i) {
-    if (inputs[i].is_value()) add_reader(graph, step.first_output, layout, i, inputs[i].index());
+    if (inputs[i].is_value()) add_reader(graph, step.first_output, layout, i, inputs[i]);
   }
-  if (TARN_STREAMING) graph.work += work_of(layout);
+  if (kCountsWork) graph.work += work_of(layout);
 }
 
 // What a loop reads from before it must last for every turn.
@@ -119,15 +142,24 @@ void bind(Graph& graph, int32_t port, int32_t value) {
 void add_ports(Graph& graph) {
   const Program& program = graph.program;
   for (int32_t port = 0; port < program.ports().size; ++port) {
-    const int32_t value = program.ports()[port].source.index();
+    const Source source = program.ports()[port].source;
+    const int32_t value = source.index();
     if (value < 0) continue;
     const bool is_output = port >= program.input_count;
     if (is_output) graph.nodes[value].last_reader = program.value_count;
-    // An output that is also an input is copied out at the end.
-    if (program.is_bound(port) && is_output == (value >= program.input_count)) {
+    // An output that is a view, or is also an input, is copied out at the end.
+    if (program.is_bound(port) && !source.is_view() &&
+        is_output == (value >= program.input_count)) {
       bind(graph, port, value);
     }
   }
+}
+
+bool has_view_of(Span<const Source> inputs, int32_t value) {
+  for (const Source input : inputs) {
+    if (input.is_view() && input.index() == value) return true;
+  }
+  return false;
 }
 
 void find_replaceable(Graph& graph, const Step& step) {
@@ -135,7 +167,7 @@ void find_replaceable(Graph& graph, const Step& step) {
   if (!node.elementwise || node.bytes == 0) return;
   const Span<const Source> inputs = graph.program.inputs(step);
   for (int32_t i = 0; i < inputs.size; ++i) {
-    if (!inputs[i].is_value() ||
+    if (!inputs[i].is_value() || has_view_of(inputs, inputs[i].index()) ||
         step.input_bytes[i] != graph.values[step.first_output].element_bytes) {
       continue;
     }
@@ -156,13 +188,19 @@ Extent Graph::extent(int32_t node) const {
   return extent_of_output(*this, step(node), instance.layout(step(node)), node);
 }
 
+int32_t Graph::accumulators_bytes(int32_t node) const {
+  const Layout layout = instance.layout(step(node));
+  const int64_t bytes = int64_t{layout.output.row_count()} * layout.accumulator_bytes;
+  return padded(static_cast<int32_t>(min<int64_t>(bytes, kMaxBytes)));
+}
+
 void analyse(Graph& graph) {
-  const int32_t set_by_caller = graph.program.input_count - (graph.program.row_fed ? 1 : 0);
+  const int32_t set_by_caller = graph.program.input_count - (graph.program.has_feed_step ? 1 : 0);
   for (int32_t value = 0; value < set_by_caller; ++value) {
     Layout setting;
     setting.output = extent_of_input(graph.program, value);
     add_value(graph, value, setting.output, -1);
-    if (TARN_STREAMING) graph.work += work_of(setting);
+    if (kCountsWork) graph.work += work_of(setting);
   }
   for (const Variable& variable : graph.program.variables()) {
     add_value(graph, variable.value, {}, -1);

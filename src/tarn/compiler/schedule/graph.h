@@ -31,8 +31,10 @@ struct Node {
   bool starts_step : 1;  // It is a step's first output.
   bool divisible : 1;
   bool elementwise : 1;
+  bool has_weights : 1;
   bool prefers_row_pairs : 1;
   bool can_accumulate : 1;  // From its first input's rows. It can then only end a group.
+  bool joins_runs : 1;      // It is a concatenation whose pieces each lie in one run of its output.
 
   // Decisions.
   bool accumulates;
@@ -43,8 +45,7 @@ struct Node {
 
   // More facts of the step.
   int32_t scratch_bytes;
-  int32_t table_bytes;         // Only if they aren't kept.
-  int32_t accumulators_bytes;  // If it accumulates.
+  int32_t table_bytes;  // Only if they aren't kept.
 
   // For choosing groups.
   int32_t score;                 // Of the best way through this node.
@@ -106,6 +107,8 @@ struct Graph {
 
   // How the step that computes a value sees it.
   Extent extent(int32_t node) const;
+  // If the step accumulates.
+  int32_t accumulators_bytes(int32_t node) const;
 };
 
 // Fills in the facts from the program's steps and ports.

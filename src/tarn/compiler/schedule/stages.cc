@@ -116,7 +116,7 @@ void write_stages(Graph& graph) {
       if (graph.nodes[group.end - 1].accumulates) {
         stage.accumulators = step.scratch + shared_scratch_bytes(graph, group);
       }
-    } else if (program.has_fast_memory() && program.tilings()[first].tile.rows != 0) {
+    } else if (program.has_tilings() && program.tilings()[first].tile.rows != 0) {
       stage.kind = StageKind::kTiles;
     } else if (kHasState && graph.runs(step, kAppendKernel)) {
       stage.kind = StageKind::kAppend;

@@ -6,8 +6,13 @@ namespace {
 constexpr int32_t kOperands = Tiling::kOutput + 1;
 
 // What a tile costs to set up, and a piece of a copy to start, in bytes moved.
-constexpr int64_t kTileCost = 32;
+constexpr int64_t kTileCost = 256;
 constexpr int64_t kPieceCost = 2;
+
+// The same in cycles on a Cortex-M4, to compare with going untiled. Copying a byte takes about one.
+// A convolution also loses what neighbouring rows would have shared.
+constexpr int64_t kTileCycles = 2500;
+constexpr int64_t kConvolutionTileCycles = 6000;
 
 // Past this, checking the tiles would hold up loading, and setting them up the inference.
 constexpr int64_t kMaxTiles = 1 << 22;
@@ -19,6 +24,22 @@ bool is_slow(const TileJob& job, const Layout& layout, int32_t operand) {
   const bool exists = operand == Tiling::kOutput ||
                       (operand < layout.input_count && layout.inputs[operand].count() != 0);
   return exists && job.slow[operand];
+}
+
+// What a convolution copies into patches. It does that again for each block of its channels.
+int64_t im2col_bytes(const Layout& layout) {
+  const Extent& all = layout.output;
+  // A depthwise layer's weights have no row for each channel, and it makes no patches.
+  const Extent& weights = layout.inputs[1];
+  if (!layout.has_weights || layout.scratch_bytes == 0 || weights.columns != all.channels) return 0;
+  return int64_t{all.rows} * all.columns * weights.channels;
+}
+
+int64_t tile_count(const Layout& layout, const Tiling& t) {
+  const Extent& all = layout.output;
+  return int64_t{divide_up(all.channels, t.tile.channels)} *
+         divide_up(all.columns, t.tile.columns) * divide_up(all.rows, t.tile.rows) *
+         divide_up(layout.reduction_extent, t.reduction_extent);
 }
 
 class TileSearch {
@@ -118,8 +139,7 @@ class TileSearch {
     const Extent& all = layout_.output;
     const int64_t channel_blocks = divide_up(all.channels, t.tile.channels);
     const int64_t strips = channel_blocks * divide_up(all.columns, t.tile.columns);
-    const int64_t tiles = strips * divide_up(all.rows, t.tile.rows) *
-                          divide_up(layout_.reduction_extent, t.reduction_extent);
+    const int64_t tiles = tile_count(layout_, t);
     if (tiles > kMaxTiles) return INT64_MAX;
     int64_t traffic = 0;
     for (int32_t operand = 0; operand < kOperands; ++operand) {
@@ -136,17 +156,7 @@ class TileSearch {
     }
     // Overlapping hides some of the copying, but that is not worth much more of it.
     return tiles * kTileCost + (t.overlapped ? traffic - traffic / 8 : traffic) +
-           (channel_blocks - 1) * im2col_bytes();
-  }
-
-  // What a convolution copies into patches. It does that again for each block of its channels.
-  int64_t im2col_bytes() const {
-    const Extent& all = layout_.output;
-    // A depthwise layer's weights have no row for each channel, and it makes no patches.
-    const Extent& weights = layout_.inputs[1];
-    if (!layout_.has_weights || layout_.scratch_bytes == 0 || weights.columns != all.channels)
-      return 0;
-    return int64_t{all.rows} * all.columns * weights.channels;
+           (channel_blocks - 1) * im2col_bytes(layout_);
   }
 
   // Takes the candidate if it fits and is the cheapest so far. False if it doesn't fit.
@@ -230,6 +240,35 @@ bool wants_tiles(const TileJob& job) {
 Tiling plan_tiles(const TileJob& job, Range room, int32_t cache_line_bytes) {
   if (!wants_tiles(job)) return {};
   return TileSearch(job, room, max(cache_line_bytes, int32_t{1})).best();
+}
+
+// Untiled, each byte is taken to cross once, as it does through a cache.
+int64_t cycles_saved(const TileJob& job, const Tiling& tiling, uint32_t slow_cycles) {
+  if (tiling.tile.rows == 0) return 0;
+  const Layout layout = job.kernel->layout(job.params);
+  int64_t staged_bytes = 0;
+  for (int32_t operand = 0; operand < kOperands; ++operand) {
+    if (tiling.operands[operand].rows == 0) continue;
+    const Extent& all = operand == Tiling::kOutput ? layout.output : layout.inputs[operand];
+    staged_bytes += int64_t{all.count()} * job.element_bytes[operand];
+  }
+  constexpr uint32_t kMostCycles = 1 << 16;  // So that sums over a model can't overflow.
+  const int64_t further_blocks = divide_up(layout.output.channels, tiling.tile.channels) - 1;
+  const bool is_convolution = layout.has_weights && layout.output.rows > 1;
+  const int64_t tile_cycles = is_convolution ? kConvolutionTileCycles : kTileCycles;
+  const auto moved = static_cast<int64_t>(count_bytes_moved(job, tiling));
+  return min(staged_bytes, moved) * min(slow_cycles, kMostCycles) - moved -
+         tile_count(layout, tiling) * tile_cycles - 2 * further_blocks * im2col_bytes(layout);
+}
+
+Tiling plan_tiles_that_pay(TileJob job, Range room, int32_t cache_line_bytes,
+                           uint32_t slow_cycles) {
+  Tiling tiling = plan_tiles(job, room, cache_line_bytes);
+  if (cycles_saved(job, tiling, slow_cycles) > 0) return tiling;
+  if (!job.kernel->layout(job.params).has_weights) return {};
+  job.slow[1] = job.slow[2] = false;
+  tiling = plan_tiles(job, room, cache_line_bytes);
+  return cycles_saved(job, tiling, slow_cycles) > 0 ? tiling : Tiling{};
 }
 
 uint64_t count_bytes_moved(const TileJob& job, const Tiling& tiling) {

@@ -30,6 +30,13 @@ bool wants_tiles(const TileJob& job);
 // The tile stays empty if the job wants none, or if none fits.
 Tiling plan_tiles(const TileJob& job, Range room, int32_t cache_line_bytes);
 
+// Roughly what the tiles save, where a byte takes `slow_cycles` longer outside the bank. It is
+// negative if they cost more than that, and 0 for an empty tile.
+int64_t cycles_saved(const TileJob& job, const Tiling& tiling, uint32_t slow_cycles);
+
+// The tiles that plan_tiles gives, with or without the weights, if they save any.
+Tiling plan_tiles_that_pay(TileJob job, Range room, int32_t cache_line_bytes, uint32_t slow_cycles);
+
 // In one inference.
 uint64_t count_bytes_moved(const TileJob& job, const Tiling& tiling);
 

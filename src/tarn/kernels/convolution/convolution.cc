@@ -137,20 +137,43 @@ TARN_INLINE void convolve_pixels(const ConvolutionParams& p, const Operands& ope
   }
 }
 
-bool is_one_column(const Window& window, const Operands& operands) {
-  return window.x.input == 1 && window.x.taps == 1 && window.batches == 1 && window.y.output > 1 &&
-         operands.inputs[0].line_buffer_rows == 0 && operands.output.line_buffer_rows == 0;
+bool is_one_column(const Window& window) {
+  return window.x.input == 1 && window.x.taps == 1 && window.batches == 1 && window.y.output > 1;
 }
 
-// Each row has a cost of its own, so a signal whose time is its height is taken as one row.
+// The part of a view from `row` up to where it wraps, as one that doesn't.
+View straight_from(View view, int32_t row) {
+  view.data += view.slot(row) * view.row_stride;
+  view.first_row = row;
+  view.line_buffer_rows = 0;
+  return view;
+}
+
+// Each row has a cost of its own, so a signal whose time is its height is taken as one row. That
+// goes in pieces between the wraps of line buffers. A window that straddles one is left as it is.
 TARN_NOINLINE void convolve_column(const ConvolutionParams& p, const Operands& operands,
                                    Range inputs, const Region& region, Matmul& product) {
+  const Slide& y = p.window.y;
+  const View& in = operands.inputs[0];
   Operands turned = operands;
-  turned.inputs[0] = operands.inputs[0].transposed();
-  turned.output = operands.output.transposed();
-  product.out_step = turned.output.column_stride;
-  convolve_patches(p.matmul, {1, p.window.x, p.window.y}, turned, inputs,
-                   {region.columns, region.rows, region.channels}, product);
+  for (Region part = region; part.rows.begin < region.rows.end; part.rows.begin = part.rows.end) {
+    part.rows = operands.output.unwrapped({part.rows.begin, region.rows.end});
+    const Range needed = y.footprint(part.rows);
+    const int32_t wrap = in.unwrapped(needed).end;
+    const int32_t spare = wrap - y.start(part.rows.begin) - y.span();
+    if (wrap < needed.end && spare < 0) {
+      part.rows.end = min(part.rows.end, divide_up(wrap + y.pad, y.stride));
+      product.out_step = operands.output.row_stride;
+      convolve_patches(p.matmul, p.window, operands, inputs, part, product);
+      continue;
+    }
+    if (wrap < needed.end) part.rows.end = part.rows.begin + spare / y.stride + 1;
+    turned.inputs[0] = straight_from(in, needed.begin).transposed();
+    turned.output = straight_from(operands.output, part.rows.begin).transposed();
+    product.out_step = turned.output.column_stride;
+    convolve_patches(p.matmul, {1, p.window.x, p.window.y}, turned, inputs,
+                     {part.columns, part.rows, part.channels}, product);
+  }
 }
 
 // False if neither way suits. A streaming layer's few pixels can't spare the time to ask them.
@@ -177,7 +200,7 @@ Status run(const void* params, const Operands& operands, const Work& work) {
     const Range own{group * inputs, (group + 1) * inputs};
     if (inputs == p.matmul.depth) {
       convolve_pixels(p, operands, own.begin, region, product);
-    } else if (!kSmallCode && is_one_column(p.window, operands)) {
+    } else if (!kSmallCode && is_one_column(p.window)) {
       convolve_column(p, operands, own, region, product);
     } else if (!convolve_with_fewer_copies(p, operands, own, region, product)) {
       convolve_patches(p.matmul, p.window, operands, own, region, product);

@@ -12,11 +12,11 @@ struct Broadcast {
   static constexpr uint8_t kRows = kColumns - 1;
 
   Extent output;
-  // The axes that make up the rows, innermost first. Neighbours that broadcast alike are merged.
-  int32_t row_dims[kMaxRank - 2] = {};
   uint8_t row_rank = 0;
   // For each input, the axes along which it has only one value, which is repeated.
   uint8_t repeats[kMaxInputViews] = {};
+  // The axes that make up the rows, innermost first. Neighbours that broadcast alike are merged.
+  int32_t row_dims[kMaxRank - 2] = {};
 
   // False if the shapes don't broadcast.
   static bool common_shape(const Shape& a, const Shape& b, Shape* common);
@@ -25,6 +25,16 @@ struct Broadcast {
   Broadcast(const Shape& a, const Shape& b, const Shape& c, const Shape& common);
   Broadcast(const Shape& a, const Shape& b, const Shape& common)
       : Broadcast(a, b, common, common) {}
+
+  // Makes rows of the columns of an output that has one row.
+  void stand_upright() {
+    swap(output.rows, output.columns);
+    row_dims[0] = output.rows;
+    row_rank = 1;
+    for (uint8_t& axes : repeats) {
+      if ((axes & kColumns) != 0) axes ^= kColumns | 1;
+    }
+  }
 
   Extent extent(int32_t input) const {
     Extent extent{1, (repeats[input] & kColumns) != 0 ? 1 : output.columns,

@@ -230,13 +230,12 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 
 }  // namespace
 
-bool is_identity(const CopyPattern& pattern, int32_t count) {
+bool is_one_run(const CopyPattern& pattern, int32_t count) {
   CopyAxis all = kUnitAxis;
   for (int32_t i = 0; i < pattern.axis_count; ++i) {
     if (!merge(all, pattern.axes[i], pattern.edge)) return false;
   }
-  return pattern.first == 0 && all.count == count && !all.is_padded() &&
-         (all.stride == 1 || count == 1);
+  return all.count == count && !all.is_padded() && (all.stride == 1 || count == 1);
 }
 
 Status prepare_copy(const CopyPattern& pattern, Extent input, Extent output, CopyParams* params) {

@@ -77,8 +77,8 @@ struct CopyParams {
 // Otherwise each tensor counts as one row.
 Status prepare_copy(const CopyPattern& pattern, Extent input, Extent output, CopyParams* params);
 
-// Whether the pattern leaves `count` elements as they are.
-bool is_identity(const CopyPattern& pattern, int32_t count);
+// Whether the pattern only takes `count` neighbouring elements, in order.
+bool is_one_run(const CopyPattern& pattern, int32_t count);
 
 extern const Kernel kCopyKernel;
 
