@@ -345,8 +345,8 @@ TARN_APART void Compiler::lay_out_arena(Strategy strategy, int32_t records_end, 
 }
 
 TARN_INLINE Status Compiler::attempt_with_extras(Strategy strategy, size_t useful_bytes) {
-  if (!TARN_STREAMING && !TARN_FAST_MEMORY)
-    return attempt(strategy, useful_bytes);  // NOLINT(misc-redundant-expression)
+  constexpr bool kHasExtras = TARN_STREAMING + TARN_FAST_MEMORY > 0;
+  if (!kHasExtras) return attempt(strategy, useful_bytes);
   extras_ = {};
   TARN_TRY(attempt(strategy, useful_bytes));
   useful_bytes = min(useful_bytes, budget_);

@@ -46,10 +46,11 @@ int32_t sole_operator(Model& model, int32_t subgraph, int32_t caller, Text& why)
                        min(op.inputs[0], op.inputs[1]) == min(inputs[0], inputs[1]) &&
                        max(op.inputs[0], op.inputs[1]) == max(inputs[0], inputs[1]);
   model.select(caller);
+  if (!is_sole) return -1;
   // An ADD's first option is its activation.
   const bool clamps =
       op.code == static_cast<int32_t>(Builtin::kAdd) && op.options.scalar<uint8_t>(0) != 0;
-  return is_sole && !clamps ? op.code : -1;
+  return clamps ? -1 : op.code;
 }
 
 Status read_body(Operation& op, int32_t subgraph, ReducerKind* kind) {

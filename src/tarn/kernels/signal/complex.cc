@@ -24,7 +24,7 @@ int32_t down_tables_offset(const Fft2dParams& p) {
 struct FftScratch {
   FftScratch(const Fft2dParams& p, uint8_t* scratch) : arrays(scratch) {
     work = arrays.take<uint8_t>(max(p.across.scratch_bytes(), p.down.scratch_bytes()));
-    if (p.down.length == 1) return;
+    if (p.down.length <= 1) return;
     samples = arrays.take<float>(p.down.length);
     for (Complex*& spectrum : spectra) spectrum = arrays.take<Complex>(p.down.length / 2 + 1);
   }
