@@ -6,7 +6,8 @@ find_package(nanobind CONFIG REQUIRED)
 get_directory_property(tarn_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS audio.cc bridge.cc engine.cc kernels.cc module.cc)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS
+  audio.cc bridge.cc engine.cc kernels.cc model_file.cc module.cc)
 target_compile_options(_native PRIVATE ${tarn_options})
 target_link_libraries(_native PRIVATE tarn::tarn)
 install(TARGETS _native DESTINATION tarn_ml)

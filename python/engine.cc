@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "bridge.h"
-#include "tarn/compiler/tflite/model.h"
+#include "model_file.h"
 #include "tarn/interpreter.h"
 
 namespace tarn::python {
@@ -20,60 +20,16 @@ namespace {
 // Enough to plan most models in, or to list a refused one's problems.
 constexpr size_t kFirstArenaBytes = 1 << 16;
 
-// One of a model's inputs or outputs, as _native.pyi describes. LiteRT's methods go by a tensor's
-// index in the file, and tell "no scale" from a scale of 1. `shape` is null for the stored one.
-nb::tuple describe(Model& model, int32_t index, const Shape* shape) {
-  char cause[200];
-  Text why(cause, sizeof cause);
-  StoredTensor stored;
-  const Code code = model.read_tensor(index, &stored, why);
-  require({code, why.c_str()});
-  nb::object quantization = nb::none();
-  if (stored.scales.size > 0 && stored.type != Type::kFloat32) {
-    quantization = nb::make_tuple(stored.quantization().scale, stored.quantization().zero_point);
-  }
-  std::vector<int32_t> free_axes;
-  for (int32_t axis = 0; axis < stored.shape.rank; ++axis) {
-    if ((stored.free_axes >> axis & 1) != 0) free_axes.push_back(axis);
-  }
-  return nb::make_tuple(to_python(stored.name), index,
-                        to_python(shape != nullptr ? *shape : stored.shape), name_of(stored.type),
-                        quantization, nb::tuple(nb::cast(free_axes)));
-}
-
-// The inputs and the outputs. Those past the end of `shapes` have their stored ones.
-nb::tuple describe_all(const nb::bytes& file, const std::optional<std::string>& signature,
-                       const std::vector<Shape>& shapes) {
-  Model model;
-  require(model.open(file.data(), file.size()));
-  if (signature) {
-    char unused[4];
-    Text why(unused, sizeof unused);
-    int32_t subgraph = 0;
-    model.select_signature(signature->c_str(), &subgraph, why);
-  }
-  size_t port = 0;
-  const auto list_of = [&](Vector<int32_t> indices) {
-    nb::list list;
-    for (int32_t i = 0; i < indices.size; ++i, ++port) {
-      list.append(describe(model, indices[i], port < shapes.size() ? &shapes[port] : nullptr));
-    }
-    return list;
-  };
-  const nb::list inputs = list_of(model.inputs());
-  return nb::make_tuple(inputs, list_of(model.outputs()));
-}
-
-nb::tuple stored_tensors(const nb::bytes& file, const std::optional<std::string>& signature) {
-  return describe_all(file, signature, {});
-}
-
 class Engine {
  public:
   Engine(nb::bytes model, Plan plan, const std::optional<std::string>& backend,
          std::optional<std::string> signature,
-         const std::vector<std::vector<int32_t>>& input_shapes)
-      : model_(std::move(model)), signature_(std::move(signature)) {
+         const std::vector<std::vector<int32_t>>& input_shapes, std::vector<int32_t> extra_outputs)
+      : model_(std::move(model)),
+        signature_(std::move(signature)),
+        extra_outputs_(std::move(extra_outputs)) {
+    options_.extra_outputs = extra_outputs_.data();
+    options_.extra_output_count = extra_outputs_.size();
     for (const std::vector<int32_t>& dims : input_shapes) input_shapes_.push_back(shape_of(dims));
     options_.input_shapes = input_shapes_.data();
     options_.input_shape_count = input_shapes_.size();
@@ -97,7 +53,7 @@ class Engine {
     shapes.reserve(inputs_.size() + outputs_.size());
     for (const TensorInfo& input : inputs_) shapes.push_back(input.shape);
     for (const TensorInfo& output : outputs_) shapes.push_back(output.shape);
-    return describe_all(model_, signature_, shapes);
+    return describe_ports(model_, signature_, shapes);
   }
 
   nb::list run(const std::vector<InputArray>& inputs, uint32_t max_iterations) {
@@ -173,6 +129,7 @@ class Engine {
 
   nb::bytes model_;
   std::optional<std::string> signature_;
+  std::vector<int32_t> extra_outputs_;
   std::vector<Shape> input_shapes_;
   Options options_;
   std::unique_ptr<uint8_t[]> arena_;
@@ -186,11 +143,10 @@ class Engine {
 
 void add_engine(nb::module_& module) {
   nb::enum_<Plan>(module, "Plan").value("speed", Plan::kSpeed).value("memory", Plan::kMemory);
-  module.def("stored_tensors", stored_tensors, nb::arg(), nb::arg().none());
   nb::class_<Engine>(module, "Engine")
       .def(nb::init<nb::bytes, Plan, const std::optional<std::string>&, std::optional<std::string>,
-                    const std::vector<std::vector<int32_t>>&>(),
-           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
+                    const std::vector<std::vector<int32_t>>&, std::vector<int32_t>>(),
+           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg())
       .def_prop_ro("backend", &Engine::backend)
       .def_prop_ro("arena_bytes", &Engine::arena_bytes)
       .def("tensors", &Engine::tensors)

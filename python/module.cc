@@ -1,5 +1,6 @@
 // tarn_ml._native. It checks only what keeps memory safe: the Python files give the good messages.
 #include "bridge.h"
+#include "model_file.h"
 
 NB_MODULE(_native, module) {
   namespace nb = nanobind;
@@ -14,6 +15,7 @@ NB_MODULE(_native, module) {
     return names;
   });
   tarn::python::add_engine(module);
+  tarn::python::add_model_file(module);
   tarn::python::add_kernels(module);
   tarn::python::add_audio(module);
 }

@@ -1,7 +1,7 @@
 """Runs .tflite models with the results that TensorFlow Lite Micro gives on a device."""
 
 from tarn_ml import audio
-from tarn_ml._interpreter import Interpreter, backends
+from tarn_ml._interpreter import Interpreter, OpResolverType, backends
 from tarn_ml._kernels import (
     argmax,
     argmin,
@@ -13,10 +13,13 @@ from tarn_ml._kernels import (
     top_k,
     unpool,
 )
+from tarn_ml._signatures import SignatureRunner
 from tarn_ml._tensors import TensorInfo
 
 __all__ = [
     "Interpreter",
+    "OpResolverType",
+    "SignatureRunner",
     "TensorInfo",
     "argmax",
     "argmin",

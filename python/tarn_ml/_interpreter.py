@@ -1,7 +1,11 @@
 """The interpreter: Tarn's own `run`, and LiteRT's methods on top of it."""
 
+import copy
+import enum
+import math
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, SupportsIndex
 
@@ -10,10 +14,33 @@ from numpy.typing import ArrayLike
 
 from tarn_ml import _native
 from tarn_ml._arguments import Array, choice, int32
-from tarn_ml._tensors import TensorInfo, checked_input, litert_details
+from tarn_ml._signatures import SignatureRunner
+from tarn_ml._stored import port_details, stored_tensors
+from tarn_ml._tensors import TensorInfo, checked_input
 
 _MAX_ITERATIONS = 1_000_000
+_MAX_ELEMENTS = 1 << 30
 _NEEDS_SHAPE = "has free axes"  # The loader's words.
+
+
+class OpResolverType(enum.Enum):
+    """LiteRT's choices of kernels. Tarn takes any, and its results are the same."""
+
+    AUTO = 0
+    BUILTIN = 1
+    BUILTIN_REF = 2
+    BUILTIN_WITHOUT_DEFAULT_DELEGATES = 3
+
+
+class ModelNotFoundError(FileNotFoundError, ValueError):
+    """LiteRT's scripts expect a ValueError."""
+
+
+def _read_model(path: str | os.PathLike[str]) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except FileNotFoundError as error:
+        raise ModelNotFoundError(error.errno, error.strerror, error.filename) from None
 
 
 def backends() -> list[str]:
@@ -26,33 +53,48 @@ class Interpreter:
 
     Give the model as a path or as bytes. If it can't run, ValueError lists every problem.
     `signature` names the one to run. An inference fails after `max_iterations` turns of its loops,
-    unless that is 0. `num_threads` is there for LiteRT's scripts: an inference takes one thread.
+    unless that is 0. The arguments before `plan` are LiteRT's. Of the experimental ones only
+    `experimental_preserve_all_tensors` has an effect, and an inference takes one thread.
     """
 
     # What an interpreter that an earlier release pickled has.
     _signature: str | None = None
     _max_iterations = _MAX_ITERATIONS
     _input_shapes: tuple[tuple[int, ...], ...] = ()
+    _preserves_all = False
+    # With _preserves_all, the state and the inputs that the last `invoke` began with.
+    _last_start: tuple[bytes, list[Array]] | None = None
+    # One for each other signature that has a runner.
+    _others: tuple["Interpreter", ...] = ()
 
     def __init__(
         self,
         model_path: str | os.PathLike[str] | None = None,
         model_content: bytes | bytearray | memoryview | None = None,
+        experimental_delegates: Iterable[object] | None = None,
+        num_threads: int | None = None,
+        experimental_op_resolver_type: enum.Enum = OpResolverType.AUTO,
+        experimental_preserve_all_tensors: bool = False,
+        experimental_disable_delegate_clustering: bool = False,
+        experimental_default_delegate_latest_features: bool = False,
+        experimental_compress_quantization_zero_points: bool = False,
+        experimental_disable_delegate_node_fusion: bool = False,
+        experimental_force_delegate_node_profiling: bool = False,
         *,
         plan: Literal["speed", "memory"] = "speed",
         backend: str | None = None,
-        num_threads: int | None = None,
         signature: str | None = None,
         max_iterations: SupportsIndex = _MAX_ITERATIONS,
     ) -> None:
         if isinstance(model_path, bytes | bytearray | memoryview):
             raise TypeError("the first argument is a path: give a model's bytes as model_content")
         if model_path is not None and model_content is None:
-            self._model = Path(model_path).read_bytes()
+            self._model = _read_model(model_path)
         elif model_content is not None and model_path is None:
             self._model = bytes(memoryview(model_content))
         else:
             raise ValueError("give either model_path or model_content")
+        self._preserves_all = experimental_preserve_all_tensors
         self._plan = plan
         self._backend = backend
         self._signature = signature
@@ -61,30 +103,36 @@ class Interpreter:
             raise ValueError("max_iterations can't be negative")
         self._load()
 
-    def _new_engine(self) -> _native.Engine:
+    def _new_engine(self, *extra_outputs: int) -> _native.Engine:
         plan = choice(_native.Plan, self._plan, "plan")
-        return _native.Engine(self._model, plan, self._backend, self._signature, self._input_shapes)
+        return _native.Engine(
+            self._model, plan, self._backend, self._signature, self._input_shapes, extra_outputs
+        )
 
-    def _load(self) -> None:
-        """A model that can't take its inputs' stored shapes waits for resize_tensor_input."""
+    def _load(self, may_wait: bool = False) -> None:
+        """A model that can't take its inputs' shapes may wait for resize_tensor_input."""
         try:
             self._loaded: _native.Engine | None = self._new_engine()
             described = self._loaded.tensors()
         except ValueError as error:
-            if _NEEDS_SHAPE not in str(error):
+            if not may_wait and _NEEDS_SHAPE not in str(error):
                 raise
             self._loaded = None
-            described = _native.stored_tensors(self._model, self._signature)
-        self._inputs, self._outputs = (
+            described = _native.stored_ports(self._model, self._signature)
+        inputs, self._outputs = (
             tuple(
                 TensorInfo(name, index, shape, np.dtype(dtype), quantization, free_axes)
                 for name, index, shape, dtype, quantization, free_axes in tensors
             )
             for tensors in described
         )
+        given = dict(enumerate(self._input_shapes))
+        self._inputs = tuple(
+            replace(t, shape=given.get(i) or t.shape) for i, t in enumerate(inputs)
+        )
         # LiteRT's methods work on these, by index. NumPy owns them, so no view can dangle.
         self._values = {t.index: np.zeros(t.shape, t.dtype) for t in self._inputs + self._outputs}
-        self._has_outputs = False
+        self._last_start = None
 
     @property
     def _engine(self) -> _native.Engine:
@@ -96,7 +144,9 @@ class Interpreter:
         state = {name: value for name, value in vars(self).items() if name != "_loaded"}
         state["saved_state"] = self.save_state() if self._loaded is not None else None
         # Or else copy.copy would leave two interpreters with one set of tensors.
-        return state | {"_values": {index: array.copy() for index, array in self._values.items()}}
+        state["_values"] = {index: array.copy() for index, array in self._values.items()}
+        state["_others"] = tuple(map(copy.copy, self._others))
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -143,37 +193,66 @@ class Interpreter:
     def reset_all_variables(self) -> None:
         """Gives the model the state that it had when it was loaded."""
         self._engine.reset()
+        for other in self._others:
+            other.reset_all_variables()
 
     def allocate_tensors(self) -> None:
         """Loading has allocated them. It only fails if an input still needs its shape."""
         self._loaded = self._engine
 
     def get_input_details(self) -> list[dict[str, Any]]:
-        return [litert_details(tensor) for tensor in self._inputs]
+        return [port_details(tensor) for tensor in self._inputs]
 
     def get_output_details(self) -> list[dict[str, Any]]:
-        return [litert_details(tensor) for tensor in self._outputs]
+        return [port_details(tensor) for tensor in self._outputs]
+
+    def get_tensor_details(self, subgraph_index: SupportsIndex = 0) -> list[dict[str, Any]]:
+        """Every tensor of a subgraph. All but inputs and outputs have their stored shapes."""
+        subgraph = self._subgraph(subgraph_index)
+        ports = self._inputs + self._outputs if subgraph == self._subgraph() else ()
+        shapes = {port.index: port.shape for port in ports}
+        return [
+            replace(tensor, shape=shapes.get(tensor.index, tensor.shape)).details()
+            for tensor in stored_tensors(self._model, subgraph)
+        ]
+
+    def num_subgraphs(self) -> int:
+        return _native.subgraph_count(self._model)
+
+    def get_signature_list(self) -> dict[str, dict[str, list[str]]]:
+        return {
+            name: {"inputs": sorted(inputs), "outputs": sorted(outputs)}
+            for name, (_, inputs, outputs) in _native.signatures(self._model).items()
+        }
+
+    def get_signature_runner(self, signature_key: str | None = None) -> SignatureRunner:
+        """The key may be left out if the model has one signature."""
+        return SignatureRunner(self, signature_key)
 
     def resize_tensor_input(
         self, input_index: SupportsIndex, tensor_size: Iterable[SupportsIndex], strict: bool = False
     ) -> None:
-        """Loads the model again, with other sizes for free axes. Its state starts anew."""
+        """Loads the model again, with another shape. Its state starts anew.
+
+        With `strict`, only free axes may change.
+        """
         tensor = _find(self._inputs, input_index, "input")
         shape = tuple(int32(size, "a dimension") for size in tensor_size)
         if shape == tensor.shape:
             return
         fixed = [axis for axis in range(len(tensor.shape)) if axis not in tensor.free_axes]
-        if len(shape) != len(tensor.shape) or any(shape[i] != tensor.shape[i] for i in fixed):
-            raise ValueError(
-                f"input {tensor.name!r} can't go from {tensor.shape} to {shape}: its axes {fixed} "
-                "are fixed. Run one item at a time, or convert the model with that shape"
-            )
+        change = f"input {tensor.name!r} can't go from {tensor.shape} to {shape}"
+        if len(shape) != len(tensor.shape) or min(shape) < 0:
+            raise ValueError(f"{change}: its rank is fixed, and no size is negative")
+        if strict and any(shape[i] != tensor.shape[i] for i in fixed):
+            raise ValueError(f"{change}: its axes {fixed} are fixed, and the call is strict")
         before = self._input_shapes
         shapes = [*before, *[()] * (len(self._inputs) - len(before))]
         shapes[self._inputs.index(tensor)] = shape
         self._input_shapes = tuple(shapes)
         try:
-            self._load()
+            # Several inputs are resized one by one, and may disagree until the last.
+            self._load(may_wait=len(shapes) > 1 and math.prod(shape) <= _MAX_ELEMENTS)
         except ValueError:
             self._input_shapes = before
             raise
@@ -184,24 +263,82 @@ class Interpreter:
         self._values[tensor.index][...] = checked_input(tensor, value)
 
     def invoke(self) -> None:
-        self._has_outputs = False
         inputs = [self._values[tensor.index] for tensor in self._inputs]
+        if self._preserves_all:
+            self._last_start = self.save_state(), [values.copy() for values in inputs]
         results = self._engine.run(inputs, self._max_iterations)
         for tensor, result in zip(self._outputs, results, strict=True):
             self._values[tensor.index][...] = result
-        self._has_outputs = True
 
-    def get_tensor(self, tensor_index: SupportsIndex) -> Array:
-        """A copy of an input or an output."""
-        tensor = _find(self._inputs + self._outputs, tensor_index, "input or output")
-        if not self._has_outputs and tensor not in self._inputs:
-            raise RuntimeError("there are no outputs yet: call invoke first")
-        return self._values[tensor.index].copy()
+    def get_tensor(self, tensor_index: SupportsIndex, subgraph_index: SupportsIndex = 0) -> Array:
+        """A copy of an input, an output or a constant. Outputs start as zeros.
+
+        With experimental_preserve_all_tensors, it also gives any other tensor of the last `invoke`,
+        by running that inference again.
+        """
+        index = int32(tensor_index, "a tensor's index")
+        subgraph = self._subgraph(subgraph_index)
+        is_own = subgraph == self._subgraph()
+        if is_own and index in self._values:
+            return self._values[index].copy()
+        found = [t for t in stored_tensors(self._model, subgraph) if t.index == index]
+        if not found:
+            raise ValueError(f"tensor {index} is no input or output, nor any other of the model")
+        if (constant := found[0].constant(self._model)) is not None:
+            return constant
+        if not is_own:
+            raise ValueError(f"of subgraph {subgraph}'s tensors, only constants can be read")
+        if not self._preserves_all:
+            raise ValueError(
+                f"tensor {index} is not kept: give experimental_preserve_all_tensors=True"
+            )
+        if self._last_start is None:
+            return np.zeros(found[0].shape, found[0].dtype)
+        state, inputs = self._last_start
+        engine = self._new_engine(index)
+        engine.restore_state(state)
+        return engine.run(inputs, self._max_iterations)[-1]
 
     def tensor(self, tensor_index: SupportsIndex) -> Callable[[], Array]:
         """A function that gives a view of an input or an output. The view is safe to keep."""
         tensor = _find(self._inputs + self._outputs, tensor_index, "input or output")
         return self._values[tensor.index].view
+
+    def _subgraph(self, index: SupportsIndex = 0) -> int:
+        """0 stands for the one that this interpreter runs."""
+        number = int32(index, "a subgraph's index")
+        if number != 0 or self._signature is None:
+            return number
+        return _native.signatures(self._model)[self._signature][0]
+
+    # These serve SignatureRunner. Each signature has an interpreter of its own, and they pass
+    # their variables on as saved state.
+
+    def _for_signature(self, name: str, subgraph: int) -> "Interpreter":
+        for known in (self, *self._others):
+            if known._subgraph() == subgraph:
+                return known
+        new = Interpreter(
+            model_content=self._model,
+            plan=self._plan,
+            backend=self._backend,
+            signature=name,
+            max_iterations=self._max_iterations,
+        )
+        for known in self._others:
+            known._pass_state_to(new)
+        self._others += (new,)
+        return new
+
+    def _invoke_signature(self, chosen: "Interpreter") -> None:
+        self._pass_state_to(chosen)
+        chosen.invoke()
+        for other in (self, *self._others):
+            chosen._pass_state_to(other)
+
+    def _pass_state_to(self, other: "Interpreter") -> None:
+        if other is not self and self._loaded is not None and other._loaded is not None:
+            other.restore_state(self.save_state())
 
 
 def _find(tensors: tuple[TensorInfo, ...], index: SupportsIndex, what: str) -> TensorInfo:

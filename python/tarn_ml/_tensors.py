@@ -57,22 +57,3 @@ def checked_input(tensor: TensorInfo, value: ArrayLike) -> Array:
         advice = ". TensorInfo.quantize converts real numbers" if real else ""
         raise ValueError(f"input {tensor.name!r} is {tensor.dtype}, not {array.dtype}{advice}")
     return packed(array)
-
-
-def litert_details(tensor: TensorInfo) -> dict[str, Any]:
-    quantized = [tensor.quantization] if tensor.quantization else []
-    signature = [-1 if i in tensor.free_axes else size for i, size in enumerate(tensor.shape)]
-    return {
-        "name": tensor.name,
-        "index": tensor.index,
-        "shape": np.array(tensor.shape, np.int32),
-        "shape_signature": np.array(signature, np.int32),
-        "dtype": tensor.dtype.type,
-        "quantization": tensor.quantization or (0.0, 0),
-        "quantization_parameters": {
-            "scales": np.array([scale for scale, _ in quantized], np.float32),
-            "zero_points": np.array([zero_point for _, zero_point in quantized], np.int32),
-            "quantized_dimension": 0,
-        },
-        "sparsity_parameters": {},
-    }

@@ -83,7 +83,6 @@ def test_details_are_litert_s(make_model):
     for method in ("get_input_details", "get_output_details"):
         for mine, wanted in zip(getattr(ours, method)(), getattr(theirs, method)(), strict=True):
             wanted["shape_signature"] = wanted["shape"]
-            wanted["quantization_parameters"].pop("block_size", None)
             np.testing.assert_equal(mine, wanted)
             assert mine["dtype"] is wanted["dtype"]
 

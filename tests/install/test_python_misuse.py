@@ -55,8 +55,6 @@ def test_every_problem_is_listed_whatever_bytes_its_names_have():
 def test_bad_calls_name_the_cause_and_change_nothing(interpreter, seven):
     (into,), (out,) = interpreter.inputs, interpreter.outputs
     interpreter.set_tensor(into.index, seven)
-    with pytest.raises(RuntimeError, match="invoke first"):
-        interpreter.get_tensor(out.index)
     for call, error, words in [
         (lambda: interpreter.run(), ValueError, "1 input"),
         (lambda: interpreter.run(seven, seven), ValueError, "1 input"),
@@ -71,7 +69,13 @@ def test_bad_calls_name_the_cause_and_change_nothing(interpreter, seven):
         (lambda: interpreter.get_tensor(-1), ValueError, "no input or output"),
         (lambda: interpreter.get_tensor(2**70), ValueError, "out of range"),
         (lambda: interpreter.tensor("0"), TypeError, "integer"),
-        (lambda: interpreter.resize_tensor_input(into.index, [8, 32, 20, 1]), ValueError, "fixed"),
+        (lambda: interpreter.get_tensor(14), ValueError, "preserve_all_tensors"),
+        (lambda: interpreter.get_tensor(0, 1), ValueError, "no subgraph"),
+        (lambda: interpreter.get_signature_runner("x"), ValueError, "serving_default"),
+        (lambda: interpreter.get_signature_runner()(x=seven), ValueError, "picture"),
+        (lambda: interpreter.resize_tensor_input(0, [8, 32, 20, 1], True), ValueError, "fixed"),
+        (lambda: interpreter.resize_tensor_input(0, [1, 32, 20, 3]), ValueError, "CONV_2D"),
+        (lambda: interpreter.resize_tensor_input(0, [32, 20]), ValueError, "rank"),
         (lambda: into.quantize([np.nan]), ValueError, "NaN"),
         (lambda: into.quantize(["1"]), ValueError, "real numbers"),
     ]:

@@ -161,6 +161,9 @@ class Graph:
                 model.signatureDefs, signatures.items(), strict=True
             ):
                 table.signatureKey, table.subgraphIndex = name, subgraphs.index(subgraph)
+                ports = model.subgraphs[table.subgraphIndex]
+                table.inputs = _signature_ports("input", ports.inputs)
+                table.outputs = _signature_ports("output", ports.outputs)
 
         builder = flatbuffers.Builder()
         builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
@@ -222,6 +225,13 @@ def _tensor_table(tensor: Tensor) -> Any:
         table.quantization.zeroPoint = np.full(len(scales), tensor.quantization.zero_point, "int64")
         table.quantization.quantizedDimension = tensor.quantization.axis
     return table
+
+
+def _signature_ports(prefix: str, tensors: Sequence[int]) -> list[Any]:
+    ports = [wheels.schema().TensorMapT() for _ in tensors]
+    for number, (port, tensor) in enumerate(zip(ports, tensors, strict=True)):
+        port.name, port.tensorIndex = f"{prefix}_{number}", tensor
+    return ports
 
 
 def _code_table(name: str) -> Any:

@@ -19,7 +19,10 @@ struct ModelField {
   };
 };
 struct SignatureField {
-  enum : int32_t { kName = 2, kSubgraph = 4 };
+  enum : int32_t { kInputs = 0, kOutputs = 1, kName = 2, kSubgraph = 4 };
+};
+struct SignaturePortField {
+  enum : int32_t { kName, kTensor };
 };
 struct GraphField {
   enum : int32_t { kTensors, kInputs, kOutputs, kOperators };
@@ -246,11 +249,25 @@ const char* Model::signature_name(int32_t index) {
   return signatures()[index].string(SignatureField::kName);
 }
 
+int32_t Model::signature_subgraph(int32_t index) {
+  return signatures()[index].scalar<int32_t>(SignatureField::kSubgraph);
+}
+
+bool Model::read_signature_port(int32_t signature, bool is_output, int32_t index,
+                                SignaturePort* port) {
+  const Tables ports(&file_, signatures()[signature],
+                     is_output ? SignatureField::kOutputs : SignatureField::kInputs);
+  if (!ports.has(index)) return false;
+  *port = {ports[index].string(SignaturePortField::kName),
+           ports[index].scalar<int32_t>(SignaturePortField::kTensor)};
+  return true;
+}
+
 Code Model::select_signature(const char* name, int32_t* index, Text& why) {
   const int32_t count = signature_count();
   for (int32_t i = 0; i < count; ++i) {
     if (strcmp(signature_name(i), name) != 0) continue;
-    *index = signatures()[i].scalar<int32_t>(SignatureField::kSubgraph);
+    *index = signature_subgraph(i);
     if (subgraphs_.has(*index)) {
       select(*index);
       return Code::kOk;

@@ -83,6 +83,12 @@ struct Subgraph {
   Vector<int32_t> outputs;
 };
 
+// An input or output, as a signature names it.
+struct SignaturePort {
+  const char* name = "";
+  int32_t tensor = 0;
+};
+
 class Model {
  public:
   Model() = default;
@@ -101,6 +107,9 @@ class Model {
   Subgraph subgraph(int32_t index);
   int32_t signature_count();
   const char* signature_name(int32_t index);
+  int32_t signature_subgraph(int32_t index);
+  // False past the last of the signature's inputs, or outputs.
+  bool read_signature_port(int32_t signature, bool is_output, int32_t index, SignaturePort* port);
   // Selects the subgraph that has this signature. Otherwise `why` lists those that there are.
   Code select_signature(const char* name, int32_t* index, Text& why);
 
