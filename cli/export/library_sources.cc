@@ -13,6 +13,8 @@ namespace fs = std::filesystem;
 bool is_exported(const fs::path& path) {
   // An export has its own self-test, and would only take longer to compile with the self-check.
   if (starts_with(path.string(), "tarn/check/") || path == "tarn/self_check.h") return false;
+  // Its tarn_config.h names its operators.
+  if (path == "tarn/api/named_operators.cc" || path == "tarn/operators.h") return false;
   // Of the hosts' vector back end, the rest of the library includes only this header.
   if (starts_with(path.string(), "tarn/backends/highway/")) return path.filename() == "backends.h";
   return path.extension() == ".cc" || path.extension() == ".h";

@@ -16,6 +16,7 @@ namespace tarn {
 
 struct CompiledModel;
 struct Instance;
+struct Repertoire;
 
 // In both, `data` is null for a bad index, and for a tensor that is row-fed or not yet bound.
 // `as` is also null if T is not the tensor's type.
@@ -51,6 +52,11 @@ class Interpreter {
   // the interpreter empty and ready for another load.
   Status load(const void* model, size_t model_bytes, void* arena, size_t arena_bytes,
               const Options& options = {});
+
+  // The same for a model that has only these operators. Firmware that never calls `load` then links
+  // no others. The list need only last for the call.
+  Status load_using(OperatorList operators, const void* model, size_t model_bytes, void* arena,
+                    size_t arena_bytes, const Options& options = {});
 
   // Runs one inference. It may overwrite inputs that are in the arena, and setting the next inputs
   // may overwrite the outputs that are there. Bound tensors stay intact.
@@ -125,6 +131,7 @@ class Interpreter {
   Status set_input(size_t index, const Elements& given);
   Status bind_input(size_t index, const Elements& given);
   Status bind_output(size_t index, const Elements& given);
+  Status load(const Repertoire& repertoire, Memory model, Memory arena, const Options& options);
   // What both ways of loading share.
   Status unload();
   Status start(Instance& instance);

@@ -17,6 +17,7 @@ PUBLIC_HEADERS = {
     "custom_operator.h": "kernels",
     "inspect.h": "api",
     "interpreter.h": "api",
+    "operators.h": "api",
     "c_api.h": "api",
     "self_check.h": "check",
 }

@@ -120,8 +120,9 @@ Status inspect_plan(const void* model, size_t model_bytes, Memory workspace, siz
   }
   auto* const message = static_cast<char*>(workspace.data);
   Text log(message, kMessageBytes);
-  Compiler compiler({message + kMessageBytes, workspace.bytes - kMessageBytes}, options, log,
-                    ahead_of_time);
+  const Repertoire repertoire = whole_repertoire(options);
+  Compiler compiler({message + kMessageBytes, workspace.bytes - kMessageBytes}, options, repertoire,
+                    log, ahead_of_time);
   const Status status = compiler.compile(model, model_bytes, budget, &inspector);
   *report = compiler.report();
   if (report->workspace_bytes != 0) report->workspace_bytes += kMessageBytes;

@@ -14,15 +14,21 @@ constexpr Schedules kSchedules{TARN_STREAMING ? run_rows : nullptr,
 
 Status Interpreter::load(const void* model, size_t model_bytes, void* arena, size_t arena_bytes,
                          const Options& options) {
+  return load(whole_repertoire(options), {const_cast<void*>(model), model_bytes},
+              {arena, arena_bytes}, options);
+}
+
+Status Interpreter::load(const Repertoire& repertoire, Memory model, Memory arena,
+                         const Options& options) {
   TARN_TRY(unload());
-  memories_[0] = {const_cast<void*>(model), model_bytes};
-  memories_[1] = {arena, arena_bytes};
+  memories_[0] = model;
+  memories_[1] = arena;
   memories_[2] = {};
   TARN_TRY(check_memories(options));
   Text log(message_, sizeof message_);
-  Compiler compiler({arena, arena_bytes}, options, log);
+  Compiler compiler(arena, options, repertoire, log);
   busy_ = true;
-  const Status status = compiler.compile(model, model_bytes, arena_bytes);
+  const Status status = compiler.compile(model.data, model.bytes, arena.bytes);
   busy_ = false;
   if (status.ok() || status.code() == Code::kArenaTooSmall) {
     arena_bytes_ = compiler.report().arena_bytes;

@@ -10,7 +10,7 @@
 namespace tarn {
 
 // A caller that only pools or reduces asks for a subset of a back end, and links no more.
-enum class Subset : uint8_t {
+enum class Subset : uint16_t {
   kAll,
   kReducers,  // Pools and reductions.
   kPools,
@@ -31,6 +31,7 @@ enum class Subset : uint8_t {
   kInt8Extremes,
   kUint8Extremes,
   kInt16Extremes,
+  kFirstForOperator,        // See for_operator.
   kStatistics = kReducers,  // Its name in 0.1.0.
 };
 
@@ -39,6 +40,17 @@ constexpr Subset for_type(Subset of_floats, Type type) {
   return static_cast<Subset>(static_cast<int32_t>(of_floats) + static_cast<int32_t>(type));
 }
 static_assert(for_type(Subset::kFloatSums, Type::kInt16) == Subset::kInt16Sums);
+
+// All that one operator can ask for, in any type or only in int8.
+constexpr Subset for_operator(Builtin code, bool only_int8) {
+  return static_cast<Subset>(static_cast<int32_t>(Subset::kFirstForOperator) +
+                             2 * static_cast<int32_t>(code) + (only_int8 ? 1 : 0));
+}
+constexpr bool is_for_int8_operator(Subset subset) {
+  const int32_t number =
+      static_cast<int32_t>(subset) - static_cast<int32_t>(Subset::kFirstForOperator);
+  return number > 0 && number % 2 != 0;
+}
 
 // What an operator may need that no FoldOp, MapOp, BinaryOp, UnaryOp or SignalOp names.
 enum class Need : uint8_t {
@@ -107,6 +119,9 @@ constexpr bool is_pool(Builtin op) {
 constexpr bool serves(Subset subset, const OperatorNeeds& op) {
   if (!has_operator(op.code)) return false;
   if (subset == Subset::kAll) return true;
+  if (subset >= Subset::kFirstForOperator) {
+    return subset == for_operator(op.code, is_for_int8_operator(subset));
+  }
   if (subset == Subset::kReducers) return op.needs.has_any_fold();
   if (subset == Subset::kPools) return is_pool(op.code);
   if (subset == Subset::kL2Pools) return op.code == Builtin::kL2Pool2d;
@@ -122,7 +137,8 @@ constexpr Needs needs_of(Subset subset) {
     if (serves(subset, op)) all.add(op.needs);
   }
   // The sums of products with uint8 weights are requantised in a pass of their own.
-  if (kHasUint8Layers && all.has(Need::kMatmul)) all.add(Needs(Need::kRequantizeSums));
+  if (kHasUint8Layers && !is_for_int8_operator(subset) && all.has(Need::kMatmul))
+    all.add(Needs(Need::kRequantizeSums));
   return all;
 }
 
@@ -158,6 +174,8 @@ constexpr bool pools_directly(Subset subset) {
 constexpr bool serves(Subset subset, Type type) {
   if (!has_type(type)) return false;
   if (subset <= Subset::kReducers) return true;
+  if (subset >= Subset::kFirstForOperator)
+    return type == Type::kInt8 || !is_for_int8_operator(subset);
   if (type != Type::kFloat32 && !is_quantized(type)) return false;
   return subset <= Subset::kAverageAndMaxPools || subset == for_type(Subset::kFloatPools, type) ||
          subset == for_type(Subset::kFloatSums, type) ||
@@ -255,7 +273,7 @@ constexpr bool is_linked(const BinaryLoop* /*family*/, BinaryOp op, Lane first, 
   if (op == BinaryOp::kTotal || (op == BinaryOp::kAdd && first != second)) {
     return kNeeded<kSubset>.has(BinaryOp::kTotal) && has_type(Type::kInt8);
   }
-  return kNeeded<kSubset>.has(op) && has_elements(first);
+  return kNeeded<kSubset>.has(op) && has_elements(first, kSubset);
 }
 
 template <Subset kSubset>

@@ -53,9 +53,15 @@ constexpr bool is_linked() {
          !Before::template kHas<Listed>;
 }
 
-// The entries that this build can ask for. They are counted, and don't end with a null pointer: GCC
-// can't compare an address with null in a constant expression under -fno-delete-null-pointer-checks
-// or -fsanitize=undefined.
+// Whether a constant pointer is null. It is compared as a template argument, because GCC can't
+// compare an address with null in a constant expression under -fno-delete-null-pointer-checks or
+// -fsanitize=undefined.
+template <auto kPointer>
+struct PointerTo;
+template <auto kPointer>
+inline constexpr bool kIsNull = kSame<PointerTo<kPointer>, PointerTo<decltype(kPointer){}>>;
+
+// The entries that this build can ask for.
 template <class Loops, Subset kSubset, class Before, class... Entries>
 struct LinkedEntries {
   static constexpr int32_t kCount = (0 + ... + is_linked<Entries, kSubset, Before>());

@@ -7,6 +7,20 @@ namespace tarn {
 
 struct Backend;
 struct CustomOperator;
+struct NamedOperator;
+
+// Operators from tarn/operators.h, for Interpreter::load_using.
+struct OperatorList {
+  constexpr OperatorList() = default;
+  constexpr OperatorList(const NamedOperator* const* first, size_t how_many)
+      : operators(first), count(how_many) {}
+  template <size_t kCount>
+  constexpr OperatorList(const NamedOperator* const (&array)[kCount])
+      : OperatorList(array, kCount) {}
+
+  const NamedOperator* const* operators = nullptr;
+  size_t count = 0;
+};
 
 enum class Plan : uint8_t {
   kFastestThatFits,  // The arena's size is the budget.

@@ -212,7 +212,7 @@ Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int32_
     const Budget budget = budget_for(strategy);
     start_instance(budget);
     GraphBuilder graph(model_, main_subgraph_, *program_, workspace_, ahead_of_time_);
-    Importer importer(graph, *program_, options_, *backend_, budget, inspector, log_);
+    Importer importer(graph, *program_, options_, repertoire_, budget, inspector, log_);
     TARN_TRY(importer.build());
     const int32_t steps = graph.step_count() - feed_steps();
     if (graph.is_pool_full()) {
@@ -396,7 +396,7 @@ Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
   if (model_.tensor_count() > kMaxTensors) return kTooManyTensors;
   pool_room_ = model_.operator_count() * kBytes<Shape> / 8 * 8;
   budget_ = min<size_t>(budget, kMaxBytes);
-  backend_ = options_.backend != nullptr ? options_.backend : &fastest_backend();
+  backend_ = repertoire_.backend;
   for (const Memory& bank : options_.fast_memory) {
     largest_bank_ = max(largest_bank_, static_cast<int32_t>(min<size_t>(bank.bytes, kMaxBytes)));
   }

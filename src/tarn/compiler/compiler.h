@@ -15,8 +15,13 @@ namespace tarn {
 class Compiler {
  public:
   // With `ahead_of_time`, the program and its tables are to lie in flash, and take no RAM.
-  Compiler(Memory memory, const Options& options, Text& log, AheadOfTime* ahead_of_time = nullptr)
-      : memory_(memory), options_(options), log_(log), ahead_of_time_(ahead_of_time) {}
+  Compiler(Memory memory, const Options& options, const Repertoire& repertoire, Text& log,
+           AheadOfTime* ahead_of_time = nullptr)
+      : memory_(memory),
+        options_(options),
+        repertoire_(repertoire),
+        log_(log),
+        ahead_of_time_(ahead_of_time) {}
 
   // Leaves an instance of a planned program at the start of the memory, with its tables yet to be
   // filled. The plan needs at most `budget` bytes, which may be more than the memory has.
@@ -75,6 +80,7 @@ class Compiler {
 
   Memory memory_;
   const Options& options_;
+  const Repertoire& repertoire_;
   Text& log_;
   AheadOfTime* ahead_of_time_;
   Model model_;

@@ -190,13 +190,15 @@ Status Importer::prepare(const StoredOperator& stored, Text& why) {
   if (has_operator(Builtin::kWhile) && definition == nullptr) {
     definition = find_open_slice_operator(graph_, stored);
   }
-  if (definition == nullptr) definition = find_operator(builtin_code(stored));
-  if (definition == nullptr) return {Code::kUnsupported, TARN_MESSAGES ? advice_for(stored) : ""};
+  const Backend* backend = repertoire_.backend;
+  if (definition == nullptr) definition = repertoire_.find(builtin_code(stored), &backend);
+  if (definition == nullptr)
+    return {Code::kUnsupported,
+            TARN_MESSAGES ? advice_for(stored, repertoire_.find_any == nullptr) : ""};
 
-  // A host that plans for a device can't run that device's micro-kernels.
   const bool folds = kHasConstantFolding && custom == nullptr && is_shape_arithmetic(stored);
-  const Backend& backend = folds && TARN_GENERAL_KERNELS ? portable_backend() : backend_;
-  Operation op(graph_, stored, backend, budget_, folds, why);
+  if (folds && repertoire_.folding_backend != nullptr) backend = repertoire_.folding_backend;
+  Operation op(graph_, stored, *backend, budget_, folds, why);
   TARN_TRY(read_operands(*definition, op));
   const int32_t depth = graph_.calls.depth();
   if (kHasUint8Layers && (definition->traits & Operator::kTakesUint8) != 0 &&

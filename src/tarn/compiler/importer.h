@@ -4,19 +4,20 @@
 
 #include "tarn/compiler/operators/operator.h"
 #include "tarn/compiler/plan_report.h"
+#include "tarn/compiler/repertoire.h"
 
 namespace tarn {
 
 class Importer {
  public:
   // Problems go to `log`, one to a line. The inspector may be null.
-  Importer(GraphBuilder& graph, Program& program, const Options& options, const Backend& backend,
-           Budget budget, const PlanInspector* inspector, Text& log)
+  Importer(GraphBuilder& graph, Program& program, const Options& options,
+           const Repertoire& repertoire, Budget budget, const PlanInspector* inspector, Text& log)
       : graph_(graph),
         model_(graph.model()),
         program_(program),
         options_(options),
-        backend_(backend),
+        repertoire_(repertoire),
         budget_(budget),
         inspector_(inspector),
         log_(log) {}
@@ -53,7 +54,7 @@ class Importer {
   Model& model_;
   Program& program_;
   const Options& options_;
-  const Backend& backend_;
+  const Repertoire& repertoire_;
   Budget budget_;
   const PlanInspector* inspector_;
   Text& log_;

@@ -1,25 +1,9 @@
-// The back end for ARC HS cores with the dual and quad multiply-accumulates. `word`, which this
-// falls back on, has the operators that they don't speed up.
-#include "tarn/backends/arc/depthwise.h"
-#include "tarn/backends/arc/fold.h"
-#include "tarn/backends/arc/matmul.h"
-#include "tarn/backends/devices.h"
+// Defines the back end and its subsets, and so compiles the micro-kernels that are in headers.
+#include "tarn/backends/arc/table.h"
 
 namespace tarn::arc {
 
-constexpr Backend kBackend{
-    "arc",
-    &word::kBackend,
-    /*alignment=*/8,
-    /*ample_scratch_bytes=*/8192,
-    /*tight_scratch_bytes=*/256,
-    select_fold<Subset::kAll>,
-    /*map=*/nullptr,
-    /*search=*/nullptr,
-    /*binary=*/nullptr,
-    select_matmul,
-    select_depthwise,
-};
+constexpr Backend kBackend = kTable;
 
 template <Subset kSubset>
 const Backend Only<kSubset>::kBackend = subset_of(arc::kBackend, &word::Only<kSubset>::kBackend,

@@ -1,31 +1,10 @@
-// The back end for the DSP extension of the Cortex-M4, M7 and M33.
-#include "tarn/backends/arm_dsp/binary.h"
-#include "tarn/backends/arm_dsp/depthwise.h"
-#include "tarn/backends/arm_dsp/fold.h"
-#include "tarn/backends/arm_dsp/map.h"
-#include "tarn/backends/arm_dsp/matmul.h"
-#include "tarn/backends/arm_dsp/signal.h"
-#include "tarn/backends/arm_dsp/unary.h"
+// Defines the back end and its subsets, and so compiles the micro-kernels that are in headers.
+#include "tarn/backends/arm_dsp/table.h"
 #include "tarn/backends/portable/remainder.h"
 
 namespace tarn::arm_dsp {
 
-constexpr Backend kBackend{
-    "arm-dsp",
-    &portable::kBackend,
-    /*alignment=*/8,
-    /*ample_scratch_bytes=*/1536,
-    /*tight_scratch_bytes=*/512,
-    select_fold<Subset::kAll>,
-    select_map<Subset::kAll>,
-    /*search=*/nullptr,
-    select_binary,
-    select_matmul,
-    select_depthwise,
-    select_unary,
-    /*is_host=*/false,
-    select_signal,
-};
+constexpr Backend kBackend = kTable;
 
 TARN_DEFINE_SUBSETS_OVER_PORTABLE(arm_dsp, TARN_HAS_ARM_DSP)
 

@@ -1,31 +1,10 @@
-// The back end for Helium, the vector extension of the Cortex-M55 and M85.
-#include "tarn/backends/helium/binary.h"
-#include "tarn/backends/helium/depthwise.h"
-#include "tarn/backends/helium/fold.h"
-#include "tarn/backends/helium/map.h"
-#include "tarn/backends/helium/matmul.h"
-#include "tarn/backends/helium/signal.h"
-#include "tarn/backends/helium/unary.h"
+// Defines the back end and its subsets, and so compiles the micro-kernels that are in headers.
+#include "tarn/backends/helium/table.h"
 #include "tarn/backends/portable/remainder.h"
 
 namespace tarn::helium {
 
-constexpr Backend kBackend{
-    "helium",
-    &portable::kBackend,
-    /*alignment=*/8,
-    /*ample_scratch_bytes=*/3072,
-    /*tight_scratch_bytes=*/1024,
-    select_fold<Subset::kAll>,
-    select_map<Subset::kAll>,
-    /*search=*/nullptr,
-    select_binary,
-    select_matmul,
-    select_depthwise,
-    select_unary,
-    /*is_host=*/false,
-    select_signal,
-};
+constexpr Backend kBackend = kTable;
 
 TARN_DEFINE_SUBSETS_OVER_PORTABLE(helium, TARN_HAS_HELIUM)
 

@@ -1,26 +1,9 @@
-// The back end for the ESP32-S3's vector instructions, PIE.
-#include "tarn/backends/devices.h"
-#include "tarn/backends/pie/binary.h"
-#include "tarn/backends/pie/depthwise.h"
-#include "tarn/backends/pie/fold.h"
-#include "tarn/backends/pie/map.h"
-#include "tarn/backends/pie/matmul.h"
+// Defines the back end and its subsets, and so compiles the micro-kernels that are in headers.
+#include "tarn/backends/pie/table.h"
 
 namespace tarn::pie {
 
-constexpr Backend kBackend{
-    "pie",
-    &mac16::kBackend,
-    /*alignment=*/16,
-    /*ample_scratch_bytes=*/8192,
-    /*tight_scratch_bytes=*/512,
-    select_fold<Subset::kAll>,
-    select_map<Subset::kAll>,
-    /*search=*/nullptr,
-    select_binary,
-    select_matmul,
-    select_depthwise,
-};
+constexpr Backend kBackend = kTable;
 
 TARN_DEFINE_SUBSETS_FROM(pie, &word::Only<kSubset>::kBackend, select_fold, select_map)
 

@@ -11,11 +11,6 @@ namespace tarn::portable {
 // The entries that a select function has.
 template <class Loops, auto kSelect>
 class OfferedBy {
-  // Addresses are compared as template arguments, since a comparison with null isn't always a
-  // constant: see LinkedEntries.
-  template <const Loops*>
-  struct At;
-
   template <class Key>
   static constexpr const Loops* offer(Key key) {
     return kSelect({key.op(), key.from(), key.to()}).loops;
@@ -23,7 +18,7 @@ class OfferedBy {
 
  public:
   template <class Listed>
-  static constexpr bool kHas = !kSame<At<offer(Listed::kKey)>, At<nullptr>>;
+  static constexpr bool kHas = !kIsNull<offer(Listed::kKey)>;
 };
 
 template <Subset kSubset, auto kTunedFold, auto kTunedMap>

@@ -1,29 +1,9 @@
-// The back end for RISC-V cores with Zve32x. Nothing here depends on the machine or on its vector
-// length, so neither does a plan.
-#include "tarn/backends/devices.h"
-#include "tarn/backends/rvv/binary.h"
-#include "tarn/backends/rvv/depthwise.h"
-#include "tarn/backends/rvv/fold.h"
-#include "tarn/backends/rvv/map.h"
-#include "tarn/backends/rvv/matmul.h"
-#include "tarn/backends/rvv/unary.h"
+// Defines the back end and its subsets, and so compiles the micro-kernels that are in headers.
+#include "tarn/backends/rvv/table.h"
 
 namespace tarn::rvv {
 
-constexpr Backend kBackend{
-    "rvv",
-    &word::kBackend,
-    /*alignment=*/8,
-    /*ample_scratch_bytes=*/4096,
-    /*tight_scratch_bytes=*/256,
-    select_fold<Subset::kAll>,
-    select_map<Subset::kAll>,
-    /*search=*/nullptr,
-    select_binary,
-    select_matmul,
-    select_depthwise,
-    select_unary,
-};
+constexpr Backend kBackend = kTable;
 
 TARN_DEFINE_SUBSETS_FROM(rvv, &word::Only<kSubset>::kBackend, select_fold, select_map)
 

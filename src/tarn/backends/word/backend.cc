@@ -1,27 +1,10 @@
-// The back end for 32-bit cores with no SIMD, and perhaps no unaligned access, long multiply,
-// divider or FPU.
+// Defines the back end and its subsets, and so compiles the micro-kernels that are in headers.
 #include "tarn/backends/portable/remainder.h"
-#include "tarn/backends/word/binary.h"
-#include "tarn/backends/word/depthwise.h"
-#include "tarn/backends/word/fold.h"
-#include "tarn/backends/word/map.h"
-#include "tarn/backends/word/matmul.h"
+#include "tarn/backends/word/table.h"
 
 namespace tarn::word {
 
-constexpr Backend kBackend{
-    "word",
-    &portable::kBackend,
-    /*alignment=*/8,
-    /*ample_scratch_bytes=*/4096,
-    /*tight_scratch_bytes=*/256,
-    select_fold<Subset::kAll>,
-    select_map<Subset::kAll>,
-    /*search=*/nullptr,
-    select_binary,
-    select_matmul,
-    select_depthwise,
-};
+constexpr Backend kBackend = kTable;
 
 TARN_DEFINE_SUBSETS_OVER_PORTABLE(word, TARN_HAS_WORD)
 

@@ -44,8 +44,12 @@ const char* find(const Advice (&list)[kCount], const char* name, const char* oth
 
 }  // namespace
 
-const char* advice_for(const StoredOperator& op) {
+const char* advice_for(const StoredOperator& op, bool is_from_list) {
   if (is_implemented(builtin_code(op))) {
+    if (is_from_list && has_operator(static_cast<Builtin>(builtin_code(op)))) {
+      return "the program doesn't name this operator: add it to the resolver, or to the list for "
+             "load_using";
+    }
     return "this operator is not supported by this build: add it to TARN_OPERATORS";
   }
   if (op.is_custom()) {

@@ -5,6 +5,7 @@
 
 namespace tarn {
 
-const char* advice_for(const StoredOperator& op);
+// `is_from_list`: the program names its operators.
+const char* advice_for(const StoredOperator& op, bool is_from_list);
 
 }  // namespace tarn
