@@ -42,6 +42,7 @@ struct ExportOptions {
   std::vector<std::string> inputs;  // For the self-test. None: random ones.
   InputOptions conversion;
   bool sequence = false;
+  bool arduino = false;
 };
 
 void run_command(const Settings& settings, const RunOptions& options);

@@ -343,6 +343,7 @@ void add_export_options(CLI::App& command, ExportOptions& o, Settings& s) {
       ->required();
   command.add_option("--name", o.name, "Of the namespace and the files; default: model")
       ->type_name("NAME");
+  command.add_flag("--arduino", o.arduino, "Write it as an Arduino library, with a sketch");
   command.add_flag("--small", s.small_code, "Less flash, for more instructions and no error texts");
   add_sequence_options(command, o.sequence, o.conversion);
   add_conversion_options(command, o.conversion);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "export/arduino_library.h"
 #include "export/build_options.h"
 #include "export/code.h"
 #include "export/compiled_folder.h"
@@ -79,10 +80,13 @@ void print_summary(const std::vector<Variant>& variants, const Settings& setting
 void write_export(const Settings& settings, const ExportOptions& options, const std::string& kind,
                   Fields fields, std::vector<OutputFile> files) {
   fields.merge(make_self_test(settings, options));
-  for (const std::string& name :
-       std::vector<std::string>{"model_self_test.cc", "self_test_main.cc", kind + "/CMakeLists.txt",
-                                kind + "/README.md"}) {
-    files.push_back(fill_file(name, fields));
+  files.push_back(fill_file("model_self_test.cc", fields));
+  if (options.arduino) {
+    files = as_arduino_library(std::move(files), fields);
+  } else {
+    files.push_back(fill_file("self_test_main.cc", fields));
+    files.push_back(fill_file(kind + "/CMakeLists.txt", fields));
+    files.push_back(fill_file(kind + "/README.md", fields));
   }
   write_folder(options.folder, std::move(files));
 }
