@@ -82,6 +82,20 @@ if(TARN_HIGHWAY)
   endif()
 endif()
 
+# TFLM's interface. Only a program that links it sees its headers, so it never clashes with TFLM.
+add_library(tarn_tflm_api STATIC ${tarn_tflm_api_sources})
+add_library(tarn::tflm_api ALIAS tarn_tflm_api)
+target_include_directories(tarn_tflm_api PUBLIC $<BUILD_INTERFACE:${tarn_tflm_api_dir}>)
+target_link_libraries(tarn_tflm_api PUBLIC tarn)
+# It keeps RTTI as the program has it, since programs derive from its classes.
+target_compile_options(tarn_tflm_api PRIVATE -fno-exceptions -ffunction-sections -fdata-sections)
+target_compile_definitions(tarn_tflm_api PRIVATE $<$<BOOL:${tarn_on_host}>:TF_LITE_USE_CTIME>)
+set_target_properties(tarn_tflm_api PROPERTIES EXPORT_NAME tflm_api
+  POSITION_INDEPENDENT_CODE ${tarn_on_host})
+if(SKBUILD OR NOT TARN_INSTALL)
+  set_target_properties(tarn_tflm_api PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 if(TARN_TOOLS OR TARN_TESTS OR TARN_SANITIZE)
   add_subdirectory(aot)
 endif()
@@ -116,6 +130,6 @@ if(TARN_TESTS)
   # boards/Makefile builds the firmware. This only gives linters and editors its compile commands.
   file(GLOB_RECURSE firmware_sources CONFIGURE_DEPENDS boards/*.cc tests/boards/*.cc)
   add_library(tarn_firmware_sources OBJECT EXCLUDE_FROM_ALL ${firmware_sources})
-  target_include_directories(tarn_firmware_sources PRIVATE src boards)
+  target_include_directories(tarn_firmware_sources PRIVATE src boards ${tarn_tflm_api_dir})
   target_compile_definitions(tarn_firmware_sources PRIVATE TARN_TICK_NANOSECONDS=40)
 endif()

@@ -46,14 +46,17 @@ endif
 
 COMPILE := $(COMPILER) -std=c++17 -O2 -g -Wall -Wextra -Wshadow -ffunction-sections \
   -fdata-sections -fno-exceptions -fno-rtti -fno-math-errno -fno-unwind-tables \
-  -fno-asynchronous-unwind-tables -Isrc -Iboards $(DEFINES) $(TARN_FIRMWARE_FLAGS)
+  -fno-asynchronous-unwind-tables -Isrc -Iboards -Iintegrations/tflm_api/src $(DEFINES) \
+  $(TARN_FIRMWARE_FLAGS)
 LINK := $(GCC) $(CPU) $(LINK_FLAGS) -Wl,--gc-sections,-z,noexecstack
 
 # The library is every file under src/, as in firmware build systems. Back ends guard themselves.
-# Only the tests call the self-check, so the runner doesn't wait for it to compile.
+# Only the tests call the self-check or name operators, so the runner doesn't wait for those.
 LIBRARY ?= $(call below,src)
 CHECK := $(call objects_of,$(wildcard src/tarn/check/*.cc))
-SHARED := $(filter-out $(CHECK),$(call objects_of,$(filter %.cc,$(LIBRARY)) \
+NAMED := $(call objects_of,src/tarn/api/named_operators.cc)
+TFLM_API := $(call objects_of,$(wildcard integrations/tflm_api/src/tarn_tflm_api/*.cc))
+SHARED := $(filter-out $(CHECK) $(NAMED),$(call objects_of,$(filter %.cc,$(LIBRARY)) \
   boards/common/console.cc boards/common/measure.cc $(BOARD_SOURCES)))
 RUNNER := $(call objects_of,$(wildcard boards/runner/*.cc))
 KERNEL_TESTS := $(call objects_of,tests/boards/kernel_tests.cc) $(CHECK)
@@ -66,11 +69,10 @@ $(call record,$(OUT)/compile.txt,$(COMPILE) $(ASSEMBLER))
 $(call record,$(OUT)/link.txt,$(LINK) $(LIBRARIES) $(SHARED) $(RUNNER) $(KERNEL_TESTS))
 $(call record,$(OUT)/emulate,exec $(EMULATOR))
 
-.PHONY: runner runnable kernel_tests probes check-kernels
+.PHONY: runner runnable kernel_tests check-kernels
 runner: $(OUT)/runner.elf
 runnable: runner
 kernel_tests: $(OUT)/kernel_tests.elf
-probes: $(PROBES:%=$(OUT)/%.elf)
 
 check-kernels: kernel_tests
 	timeout 300 sh $(OUT)/emulate $(OUT)/kernel_tests.elf </dev/null
@@ -78,6 +80,7 @@ check-kernels: kernel_tests
 $(OUT)/runner.elf: $(RUNNER)
 $(OUT)/kernel_tests.elf: $(KERNEL_TESTS)
 $(OUT)/self_check.elf: $(CHECK)
+$(OUT)/five_operators.elf $(OUT)/named_operators.elf: $(NAMED) $(TFLM_API)
 $(PROBES:%=$(OUT)/%.elf): $(OUT)/%.elf: $(OUT)/tests/boards/probes/%.cc.o
 
 # Renaming leaves the old file whole for an emulator that is reading it.
@@ -99,5 +102,5 @@ $(OUT)/%.S.o: %.S $(OUT)/compile.txt | $(OUT)/has-c-library
 	@mkdir -p $(@D)
 	@$(ASSEMBLER) -c $< -o $@
 
--include $(wildcard $(patsubst %.o,%.d,$(SHARED) $(RUNNER) $(KERNEL_TESTS)) \
+-include $(wildcard $(patsubst %.o,%.d,$(SHARED) $(RUNNER) $(KERNEL_TESTS) $(NAMED) $(TFLM_API)) \
   $(OUT)/tests/boards/probes/*.d)

@@ -32,3 +32,8 @@ add_test(NAME schedules COMMAND tarn_tests --gtest_brief=1 --gtest_filter=${sche
 add_test(NAME endurance COMMAND tarn_tests --gtest_brief=1 --gtest_filter=ModelEndurance*)
 add_test(NAME models COMMAND tarn_tests --gtest_brief=1
   --gtest_filter=Model*-ModelEndurance*:${schedule_suites})
+
+add_executable(tarn_tflm_api_tests tflm_api/tflm_api_test.cc)
+target_compile_definitions(tarn_tflm_api_tests PRIVATE TARN_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+target_link_libraries(tarn_tflm_api_tests PRIVATE tarn::tflm_api GTest::gtest_main)
+add_test(NAME tflm_api COMMAND tarn_tflm_api_tests --gtest_brief=1)

@@ -49,8 +49,9 @@ class Firmware:
 
     def probe(self, name):
         """The path of one of the programs in probes/."""
-        self.build("probes")
-        return self.folder / f"{name}.elf"
+        elf = self.folder / f"{name}.elf"
+        self.build(os.path.relpath(elf, ROOT))
+        return elf
 
     def output_of(self, elf, folder=None):
         """What a program that must succeed prints."""

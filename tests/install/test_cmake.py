@@ -31,6 +31,7 @@ def test_programs_in_c_and_cxx_read_digits(way, seven, tmp_path):
     digit, backend = run(build / "from_cxx", MODEL, tmp_path / "seven.bin").split()
     assert digit == "7"
     assert backend in VECTOR_BACKENDS
+    assert run(build / "from_tflm", MODEL, tmp_path / "seven.bin") == "7\n"
     printed = run(build / "from_c", MODEL, EXAMPLES / "meter_reader/meter.pgm")
     assert printed.startswith(f"back end {backend},")
     assert printed.endswith("reading 047259\n")

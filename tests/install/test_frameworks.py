@@ -1,4 +1,4 @@
-"""The examples for Arduino, PlatformIO, ESP-IDF and Zephyr, on an emulated Cortex-M4.
+"""The examples for Arduino, PlatformIO, ESP-IDF, Zephyr and the Pico SDK, on an emulated Cortex-M4.
 
 The frameworks themselves aren't here: stand_ins/ has the little that Tarn uses of them.
 """
@@ -90,9 +90,19 @@ def test_the_zephyr_example(run_firmware, tmp_path):
     assert run_firmware("-I.", EXAMPLES / "zephyr/src/main.cc") == "digit 7\n"
 
 
+def test_the_pico_example(run_firmware):
+    main = EXAMPLES / "pico/main.cc"
+    assert run_firmware(f"-I{EXAMPLES / 'arduino/ReadDigit'}", main) == "digit 7\n"
+
+
 @pytest.mark.parametrize("framework", ["zephyr", "esp-idf"])
-def test_the_framework_is_given_every_source(framework, tmp_path):
-    run("cmake", "-S", HERE / "stand_ins", "-B", tmp_path, f"-DFRAMEWORK={framework}")
+@pytest.mark.parametrize("tflm_api", ["", "y"])
+def test_the_framework_is_given_every_source(framework, tflm_api, tmp_path):
+    settings = f"-DFRAMEWORK={framework}", f"-DCONFIG_TARN_TFLM_API={tflm_api}"
+    run("cmake", "-S", HERE / "stand_ins", "-B", tmp_path, *settings)
     commands = json.loads((tmp_path / "compile_commands.json").read_text())
-    assert sorted(entry["file"] for entry in commands) == sorted(map(str, SOURCES))
+    layer = ROOT / "integrations/tflm_api/src"
+    sources = [*SOURCES, *layer.rglob("*.cc")] if tflm_api else SOURCES
+    assert sorted(entry["file"] for entry in commands) == sorted(map(str, sources))
+    assert all((f"-I{layer} " in entry["command"]) == bool(tflm_api) for entry in commands)
     assert all(f"-I{ROOT / 'src'} " in entry["command"] for entry in commands)

@@ -18,5 +18,7 @@ set(CMAKE_CXX_STANDARD 11)  # Tarn must raise it.
 add_compile_options(-Wall -Wextra -Werror)
 add_executable(from_cxx read_digit.cc)
 target_link_libraries(from_cxx PRIVATE tarn::tarn)
+add_executable(from_tflm read_digit_as_in_tflm.cc)
+target_link_libraries(from_tflm PRIVATE tarn::tflm_api)
 add_executable(from_c ${EXAMPLES}/meter_reader/main.c ${EXAMPLES}/meter_reader/camera.c)
 target_link_libraries(from_c PRIVATE tarn::tarn)

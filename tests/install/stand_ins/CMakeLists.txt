@@ -20,6 +20,7 @@ function(idf_component_register)
   set(COMPONENT_LIB tarn PARENT_SCOPE)
 endfunction()
 
+# CONFIG_TARN_TFLM_API comes from the command line.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(FRAMEWORK STREQUAL "zephyr")
   set(CONFIG_TARN y)
