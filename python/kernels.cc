@@ -135,6 +135,29 @@ nb::object segments_array(Reduction kind, const InputArray& input, const InputAr
   return output.array;
 }
 
+// `compute` takes the input's elements, their count and the output's elements.
+template <class Compute>
+nb::object map_floats(const InputArray& input, Compute compute) {
+  if (type_of(input) != Type::kFloat32) throw nb::value_error("the array must be float32");
+  const NewArray output(Type::kFloat32, shape_of(input));
+  require(without_gil([&] {
+    return compute(static_cast<const float*>(input.data()), output.count,
+                   static_cast<float*>(output.data));
+  }));
+  return output.array;
+}
+
+nb::object power_array(const InputArray& input, float exponent) {
+  return map_floats(input, [&](const float* from, size_t count, float* to) {
+    return power(from, count, exponent, to);
+  });
+}
+
+nb::object sign_array(const InputArray& input) {
+  return map_floats(
+      input, [](const float* from, size_t count, float* to) { return sign(from, count, to); });
+}
+
 nb::object reduce_array(Reduction kind, const InputArray& input, const std::vector<int32_t>& axes,
                         bool keep_dims, ScaleAndZero from, ScaleAndZero to) {
   ReduceOptions options;
@@ -190,6 +213,8 @@ void add_kernels(nb::module_& module) {
   module.def("reduce_window", reduce_window_array);
   module.def("top_k", top_k_array);
   module.def("reduce_segments", segments_array);
+  module.def("power", power_array);
+  module.def("sign", sign_array);
   module.def("reduce", reduce_array);
   module.def("arg_extreme", search_array);
 }

@@ -7,9 +7,11 @@ from tarn_ml._kernels import (
     argmin,
     max_pool_indices,
     pool,
+    power,
     reduce,
     reduce_segments,
     reduce_window,
+    sign,
     top_k,
     unpool,
 )
@@ -27,9 +29,11 @@ __all__ = [
     "backends",
     "max_pool_indices",
     "pool",
+    "power",
     "reduce",
     "reduce_segments",
     "reduce_window",
+    "sign",
     "top_k",
     "unpool",
 ]

@@ -130,6 +130,16 @@ def unpool(
     )
 
 
+def power(values: ArrayLike, exponent: float) -> NDArray[np.float32]:
+    """With a pool between two of these, it makes an Lp or generalised-mean pool."""
+    return _native.power(_array(values), float(exponent))
+
+
+def sign(values: ArrayLike) -> NDArray[np.float32]:
+    """-1, 0 or 1. A NaN gives 0."""
+    return _native.sign(_array(values))
+
+
 def top_k(values: ArrayLike, k: int) -> tuple[Array, NDArray[np.int32]]:
     """The `k` largest values along the last axis, the largest first, and where they are."""
     array = _array(values)

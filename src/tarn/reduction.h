@@ -139,6 +139,12 @@ Status top_k(const T* input, const Shape& shape, int32_t k, int32_t* indices, si
   return top_k(TypeOf<T>::kValue, input, shape, k, indices, capacity, backend);
 }
 
+// For Lp and generalised-mean pools: each of `count` elements to a power, or its sign. The sign of
+// a NaN is 0.
+Status power(const float* input, size_t count, float exponent, float* output,
+             const Backend* backend = nullptr);
+Status sign(const float* input, size_t count, float* output, const Backend* backend = nullptr);
+
 enum class Extreme : uint8_t { kMax, kMin };
 
 // ARG_MAX and ARG_MIN: where along `axis` the extreme value is. The first wins a tie. The output

@@ -111,6 +111,15 @@ def test_unpooling_puts_each_maximum_back():
         tarn_ml.unpool(pooled, indices + 1, values.shape, 2)
 
 
+def test_powers_make_a_generalised_mean_pool():
+    values = np.float32([-3, -4, 1, 2]).reshape(1, 2, 2, 1)
+    mean = tarn_ml.pool("average", tarn_ml.power(values, 3), 2)
+    result = tarn_ml.sign(mean) * tarn_ml.power(abs(mean), 1 / 3)
+    np.testing.assert_allclose(result, np.cbrt((values**3).mean()), rtol=1e-6)
+    with pytest.raises(ValueError, match="float32"):
+        tarn_ml.power(np.int8([1]), 2)
+
+
 def test_top_k_and_segments():
     values = np.float32([[3, np.nan, 7, 7], [1, 2, -1, 0], [5, 5, 5, 5]])
     best, where = tarn_ml.top_k(values, 3)

@@ -150,6 +150,9 @@ TEST(TflmResolver, AddsTheReductionsThatTflmLacks) {
   EXPECT_EQ(node.output.values<float>(), Floats{16});
 }
 
+// So slow that any tiles pay.
+constexpr uint32_t kSlowCycles = 1 << 20;
+
 class TflmFastMemory : public testing::Test {
   void TearDown() override { ASSERT_EQ(tflm::set_fast_memory({}), kTfLiteOk); }
 };
@@ -161,7 +164,7 @@ TEST_F(TflmFastMemory, TilesGiveTheSameResults) {
     const auto line = random.pick<uint32_t>({0, 32});
     MockDma dma(random.pick({Copying::kEager, Copying::kLate, Copying::kPoisoning}), {bank}, line,
                 random);
-    ASSERT_EQ(tflm::set_fast_memory({bank, dma.engine(), line}), kTfLiteOk);
+    ASSERT_EQ(tflm::set_fast_memory({bank, dma.engine(), line, kSlowCycles}), kTfLiteOk);
     RandomNode made(random);
     made.check();
     EXPECT_TRUE(dma.is_idle());
@@ -177,7 +180,7 @@ TEST_F(TflmFastMemory, AFailedCopyFailsEval) {
   Random random(1);
   MockDma dma(Copying::kLate, {bank}, 0, random);
   dma.reset(0);
-  ASSERT_EQ(tflm::set_fast_memory({bank, dma.engine()}), kTfLiteOk);
+  ASSERT_EQ(tflm::set_fast_memory({bank, dma.engine(), 0, kSlowCycles}), kTfLiteOk);
   expect_failure(NodeCase::pool(floats(), 1, 1, {1, 2, 2, 1}), tflite::Register_MAX_POOL_2D(),
                  "copy", Outcome::kFailedInEval);
 }
