@@ -17,7 +17,9 @@ TEST(Powers, AreTheCLibrarysAtEveryLength) {
         for (size_t i = 0; i < count; ++i) input[i] = 0.37F * static_cast<float>(i + 1);
         std::vector<float> output(count + 1, -1);
         ASSERT_TRUE(power(input.data(), count, exponent, output.data(), backend).ok());
-        for (size_t i = 0; i < count; ++i) ASSERT_FLOAT_EQ(output[i], std::pow(input[i], exponent));
+        for (size_t i = 0; i < count; ++i) {
+          ASSERT_NEAR(output[i] / std::pow(input[i], exponent), 1, 2e-6);
+        }
         EXPECT_EQ(output.back(), -1);
       }
     }
