@@ -19,10 +19,6 @@ if(NOT SKBUILD)
   install(TARGETS tarn EXPORT tarn-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   # The internal headers go too: a back end of the user's own is written against them.
   install(DIRECTORY src/tarn TYPE INCLUDE FILES_MATCHING PATTERN *.h)
-  # In a folder of their own, so that they never hide TFLM's.
-  set(tflm_api_headers ${CMAKE_INSTALL_INCLUDEDIR}/tarn-tflm-api)
-  install(TARGETS tarn_tflm_api EXPORT tarn-targets INCLUDES DESTINATION ${tflm_api_headers})
-  install(DIRECTORY ${tarn_tflm_api_dir}/ DESTINATION ${tflm_api_headers} FILES_MATCHING PATTERN *.h)
   install(EXPORT tarn-targets NAMESPACE tarn:: DESTINATION ${package_dir})
 
   include(CMakePackageConfigHelpers)

@@ -66,6 +66,7 @@ nb::list stored_tensors(const nb::bytes& file, int32_t subgraph) {
     Text why(unused, sizeof unused);
     StoredTensor tensor;
     if (model.read_tensor(index, &tensor, why) != Code::kOk) continue;
+    model.read_stored_scales(index, &tensor);
     const nb::object offset =
         tensor.data == nullptr ? nb::none() : nb::cast(tensor.data - model.data());
     tensors.append(nb::make_tuple(to_python(tensor.name), index, to_python(tensor.shape),

@@ -232,27 +232,25 @@ class Interpreter:
     def resize_tensor_input(
         self, input_index: SupportsIndex, tensor_size: Iterable[SupportsIndex], strict: bool = False
     ) -> None:
-        """Loads the model again, with another shape. Its state starts anew.
-
-        With `strict`, only free axes may change.
-        """
+        """Loads the model again, with other sizes for free axes. Its state starts anew."""
         tensor = _find(self._inputs, input_index, "input")
         shape = tuple(int32(size, "a dimension") for size in tensor_size)
         if shape == tensor.shape:
             return
         fixed = [axis for axis in range(len(tensor.shape)) if axis not in tensor.free_axes]
-        change = f"input {tensor.name!r} can't go from {tensor.shape} to {shape}"
-        if len(shape) != len(tensor.shape) or min(shape) < 0:
-            raise ValueError(f"{change}: its rank is fixed, and no size is negative")
-        if strict and any(shape[i] != tensor.shape[i] for i in fixed):
-            raise ValueError(f"{change}: its axes {fixed} are fixed, and the call is strict")
+        if len(shape) != len(tensor.shape) or any(shape[i] != tensor.shape[i] for i in fixed):
+            raise ValueError(
+                f"input {tensor.name!r} can't go from {tensor.shape} to {shape}: its axes {fixed} "
+                "are fixed. Run one item at a time, or convert the model with that shape"
+            )
         before = self._input_shapes
         shapes = [*before, *[()] * (len(self._inputs) - len(before))]
         shapes[self._inputs.index(tensor)] = shape
         self._input_shapes = tuple(shapes)
         try:
             # Several inputs are resized one by one, and may disagree until the last.
-            self._load(may_wait=len(shapes) > 1 and math.prod(shape) <= _MAX_ELEMENTS)
+            is_possible = min(shape) >= 0 and math.prod(shape) <= _MAX_ELEMENTS
+            self._load(may_wait=len(shapes) > 1 and is_possible)
         except ValueError:
             self._input_shapes = before
             raise

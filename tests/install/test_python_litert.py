@@ -65,24 +65,34 @@ def test_every_tensor_has_litert_s_details_and_values(seven):
         np.testing.assert_allclose(mine.astype(int), wanted, atol=2)
 
 
-def test_a_signature_runner_goes_by_names_and_resizes(seven):
+def test_a_signature_runner_goes_by_names(seven):
     ours, theirs = both(model_path=str(MODEL))
     assert ours.get_signature_list() == theirs.get_signature_list()
     runner, reference = ours.get_signature_runner(), theirs.get_signature_runner()
     np.testing.assert_equal(runner.get_input_details(), reference.get_input_details())
     np.testing.assert_equal(runner.get_output_details(), reference.get_output_details())
-    pictures = np.concatenate([seven, seven[:, ::-1], seven])
-    expected = np.concatenate([runner(picture=picture[None])["output_0"] for picture in pictures])
-    assert expected[0].argmax() == 7
-    np.testing.assert_equal(runner(picture=pictures), {"output_0": expected})
+    assert runner(picture=seven)["output_0"].argmax() == 7
+
+
+def sum_of_two():
+    """The first axis of both inputs is free."""
+    graph = Graph()
+    graph.inputs += [graph.open_tensor((1, 3), "float32", (0,)) for _ in range(2)]
+    total = layers.binary(graph, "ADD", *graph.inputs)
+    return graph.serialize(total, signatures={"sum": graph.giving(total)})
+
+
+def test_a_signature_runner_resizes_its_inputs():
+    runner = tarn_ml.Interpreter(model_content=sum_of_two()).get_signature_runner()
+    for rows in (5, 1):
+        ones = np.ones((rows, 3), "float32")
+        np.testing.assert_equal(runner(input_0=ones, input_1=2 * ones), {"output_0": 3 * ones})
 
 
 def test_several_inputs_are_resized_one_by_one():
-    graph = Graph()
-    a, b = graph.input((2, 3), "float32"), graph.input((2, 3), "float32")
-    model = graph.serialize(layers.binary(graph, "ADD", a, b))
-    interpreter = tarn_ml.Interpreter(model_content=model)
+    interpreter = tarn_ml.Interpreter(model_content=sum_of_two())
     first, second = (tensor.index for tensor in interpreter.inputs)
+    interpreter.resize_tensor_input(second, [2, 3])
     interpreter.resize_tensor_input(first, [5, 3])
     with pytest.raises(ValueError, match="ADD"):
         interpreter.allocate_tensors()

@@ -73,9 +73,7 @@ def test_bad_calls_name_the_cause_and_change_nothing(interpreter, seven):
         (lambda: interpreter.get_tensor(0, 1), ValueError, "no subgraph"),
         (lambda: interpreter.get_signature_runner("x"), ValueError, "serving_default"),
         (lambda: interpreter.get_signature_runner()(x=seven), ValueError, "picture"),
-        (lambda: interpreter.resize_tensor_input(0, [8, 32, 20, 1], True), ValueError, "fixed"),
-        (lambda: interpreter.resize_tensor_input(0, [1, 32, 20, 3]), ValueError, "CONV_2D"),
-        (lambda: interpreter.resize_tensor_input(0, [32, 20]), ValueError, "rank"),
+        (lambda: interpreter.resize_tensor_input(into.index, [8, 32, 20, 1]), ValueError, "fixed"),
         (lambda: into.quantize([np.nan]), ValueError, "NaN"),
         (lambda: into.quantize(["1"]), ValueError, "real numbers"),
     ]:

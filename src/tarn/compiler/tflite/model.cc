@@ -159,14 +159,18 @@ TARN_NOINLINE bool scales_only_zeros(const StoredTensor& tensor, int32_t channel
   return true;
 }
 
+TARN_INLINE void read_scales(const Table& quantization, StoredTensor* tensor) {
+  tensor->scales = quantization.vector<float>(QuantizationField::kScale);
+  tensor->zero_points = quantization.vector<int64_t>(QuantizationField::kZeroPoint);
+  tensor->quantized_dimension = quantization.scalar<int32_t>(QuantizationField::kDimension);
+}
+
 Code read_quantization(const Table& tensor_table, StoredTensor* tensor, Text& why) {
   // Converters leave scales on biases and floats too. Nothing uses those.
   const bool computed_int32 = tensor->type == Type::kInt32 && tensor->data == nullptr;
   if (!is_quantized(tensor->type) && !computed_int32) return Code::kOk;
   const Table table = tensor_table.table(TensorField::kQuantization);
-  tensor->scales = table.vector<float>(QuantizationField::kScale);
-  tensor->zero_points = table.vector<int64_t>(QuantizationField::kZeroPoint);
-  tensor->quantized_dimension = table.scalar<int32_t>(QuantizationField::kDimension);
+  read_scales(table, tensor);
   if (computed_int32) {
     // Only QUANTIZE gives these a meaning, so odd ones are dropped and not refused.
     if (tensor->scales.size != 1 || !is_valid_scale(tensor->scales[0])) tensor->scales = {};
@@ -339,6 +343,10 @@ Code Model::read_tensor(int32_t index, StoredTensor* tensor, Text& why) {
   if (code == Code::kOk) code = read_quantization(table, tensor, cause);
   if (code != Code::kOk) why.add("tensor % '%' %", index, tensor->name, cause.c_str());
   return code;
+}
+
+void Model::read_stored_scales(int32_t index, StoredTensor* tensor) {
+  read_scales(selected_.tensors[index].table(TensorField::kQuantization), tensor);
 }
 
 Code Model::read_sparse_tensor(int32_t index, SparseTensor* tensor, Text& why) {

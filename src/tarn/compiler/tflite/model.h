@@ -125,6 +125,10 @@ class Model {
   Code read_sparse_tensor(int32_t index, SparseTensor* tensor, Text& why);
   Code read_operator(int32_t index, StoredOperator* op, Text& why) const;
 
+  // After read_tensor: also the scales that nothing computes with, such as a bias's. They are
+  // unchecked.
+  void read_stored_scales(int32_t index, StoredTensor* tensor);
+
  private:
   Tables signatures();
   Code read_data(const Table& table, StoredTensor* tensor, Text& why);
