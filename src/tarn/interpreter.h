@@ -131,7 +131,8 @@ class Interpreter {
   Status set_input(size_t index, const Elements& given);
   Status bind_input(size_t index, const Elements& given);
   Status bind_output(size_t index, const Elements& given);
-  Status load(const Repertoire& repertoire, Memory model, Memory arena, const Options& options);
+  Status compile_and_load(const Repertoire& repertoire, Memory model, Memory arena,
+                          const Options& options);
   // What both ways of loading share.
   Status unload();
   Status start(Instance& instance);

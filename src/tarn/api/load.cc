@@ -14,12 +14,12 @@ constexpr Schedules kSchedules{TARN_STREAMING ? run_rows : nullptr,
 
 Status Interpreter::load(const void* model, size_t model_bytes, void* arena, size_t arena_bytes,
                          const Options& options) {
-  return load(whole_repertoire(options), {const_cast<void*>(model), model_bytes},
-              {arena, arena_bytes}, options);
+  return compile_and_load(whole_repertoire(options), {const_cast<void*>(model), model_bytes},
+                          {arena, arena_bytes}, options);
 }
 
-Status Interpreter::load(const Repertoire& repertoire, Memory model, Memory arena,
-                         const Options& options) {
+Status Interpreter::compile_and_load(const Repertoire& repertoire, Memory model, Memory arena,
+                                     const Options& options) {
   TARN_TRY(unload());
   memories_[0] = model;
   memories_[1] = arena;

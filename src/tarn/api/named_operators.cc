@@ -49,7 +49,8 @@ Status Interpreter::load_using(OperatorList operators, const void* model, size_t
 #else
   if (!repertoire.has_own_backend) repertoire.backend = &operator_backend::kBare;
 #endif
-  return load(repertoire, {const_cast<void*>(model), model_bytes}, {arena, arena_bytes}, options);
+  return compile_and_load(repertoire, {const_cast<void*>(model), model_bytes}, {arena, arena_bytes},
+                          options);
 }
 
 }  // namespace tarn

@@ -32,8 +32,9 @@ class MicroProfiler : public MicroProfilerInterface {
   uint32_t first_kept() const { return event_count_ > kMaxEvents ? event_count_ - kMaxEvents : 0; }
   void add_to_tag(const Time& event);
 
-  Time events_[kMaxEvents] = {};
-  Time tags_[kMaxTags] = {};
+  // Initial values would give a static profiler a copy in flash.
+  Time events_[kMaxEvents];
+  Time tags_[kMaxTags];
   uint32_t event_count_ = 0;
   uint32_t tag_count_ = 0;
   uint32_t total_ticks_ = 0;
