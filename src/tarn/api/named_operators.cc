@@ -25,6 +25,28 @@ constexpr NamedOperator name_operator() {
   return named;
 }
 
+// On a device it has no micro-kernels, since each operator brings its own.
+const Backend& usual_backend() {
+#if TARN_WITH_HIGHWAY
+  return fastest_backend();
+#else
+  return operator_backend::kBare;
+#endif
+}
+
+const Operator* find_among_named(int32_t code, const Repertoire& repertoire,
+                                 const Backend** its_backend) {
+  for (size_t i = 0; i < repertoire.named->count; ++i) {
+    const NamedOperator& op = *repertoire.named->operators[i];
+    if (static_cast<int32_t>(op.definition.code) != code || op.definition.prepare == nullptr)
+      continue;
+    // A back end that the caller chose serves every operator.
+    if (op.backend != nullptr && repertoire.backend == &usual_backend()) *its_backend = op.backend;
+    return &op.definition;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 #define TARN_OPERATOR(name, ...) \
@@ -41,14 +63,8 @@ Status Interpreter::load_using(OperatorList operators, const void* model, size_t
   if (operators.operators == nullptr && operators.count != 0) {
     return {Code::kInvalidArgument, "the list of operators has a count, but its pointer is null"};
   }
-  Repertoire repertoire{options.backend};
-  repertoire.named = operators;
-  repertoire.has_own_backend = options.backend != nullptr;
-#if TARN_WITH_HIGHWAY
-  if (!repertoire.has_own_backend) repertoire.backend = &fastest_backend();
-#else
-  if (!repertoire.has_own_backend) repertoire.backend = &operator_backend::kBare;
-#endif
+  const Repertoire repertoire{options.backend != nullptr ? options.backend : &usual_backend(),
+                              nullptr, find_among_named, &operators};
   return compile_and_load(repertoire, {const_cast<void*>(model), model_bytes}, {arena, arena_bytes},
                           options);
 }

@@ -191,10 +191,11 @@ Status Importer::prepare(const StoredOperator& stored, Text& why) {
     definition = find_open_slice_operator(graph_, stored);
   }
   const Backend* backend = repertoire_.backend;
-  if (definition == nullptr) definition = repertoire_.find(builtin_code(stored), &backend);
+  if (definition == nullptr)
+    definition = repertoire_.find(builtin_code(stored), repertoire_, &backend);
   if (definition == nullptr)
     return {Code::kUnsupported,
-            TARN_MESSAGES ? advice_for(stored, repertoire_.find_any == nullptr) : ""};
+            TARN_MESSAGES ? advice_for(stored, repertoire_.named != nullptr) : ""};
 
   const bool folds = kHasConstantFolding && custom == nullptr && is_shape_arithmetic(stored);
   if (folds && repertoire_.folding_backend != nullptr) backend = repertoire_.folding_backend;

@@ -17,17 +17,19 @@ struct Repertoire {
   const Backend* backend;
   // For constant folding, since a host that plans for a device can't run its micro-kernels. Or
   // null.
-  const Backend* folding_backend = nullptr;
-  // Null if the operators are named.
-  const Operator* (*find_any)(int32_t code) = nullptr;
-  OperatorList named = {};
-  bool has_own_backend = false;  // The caller chose `backend`, so it serves every operator.
-
-  // Null if it lacks the operator. Otherwise `its_backend` is set.
-  const Operator* find(int32_t code, const Backend** its_backend) const;
+  const Backend* folding_backend;
+  // Null if it lacks the operator. If that has a back end of its own, it replaces `*its_backend`.
+  const Operator* (*find)(int32_t code, const Repertoire& repertoire, const Backend** its_backend);
+  const OperatorList* named;  // Null if it is all that the build has.
 };
 
-// All that the build has.
-Repertoire whole_repertoire(const Options& options);
+const Operator* find_among_all(int32_t code, const Repertoire& repertoire,
+                               const Backend** its_backend);
+
+TARN_INLINE Repertoire whole_repertoire(const Options& options) {
+  return {options.backend != nullptr ? options.backend : &fastest_backend(),
+          kHasConstantFolding && TARN_GENERAL_KERNELS ? &portable_backend() : nullptr,
+          find_among_all, nullptr};
+}
 
 }  // namespace tarn

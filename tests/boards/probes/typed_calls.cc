@@ -1,7 +1,6 @@
 // Compares the typed pools and reductions, which link only part of a back end, with the whole
 // portable one. It prints the instructions that both take for each int8 pool.
 #include "common/console.h"
-#include "common/measure.h"
 #include "tarn/base/basics.h"
 #include "tarn/pooling.h"
 #include "tarn/reduction.h"
@@ -86,10 +85,12 @@ class Trial {
 
   template <class Call>
   static uint64_t run(Call call) {
-    Status status;
-    const Cost cost = measure([&] { status = call(); });
+    // `measure` won't do: on a 64-bit core, a call's scratch is all the stack that it allows.
+    const uint64_t start = read_counter();
+    const Status status = call();
+    const uint64_t instructions = instructions_between(start, read_counter());
     if (!status.ok()) fail("%: %", kType, status.message());
-    return cost.instructions;
+    return instructions;
   }
 
   template <class Typed, class Portable>

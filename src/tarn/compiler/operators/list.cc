@@ -1,4 +1,5 @@
 #include "tarn/compiler/operators/definitions.h"
+#include "tarn/compiler/repertoire.h"
 
 namespace tarn {
 namespace {
@@ -32,6 +33,11 @@ const Operator* find_operator(int32_t code) {
     if (static_cast<int32_t>(op.code) == code && op.prepare != nullptr) return &op;
   }
   return nullptr;
+}
+
+const Operator* find_among_all(int32_t code, const Repertoire& /*repertoire*/,
+                               const Backend** /*its_backend*/) {
+  return find_operator(code);
 }
 
 bool is_implemented(int32_t code) {
