@@ -1,4 +1,5 @@
 // The constants of tarn/operators.h, and the load that takes a list of them.
+#include "tarn/api/load.h"
 #include "tarn/compiler/operators/definitions.h"
 #include "tarn/compiler/repertoire.h"
 #include "tarn/operators.h"
