@@ -50,7 +50,7 @@ const Operator* find_among_named(int32_t code, const Repertoire& repertoire,
 
 }  // namespace
 
-#define TARN_OPERATOR(name, ...) \
+#define TARN_OPERATOR(name, ...) /* NOLINTNEXTLINE(misc-definitions-in-headers) */ \
   constexpr NamedOperator op::name = name_operator<Builtin::name, false>();
 #include "tarn/base/operator_list.h"
 #undef TARN_OPERATOR

@@ -22,6 +22,7 @@ inline constexpr const Backend* kTableOf = &portable::kTable;
 TARN_EACH_DEVICE_BACKEND(TARN_TABLE_OF)
 #undef TARN_TABLE_OF
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): each is one link of a chain.
 #define TARN_IF_BUILT_IN(name, condition, ...) (condition) ? &name::kTable:
 constexpr const Backend* kBuiltIn = TARN_EACH_DEVICE_BACKEND(TARN_IF_BUILT_IN) & portable::kTable;
 #undef TARN_IF_BUILT_IN

@@ -24,9 +24,11 @@ int32_t down_tables_offset(const Fft2dParams& p) {
 struct FftScratch {
   FftScratch(const Fft2dParams& p, uint8_t* scratch) : arrays(scratch) {
     work = arrays.take<uint8_t>(max(p.across.scratch_bytes(), p.down.scratch_bytes()));
-    if (p.down.length <= 1) return;
-    samples = arrays.take<float>(p.down.length);
-    for (Complex*& spectrum : spectra) spectrum = arrays.take<Complex>(p.down.length / 2 + 1);
+    // A single row has no columns to transform.
+    const int32_t length = p.down.length == 1 ? 0 : p.down.length;
+    samples = arrays.take<float>(length);
+    for (Complex*& spectrum : spectra)
+      spectrum = arrays.take<Complex>(length == 0 ? 0 : length / 2 + 1);
   }
 
   ScratchArrays arrays;

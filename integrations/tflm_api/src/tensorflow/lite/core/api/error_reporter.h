@@ -18,4 +18,4 @@ class ErrorReporter {
 }  // namespace tflite
 
 #define TF_LITE_REPORT_ERROR(reporter, ...) \
-  static_cast<::tflite::ErrorReporter*>(reporter)->Report(__VA_ARGS__)
+  (static_cast<::tflite::ErrorReporter*>(reporter)->Report(__VA_ARGS__))

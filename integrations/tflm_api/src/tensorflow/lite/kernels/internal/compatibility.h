@@ -16,7 +16,7 @@
 #define TFLITE_CHECK_GE(a, b) TFLITE_CHECK((a) >= (b))
 
 #ifdef NDEBUG
-#define TFLITE_DCHECK(condition) ((void)sizeof(condition))
+#define TFLITE_DCHECK(condition) ((void)(false && (condition)))
 #else
 #define TFLITE_DCHECK(condition) TFLITE_CHECK(condition)
 #endif
