@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
@@ -52,6 +53,11 @@ class Firmware:
         elf = self.folder / f"{name}.elf"
         self.build(os.path.relpath(elf, ROOT))
         return elf
+
+    def lines_for_files(self, probe, folder, files):
+        """What a probe prints when it reads "job", in which each file follows its size."""
+        (folder / "job").write_bytes(b"".join(struct.pack("<I", len(f)) + f for f in files))
+        return self.output_of(self.probe(probe), folder).splitlines()
 
     def output_of(self, elf, folder=None):
         """What a program that must succeed prints."""

@@ -1,6 +1,5 @@
 """Operators that a program names run as they do in the whole library, and only they are linked."""
 
-import struct
 import subprocess
 from collections import namedtuple
 
@@ -18,8 +17,7 @@ Result = namedtuple("Result", "outcome arena checksum instructions")
 
 def three_ways(board, folder, files):
     """For each file, what probes/named_operators.cc says."""
-    (folder / "job").write_bytes(b"".join(struct.pack("<I", len(file)) + file for file in files))
-    lines = board.output_of(board.probe("named_operators"), folder).splitlines()
+    lines = board.lines_for_files("named_operators", folder, files)
     results = [Result(outcome, *map(int, rest)) for outcome, *rest in map(str.split, lines)]
     assert len(results) == 3 * len(files)
     return [results[first : first + 3] for first in range(0, len(results), 3)]

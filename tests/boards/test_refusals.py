@@ -1,7 +1,6 @@
 """The firmware's own loader refuses each kind of broken file, and no file takes it down."""
 
 import re
-import struct
 
 import pytest
 from firmware import ROOT
@@ -13,8 +12,7 @@ INVALID_MODEL, UNSUPPORTED, ARENA_TOO_SMALL = 2, 3, 4
 
 def try_files(board, folder, files):
     """For each file, the code of its load and the rest of what probes/try_files.cc says."""
-    (folder / "job").write_bytes(b"".join(struct.pack("<I", len(file)) + file for file in files))
-    lines = board.output_of(board.probe("try_files"), folder).splitlines()
+    lines = board.lines_for_files("try_files", folder, files)
     results = [line.split(" ", 2) for line in lines]
     assert len(results) == len(files)
     assert max(int(stack) for _, stack, _ in results) <= board.most_stack_bytes
