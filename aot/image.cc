@@ -35,7 +35,9 @@ bool Image::has_stage(StageKind kind) const {
 }
 
 CompiledModel Image::on_host() const {
-  return {program.data(), constants.data(), host_dispatch.data(), {run_rows, run_tiles}, needs};
+  // Offsets count from here even if there are no constants, so it is never null.
+  const uint8_t* const base = constants.empty() ? program.data() : constants.data();
+  return {program.data(), base, host_dispatch.data(), {run_rows, run_tiles}, needs};
 }
 
 }  // namespace tarn::aot

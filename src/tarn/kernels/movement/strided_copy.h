@@ -61,9 +61,9 @@ struct CopyParams {
     return axis_count == 1 && block == 1 && is_run(axes[0]) && is_run(rows);
   }
 
-  // Whether the output is simply the input's last elements.
+  // Whether the output is simply the input's last elements. A copy of an empty tensor has no input.
   bool takes_tail() const {
-    return second == Second::kNone && copies_runs() &&
+    return input_row_count != 0 && second == Second::kNone && copies_runs() &&
            (rows.count == 1 || output_row_count == input_row_count) &&
            first_row + rows.count == input_rows && first + output_row_count == input_row_count;
   }
