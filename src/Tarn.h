@@ -5,4 +5,4 @@
 #error "Tarn needs C++17, and this board's core is set to an older standard"
 #endif
 
-#include "tarn/interpreter.h"
+#include "tarn/operators.h"

@@ -275,10 +275,10 @@ class Interpreter:
         by running that inference again.
         """
         index = int32(tensor_index, "a tensor's index")
-        subgraph = self._subgraph(subgraph_index)
-        is_own = subgraph == self._subgraph()
+        is_own = subgraph_index == 0 or self._subgraph(subgraph_index) == self._subgraph()
         if is_own and index in self._values:
             return self._values[index].copy()
+        subgraph = self._subgraph(subgraph_index)
         found = [t for t in stored_tensors(self._model, subgraph) if t.index == index]
         if not found:
             raise ValueError(f"tensor {index} is no input or output, nor any other of the model")

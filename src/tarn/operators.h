@@ -25,4 +25,8 @@ namespace tarn::op {
 TARN_EACH_INT8_OPERATOR(TARN_DECLARE_INT8)
 #undef TARN_DECLARE_INT8
 
+// These link what Options::operators and Options::fast_memory need.
+extern const NamedOperator kCustom;
+extern const NamedOperator kFastMemory;
+
 }  // namespace tarn::op

@@ -56,6 +56,8 @@ def test_a_resolver_links_only_its_operators(board):
 
     five, every = symbols("five_operators"), symbols("named_operators")
     assert "tarn::ops::depthwise_convolution" in five
-    for absent in ("ops::fully_connected", "ops::svdf", "ops::real_fft", "ops::arithmetic"):
+    operators = ("ops::fully_connected", "ops::svdf", "ops::real_fft", "ops::arithmetic")
+    features = ("recognise_histories", "join_open_slices", "prepare_custom", "run_tiles")
+    for absent in (*operators, *features, "kUint8Layers", "softmax_float"):
         assert absent in every
         assert absent not in five

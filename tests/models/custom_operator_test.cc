@@ -7,6 +7,7 @@
 #include "models/random_graph.h"
 #include "models/schedules.h"
 #include "reference/evaluate.h"
+#include "tarn/operators.h"
 
 namespace tarn::test {
 namespace {
@@ -96,6 +97,26 @@ Options with(const CustomOperator& custom) {
   options.operators = &custom;
   options.operator_count = 1;
   return options;
+}
+
+TEST(CustomOperator, AndFastMemoryMustBeAmongNamedOperators) {
+  const Bytes model = serialize(totals_model(1, 1));
+  Bytes arena(kArenaBytes);
+  Bytes bank(1000);
+  Options options = with(kTotals);
+  options.fast_memory[0] = {bank.data(), bank.size()};
+  const NamedOperator* const names[] = {&op::kFastMemory, &op::kCustom};
+  Interpreter interpreter;
+  const auto load = [&](OperatorList list) {
+    return interpreter.load_using(list, model.data(), model.size(), arena.data(), arena.size(),
+                                  options);
+  };
+  EXPECT_NE(std::strstr(load({names, 1}).message(), "needs tarn::op::kCustom"), nullptr);
+  EXPECT_NE(std::strstr(load({names + 1, 1}).message(), "needs tarn::op::kFastMemory"), nullptr);
+  ASSERT_TRUE(succeeded(load(names)));
+  std::memset(interpreter.input(0).data, 1, 3);
+  ASSERT_TRUE(succeeded(interpreter.invoke()));
+  EXPECT_EQ(interpreter.output(0).as<int32_t>()[2], 4);
 }
 
 TEST(CustomOperator, HasAnyNumberOfInputsAndOutputs) {

@@ -3,6 +3,12 @@
 
 #include "digit_model.h"
 
+// Only these are linked. `tarn inspect` lists a model's operators.
+constexpr const tarn::NamedOperator* kOperators[] = {
+    &tarn::op::kConv2dInt8,         &tarn::op::kDepthwiseConv2dInt8,
+    &tarn::op::kFullyConnectedInt8, &tarn::op::kMaxPool2dInt8,
+    &tarn::op::kMeanInt8,           &tarn::op::kSoftmaxInt8};
+
 uint8_t arena[16 * 1024];  // `tarn inspect --target` gives the least that will do.
 tarn::Interpreter interpreter;
 
@@ -20,7 +26,8 @@ void setup() {
   Serial.begin(115200);
   while (!Serial) {
   }
-  const tarn::Status status = interpreter.load(kModel, sizeof kModel, arena, sizeof arena);
+  const tarn::Status status =
+      interpreter.load_using(kOperators, kModel, sizeof kModel, arena, sizeof arena);
   if (!status.ok()) Serial.println(status.message());
 }
 

@@ -4,12 +4,10 @@
 #include "tarn/compiler/compiler.h"
 #include "tarn/interpreter.h"
 #include "tarn/runtime/rows.h"
-#include "tarn/runtime/tile_pipeline.h"
 
 namespace tarn {
 
-inline constexpr Schedules kAllSchedules{TARN_STREAMING ? run_rows : nullptr,
-                                         TARN_FAST_MEMORY ? run_tiles : nullptr};
+inline constexpr Schedules kUntiledSchedules{TARN_STREAMING ? run_rows : nullptr};
 
 // Inlined, because firmware calls only one of the two, and loading is what needs most stack.
 TARN_INLINE Status Interpreter::compile_and_load(const Repertoire& repertoire, Memory model,
@@ -31,7 +29,8 @@ TARN_INLINE Status Interpreter::compile_and_load(const Repertoire& repertoire, M
 
   memories_[1].bytes = arena_bytes_;
   Instance& instance = compiler.instance();
-  instance.schedules = &kAllSchedules;
+  instance.schedules =
+      instance.program->has_tilings() ? &repertoire.features->tiler->schedules : &kUntiledSchedules;
   instance.arena = instance.persistent(compiler.arena_offset());
   instance.unbind_all();
   for (const Step& step : instance.program->steps()) {

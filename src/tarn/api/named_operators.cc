@@ -11,6 +11,21 @@
 namespace tarn {
 namespace {
 
+constexpr Features features_of(const Operator& definition) {
+  Features features;
+  const Builtin code = definition.code;
+  // These are the operators that have variables, call subgraphs or update a value in place.
+  if ((definition.traits & Operator::kOwnOperands) != 0 || code == Builtin::kDynamicUpdateSlice ||
+      static_cast<int32_t>(code) >= kFirstNamedOperator) {
+    features.run_state_passes = kAllFeatures.run_state_passes;
+  }
+  if (code == Builtin::kWhile) features.find_open_slice = kAllFeatures.find_open_slice;
+  if ((definition.traits & Operator::kTakesUint8) != 0) {
+    features.uint8_layers = kAllFeatures.uint8_layers;
+  }
+  return features;
+}
+
 template <Builtin kCode, bool kOnlyInt8>
 constexpr NamedOperator name_operator() {
   NamedOperator named{};
@@ -19,6 +34,9 @@ constexpr NamedOperator name_operator() {
     for (const Operator& definition : definitions::kOperators) {
       if (definition.code == kCode) named.definition = definition;
     }
+    if (kOnlyInt8) named.definition.traits &= ~Operator::kTakesUint8;
+    if (kOnlyInt8 && kCode == Builtin::kSoftmax) named.definition.prepare = ops::int8_softmax;
+    named.features = features_of(named.definition);
 #if !TARN_WITH_HIGHWAY
     named.backend = &operator_backend::kFor<for_operator(kCode, kOnlyInt8)>;
 #endif
@@ -59,13 +77,24 @@ const Operator* find_among_named(int32_t code, const Repertoire& repertoire,
   constexpr NamedOperator op::name##Int8 = name_operator<Builtin::name, true>();
 TARN_EACH_INT8_OPERATOR(TARN_DEFINE_INT8)
 
+constexpr NamedOperator op::kCustom{
+    kCustomDefinition,
+    nullptr,
+    {kAllFeatures.run_state_passes, nullptr, kAllFeatures.prepare_custom_operator}};
+
+constexpr NamedOperator op::kFastMemory{{static_cast<Builtin>(-1), 0, false, 0, 0, nullptr},
+                                        nullptr,
+                                        {nullptr, nullptr, nullptr, nullptr, kAllFeatures.tiler}};
+
 Status Interpreter::load_using(OperatorList operators, const void* model, size_t model_bytes,
                                void* arena, size_t arena_bytes, const Options& options) {
   if (operators.operators == nullptr && operators.count != 0) {
     return {Code::kInvalidArgument, "the list of operators has a count, but its pointer is null"};
   }
+  Features features;
+  for (size_t i = 0; i < operators.count; ++i) features.add(operators.operators[i]->features);
   const Repertoire repertoire{options.backend != nullptr ? options.backend : &usual_backend(),
-                              nullptr, find_among_named, &operators};
+                              nullptr, find_among_named, &operators, &features};
   return compile_and_load(repertoire, {const_cast<void*>(model), model_bytes}, {arena, arena_bytes},
                           options);
 }

@@ -1,6 +1,5 @@
 #include "tarn/compiler/compiler.h"
 
-#include "tarn/compiler/passes/passes.h"
 #include "tarn/compiler/schedule/tiles.h"
 #include "tarn/kernels/elementwise/unary.h"
 #include "tarn/kernels/sequence/variables.h"
@@ -224,6 +223,7 @@ Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int32_
     } else if (graph.calls.is_full()) {
       tensor_room_ = count_all_tensors(model_);
     } else if (kHasState && graph.variables().size < variable_room_) {
+      bytes_while_guessing_ = lay_out_rooms();
       variable_room_ = graph.variables().size;
       value_room_ = max(value_room_, graph.value_count());
       step_room_ = max(step_room_, steps);
@@ -253,9 +253,13 @@ TARN_APART int32_t Compiler::finish_program(GraphBuilder& graph) {
   report_.dispatch_entries = graph.dispatch().bytes() / kDispatchEntryBytes;
   if (kHasState) program_->variable_count = static_cast<Index>(graph.variables().size);
   const bool skips_passes = is_ahead_of_time() && ahead_of_time_->skips_passes;
-  if (kHasUint8Layers && graph.has_flips && !skips_passes) cancel_flips(this->graph());
+  if (kHasUint8Layers && graph.has_flips && !skips_passes) {
+    features().uint8_layers->cancel_flips(this->graph());
+  }
   if (is_ahead_of_time() && !skips_passes) run_host_passes(this->graph());
-  if (graph.has_state() && !skips_passes) run_passes(this->graph());
+  if (graph.has_state() && !skips_passes && features().run_state_passes != nullptr) {
+    features().run_state_passes(this->graph());
+  }
   return program_offset_ + end;
 }
 
@@ -287,8 +291,9 @@ Status Compiler::attempt(Strategy strategy, size_t useful_bytes, const PlanInspe
   int32_t records_end = 0;
   TARN_TRY(build(strategy, inspector, &records_end));
   // Some room for parameters always counts, so that one byte less still gets as far as this.
-  const int32_t to_plan =
+  int32_t to_plan =
       alignment_ - 1 + workspace_bytes_ + max(records_end, program_offset_ + params_offset_ + 8);
+  if (kHasState) to_plan = max(to_plan, bytes_while_guessing_);
   if (records_end > program_offset_ + workspace_.params.end) {
     return is_past_use(to_plan, useful_bytes) ? Status{} : too_small_to_plan(to_plan);
   }
@@ -327,9 +332,10 @@ TARN_APART void Compiler::lay_out_arena(Strategy strategy, int32_t records_end, 
   if (has_fast_memory() && !has_tiles() && buffer_bytes != Planner::kTooLarge) {
     // Tiles rule out rings, and repacked weights, which save a compiled program about a quarter.
     const bool has_more_to_lose = (is_ahead_of_time() && !is_host()) || state_bytes != 0;
-    tiles_would_pay_ = planner.would_tiles_save(has_more_to_lose ? planner.work() / 4 : 0);
+    tiles_would_pay_ =
+        planner.would_tiles_save(*features().tiler, has_more_to_lose ? planner.work() / 4 : 0);
   }
-  if (report_.arena_bytes <= budget_) planner.commit();
+  if (report_.arena_bytes <= budget_) planner.commit(TARN_FAST_MEMORY ? features().tiler : nullptr);
   if (TARN_STREAMING && !program_->keeps_tables && report_.arena_bytes <= budget_) {
     // What the buffers leave of the room to plan in is free. Look-up tables save most for theirs.
     const int64_t end = (least - (alignment_ - 1) - buffer_bytes) & -alignment_;
@@ -405,6 +411,9 @@ Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
   }
   alignment_ = backend_->alignment;
   if (has_fast_memory()) {
+    if (features().tiler == nullptr) {
+      return {Code::kUnsupported, "fast memory needs tarn::op::kFastMemory among the operators"};
+    }
     // Small banks can't spare the padding that a host's wide vectors would like.
     constexpr int32_t kMaxAlignmentInBanks = 16;
     alignment_ = max(static_cast<int32_t>(options_.cache_line_bytes),

@@ -46,6 +46,7 @@ class Compiler {
     bool tiles = false;
   };
 
+  const Features& features() const { return *repertoire_.features; }
   bool is_ahead_of_time() const { return TARN_AHEAD_OF_TIME && ahead_of_time_ != nullptr; }
   bool is_host() const { return !kSmallCode && backend_->is_host; }
   bool has_fast_memory() const { return TARN_FAST_MEMORY && largest_bank_ != 0; }
@@ -96,6 +97,8 @@ class Compiler {
   int32_t main_subgraph_ = 0;
   int32_t tensor_room_ = 0;
   int32_t variable_room_ = 0;
+  int32_t bytes_while_guessing_ =
+      0;  // Every load needs these, since it guesses too many variables.
   int32_t value_room_ = 0;
   int32_t step_room_ = 0;  // But for a feed step.
   int32_t pool_room_ = 0;

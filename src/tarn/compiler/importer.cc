@@ -1,9 +1,6 @@
 #include "tarn/compiler/importer.h"
 
 #include "tarn/compiler/operators/advice.h"
-#include "tarn/compiler/operators/custom.h"
-#include "tarn/compiler/operators/open_slices.h"
-#include "tarn/compiler/operators/unsigned_bytes.h"
 #include "tarn/compiler/variables.h"
 
 namespace tarn {
@@ -186,9 +183,12 @@ void Importer::report(const Operation& op) const {
 Status Importer::prepare(const StoredOperator& stored, Text& why) {
   const CustomOperator* const custom =
       has_operator(Builtin::kCustom) ? find_custom_operator(options_, stored) : nullptr;
+  if (custom != nullptr && features().prepare_custom_operator == nullptr) {
+    return {Code::kUnsupported, "Options::operators needs tarn::op::kCustom among the operators"};
+  }
   const Operator* definition = custom != nullptr ? &kCustomDefinition : nullptr;
-  if (has_operator(Builtin::kWhile) && definition == nullptr) {
-    definition = find_open_slice_operator(graph_, stored);
+  if (has_operator(Builtin::kWhile) && custom == nullptr && features().find_open_slice != nullptr) {
+    definition = features().find_open_slice(graph_, stored);
   }
   const Backend* backend = repertoire_.backend;
   if (definition == nullptr)
@@ -204,9 +204,10 @@ Status Importer::prepare(const StoredOperator& stored, Text& why) {
   const int32_t depth = graph_.calls.depth();
   if (kHasUint8Layers && (definition->traits & Operator::kTakesUint8) != 0 &&
       op.inputs[0].type == Type::kUint8) {
-    TARN_TRY(ops::prepare_as_int8(op, *definition));
+    TARN_TRY(features().uint8_layers->prepare_as_int8(op, *definition));
   } else {
-    TARN_TRY(custom != nullptr ? prepare_custom(op, *custom) : definition->prepare(op));
+    TARN_TRY(custom != nullptr ? features().prepare_custom_operator(op, *custom)
+                               : definition->prepare(op));
   }
   if (!has_own_operands(*definition)) TARN_TRY(op.finish_output());
   // Up to an eighth more work is a fair price for the room.

@@ -30,6 +30,7 @@ class Importer {
   bool misses_tables() const { return missed_work_ > 0; }
 
  private:
+  const Features& features() const { return *repertoire_.features; }
   bool must_stop() const;
   bool is_initializing() const { return kHasSubgraphs && graph_.first_initial_step >= 0; }
   // Calls one of the next three, with room for the cause of a problem.

@@ -4,7 +4,6 @@
 #include "tarn/compiler/schedule/bands.h"
 #include "tarn/compiler/schedule/fused_groups.h"
 #include "tarn/compiler/schedule/stages.h"
-#include "tarn/compiler/schedule/tiles.h"
 
 namespace tarn {
 namespace {
@@ -153,55 +152,19 @@ int32_t Planner::place() {
   return with <= without ? with : place_without_banks();
 }
 
-template <class Visit>
-void Planner::for_each_tiling(Visit visit) {
-  const Program& program = graph_.program;
-  // The groups are chosen, so each node's score is free to say how far the bank is in use then.
-  for (Node& node : graph_.nodes) node.score = 0;
-  for (const Buffer& buffer : graph_.buffers) {
-    if (buffer.offset == Buffer::kUnplaced || buffer.space != bank_space(program.staging_bank))
-      continue;
-    for (int32_t time = buffer.first; time <= min<int32_t>(buffer.last, graph_.nodes.size - 1);
-         ++time) {
-      int32_t& used = graph_.nodes[time].score;
-      used = max(used, buffer.offset + buffer.bytes);
-    }
-  }
-  const int32_t bank_bytes = graph_.instance.fast_memory()->bank_bytes[program.staging_bank];
-  for (int32_t index = 0; index < graph_.steps.size; ++index) {
-    const Step& step = graph_.steps[index];
-    const Node& node = graph_.nodes[step.first_output];
-    const bool is_streamed = graph_.nodes[node.time].group_length != 0;
-    // A concatenation whose pieces are tied has nothing to move, and its tiles would lie over them.
-    const bool is_tied = node.joins_runs && graph_.value_buffer(node.owner).is_tied;
-    visit(index,
-          is_streamed || is_tied
-              ? Tiling{}
-              : plan_tiles_that_pay(tile_job(graph_.instance, step), {node.score, bank_bytes},
-                                    static_cast<int32_t>(options_.cache_line_bytes),
-                                    options_.slow_memory_cycles));
-  }
-}
-
-bool Planner::would_tiles_save(int64_t cycles) {
+bool Planner::would_tiles_save(const Tiler& tiler, int64_t cycles) {
   leaves_room_for_tiles_ = true;
   place();
   assign_addresses(graph_);
-  for_each_tiling([&](int32_t step, const Tiling& tiling) {
-    cycles -= cycles_saved(tile_job(graph_.instance, graph_.steps[step]), tiling,
-                           options_.slow_memory_cycles);
-  });
+  const int64_t saved = tiler.cycles_saved(graph_, options_);
   leaves_room_for_tiles_ = false;
   place();
-  return cycles < 0;
+  return saved > cycles;
 }
 
-void Planner::commit() {
+void Planner::commit(const Tiler* tiler) {
   assign_addresses(graph_);
-  if (graph_.program.has_tilings()) {
-    const Span<Tiling> tilings = writable(graph_.program.tilings());
-    for_each_tiling([&](int32_t step, const Tiling& tiling) { tilings[step] = tiling; });
-  }
+  if (graph_.program.has_tilings()) tiler->write_tilings(graph_, options_);
   write_stages(graph_);
 }
 

@@ -1,7 +1,7 @@
 // From a program's steps to a schedule: fused groups, buffers and their places, and tiles.
 #pragma once
 
-#include "tarn/compiler/schedule/graph.h"
+#include "tarn/compiler/schedule/tilings.h"
 
 namespace tarn {
 
@@ -23,12 +23,12 @@ class Planner {
   // Of one inference: see Graph.
   int64_t work() const { return graph_.work; }
 
-  // Writes the latest plan into the program.
-  void commit();
+  // Writes the latest plan into the program. Only one that has tilings needs the tiler.
+  void commit(const Tiler* tiler);
 
   // Whether tiles would take more than this off the latest plan's time. It is for a program that
   // has banks, but no room for tilings.
-  bool would_tiles_save(int64_t cycles);
+  bool would_tiles_save(const Tiler& tiler, int64_t cycles);
 
  private:
   // One way to choose fused groups: see fused_groups.h.
@@ -54,9 +54,6 @@ class Planner {
   int32_t place_without_banks();
   int32_t place_in_arena();
   void place_in_banks();
-  // Calls visit(a step's index, its tiles). The values must have their addresses.
-  template <class Visit>
-  void for_each_tiling(Visit visit);
 
   Graph graph_;
   const Options& options_;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tarn/base/options.h"
-#include "tarn/compiler/operators/operator.h"
+#include "tarn/compiler/features.h"
 
 namespace tarn {
 
@@ -11,6 +11,7 @@ namespace tarn {
 struct NamedOperator {
   Operator definition;
   const Backend* backend;  // Null: the repertoire's.
+  Features features;
 };
 
 struct Repertoire {
@@ -21,6 +22,7 @@ struct Repertoire {
   // Null if it lacks the operator. If that has a back end of its own, it replaces `*its_backend`.
   const Operator* (*find)(int32_t code, const Repertoire& repertoire, const Backend** its_backend);
   const OperatorList* named;  // Null if it is all that the build has.
+  const Features* features;
 };
 
 const Operator* find_among_all(int32_t code, const Repertoire& repertoire,
@@ -29,7 +31,7 @@ const Operator* find_among_all(int32_t code, const Repertoire& repertoire,
 TARN_INLINE Repertoire whole_repertoire(const Options& options) {
   return {options.backend != nullptr ? options.backend : &fastest_backend(),
           kHasConstantFolding && TARN_GENERAL_KERNELS ? &portable_backend() : nullptr,
-          find_among_all, nullptr};
+          find_among_all, nullptr, kHasFeatures ? &kAllFeatures : nullptr};
 }
 
 }  // namespace tarn

@@ -6,6 +6,7 @@
 namespace tarn::ops {
 
 Status softmax(Operation& op);
+Status int8_softmax(Operation& op);
 Status log_softmax(Operation& op);
 Status l2_normalization(Operation& op);
 Status cumulative_sum(Operation& op);

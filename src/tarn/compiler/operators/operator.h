@@ -34,6 +34,8 @@ struct Integers {
   int32_t operator[](int32_t index) const { return values[index]; }
 };
 
+struct Uint8Layers;
+
 class Operation {
  public:
   // With `folds`, small steps whose inputs are known are constant-folded.
@@ -59,8 +61,8 @@ class Operation {
   Chooser chooser;
   Budget budget;
   const uint8_t* model;
-  bool stands_for_uint8 = false;     // Its int8 tensors do: see unsigned_bytes.h.
-  int64_t multiply_accumulates = 0;  // Only operators with weights count them.
+  const Uint8Layers* uint8_layers = nullptr;  // Set if its int8 tensors stand for uint8 ones.
+  int64_t multiply_accumulates = 0;           // Only operators with weights count them.
   // What it costs, in about as many of those, that its tables aren't kept.
   int64_t cost_without_tables = 0;
 

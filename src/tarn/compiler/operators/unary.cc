@@ -107,7 +107,7 @@ Status require_output_quantization(Operation& op, int32_t steps_per_unit, int32_
   const float unit = output.scale * static_cast<float>(steps_per_unit);
   if (output.zero_point == zero_point && unit >= 0.999F && unit <= 1.001F) return {};
   return op.fail(Code::kUnsupported, "the output must have the scale 1/% and the zero point %",
-                 steps_per_unit, op.stands_for_uint8 ? zero_point - INT8_MIN : zero_point);
+                 steps_per_unit, op.uint8_layers != nullptr ? zero_point - INT8_MIN : zero_point);
 }
 
 Status refuse_type(Operation& op, Type type) {

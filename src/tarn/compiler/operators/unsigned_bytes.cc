@@ -1,6 +1,7 @@
 #include "tarn/compiler/operators/unsigned_bytes.h"
 
 #include "tarn/compiler/operators/weighted_layer.h"
+#include "tarn/compiler/passes/passes.h"
 #include "tarn/kernels/convolution/unsigned_weights.h"
 #include "tarn/kernels/elementwise/flip.h"
 
@@ -36,8 +37,6 @@ Status read_requantization(Operation& op, int8_t activation_field, int32_t chann
   return {};
 }
 
-}  // namespace
-
 Status prepare_as_int8(Operation& op, const Operator& definition) {
   TARN_TRY(op.require_output_type(Type::kUint8));
   const bool has_weights = (definition.traits & Operator::kReadsPacked) != 0;
@@ -55,7 +54,7 @@ Status prepare_as_int8(Operation& op, const Operator& definition) {
   }
   const Vector<int64_t> stored_zero_points = op.output.zero_points;
   TARN_TRY(describe_as_int8(op, op.output, zero_points[2]));
-  op.stands_for_uint8 = true;
+  op.uint8_layers = &kUint8Layers;
   TARN_TRY(definition.prepare(op));
   TARN_TRY(op.finish_step(&op.output));
   emit_flip(op, op.output);
@@ -116,4 +115,8 @@ Status emit_unsigned_depthwise(Operation& op, int8_t activation_field, const Win
   return {};
 }
 
+}  // namespace
 }  // namespace tarn::ops
+
+const tarn::Uint8Layers tarn::kUint8Layers{ops::prepare_as_int8, ops::emit_unsigned_product,
+                                           ops::emit_unsigned_depthwise, cancel_flips};

@@ -5,17 +5,23 @@
 #include "tarn/compiler/operators/operator.h"
 #include "tarn/kernels/core/window.h"
 
-namespace tarn::ops {
+namespace tarn {
 
-// For an operator with kTakesUint8, whose first input is that. Weights stay uint8.
-Status prepare_as_int8(Operation& op, const Operator& definition);
+struct Graph;
+
+struct Uint8Layers {
+  // For an operator with kTakesUint8, whose first input is that. Weights stay uint8.
+  Status (*prepare_as_int8)(Operation& op, const Operator& definition);
+  // For such weights, once the output has its shape. A fully connected layer has a window of one.
+  Status (*emit_product)(Operation& op, int8_t activation_field, const Window& window);
+  Status (*emit_depthwise)(Operation& op, int8_t activation_field, const Window& window);
+  void (*cancel_flips)(Graph graph);
+};
+
+extern const Uint8Layers kUint8Layers;
 
 TARN_INLINE bool has_unsigned_weights(const Operation& op) {
-  return kHasUint8Layers && op.stands_for_uint8 && op.inputs[1].type == Type::kUint8;
+  return kHasUint8Layers && op.uint8_layers != nullptr && op.inputs[1].type == Type::kUint8;
 }
 
-// For such weights, once the output has its shape. A fully connected layer has a window of one.
-Status emit_unsigned_product(Operation& op, int8_t activation_field, const Window& window);
-Status emit_unsigned_depthwise(Operation& op, int8_t activation_field, const Window& window);
-
-}  // namespace tarn::ops
+}  // namespace tarn

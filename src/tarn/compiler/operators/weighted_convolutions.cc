@@ -147,7 +147,7 @@ Status convolution(Operation& op) {
   Window window;
   TARN_TRY(read_window(op, kDilation, weights[0], window));
   if (has_unsigned_weights(op)) {
-    if (input_channels == weights[3]) return emit_unsigned_product(op, kActivation, window);
+    if (input_channels == weights[3]) return op.uint8_layers->emit_product(op, kActivation, window);
     return op.fail(Code::kUnsupported, "a grouped convolution can't be uint8");
   }
   return emit_convolution(op, layer, window, false);
@@ -172,7 +172,7 @@ Status depthwise_convolution(Operation& op) {
   }
   Window window;
   TARN_TRY(read_window(op, kDilation, weights[3], window));
-  if (has_unsigned_weights(op)) return emit_unsigned_depthwise(op, kActivation, window);
+  if (has_unsigned_weights(op)) return op.uint8_layers->emit_depthwise(op, kActivation, window);
   if (is_better_as_product(op, taps)) return emit_as_product(op, layer, window);
   auto& p = layer.emit<DepthwiseParams>(kDepthwiseKernel, kStagedDepthwiseKernel,
                                         WeightAxis::kChannels, taps);

@@ -62,7 +62,7 @@ Status fully_connected(Operation& op) {
   TARN_TRY(op.set_output_shape(shape));
   if (has_unsigned_weights(op)) {
     const int32_t rows = count / depth;
-    return emit_unsigned_product(op, kActivation, {1, {1, 1}, {rows, rows}});
+    return op.uint8_layers->emit_product(op, kActivation, {1, {1, 1}, {rows, rows}});
   }
   auto& p = layer.emit<FullyConnectedParams>(kFullyConnectedKernel, kStagedFullyConnectedKernel,
                                              WeightAxis::kColumns, depth);

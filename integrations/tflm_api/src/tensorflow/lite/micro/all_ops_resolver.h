@@ -12,6 +12,8 @@ class AllOpsResolver : public MicroOpResolver {
 #define TARN_OPERATOR(name, ...) &tarn::op::name,
 #include "tarn/base/operator_list.h"
 #undef TARN_OPERATOR
+        &tarn::op::kCustom,
+        &tarn::op::kFastMemory,
     };
     return kAll;
   }

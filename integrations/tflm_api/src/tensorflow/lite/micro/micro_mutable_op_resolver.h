@@ -34,8 +34,8 @@ class MicroMutableOpResolver : public MicroOpResolver {
 #undef TARN_TFLM_SIGNAL_OPERATOR
 
   TARN_LACKS(AddCustom,
-             "write the operator with tarn/custom_operator.h, and list it in the interpreter's "
-             "tarn_options().operators")
+             "write the operator with tarn/custom_operator.h, list it in the interpreter's "
+             "tarn_options().operators, and call Add(tarn::op::kCustom)")
   TARN_LACKS(AddEthosU, "use the model from before it was compiled for the NPU")
   TARN_LACKS(AddBuiltin, "call the operator's own Add function, or Add(tarn::op::kName)")
 
