@@ -114,10 +114,12 @@ Compilation compile(const Request& request) {
                     std::to_string(used);
     return plain;
   }
+  // Workers must not change which methods are chosen, and with them how floats are rounded.
+  const int64_t split_bytes = plain.image.header().splits().size * kBytes<Split>;
   const int64_t allowed =
       request.flash_budget
           ? static_cast<int64_t>(*request.flash_budget) - most_code_bytes(plain.image)
-          : static_cast<int64_t>(request.model_bytes + request.model_bytes / 10);
+          : static_cast<int64_t>(request.model_bytes + request.model_bytes / 10) + split_bytes;
   if (!flash.allot(allowed - used, /*may_add_kernels=*/request.flash_budget.has_value()) &&
       plain_fits)
     return plain;

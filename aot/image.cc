@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
+#include "tarn/api/any_schedule.h"
 #include "tarn/kernels/list.h"
-#include "tarn/runtime/rows.h"
-#include "tarn/runtime/tile_pipeline.h"
 
 namespace tarn::aot {
 namespace {
@@ -37,7 +36,7 @@ bool Image::has_stage(StageKind kind) const {
 CompiledModel Image::on_host() const {
   // Offsets count from here even if there are no constants, so it is never null.
   const uint8_t* const base = constants.empty() ? program.data() : constants.data();
-  return {program.data(), base, host_dispatch.data(), {run_rows, run_tiles}, needs};
+  return with_any_schedule(program.data(), base, host_dispatch.data(), needs);
 }
 
 }  // namespace tarn::aot

@@ -79,6 +79,7 @@ Bytes pack_program(const Program& program, size_t program_bytes, const std::vect
   Bytes bytes(sizeof(Program));
   Program header = program;
   append(bytes, program.ports());
+  append(bytes, program.splits());
   header.values_offset = append(bytes, program.values());
   header.steps_offset = append(bytes, program.steps());
   header.stages_offset = append(bytes, program.stages());
@@ -129,6 +130,9 @@ bool make_image(Instance& instance, const PlanReport& report, const Collector& c
       static_cast<int32_t>(report.record_bytes + report.table_bytes + report.state_bytes);
   needs.arena_bytes = static_cast<int32_t>(report.arena_bytes) - needs.persistent_bytes;
   needs.arena_alignment = report.alignment;
+  for (const Split& split : program.splits()) {
+    needs.worker_count = std::max<int32_t>(needs.worker_count, split.parts);
+  }
   if (const FastMemory* const fast = instance.fast_memory()) {
     std::copy_n(fast->bank_bytes, kMaxFastBanks, needs.bank_bytes);
   }

@@ -1,4 +1,5 @@
 find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
@@ -42,4 +43,5 @@ set_source_files_properties(support/templates.cc PROPERTIES INCLUDE_DIRECTORIES
   ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tarn_cli PRIVATE ${PROJECT_SOURCE_DIR}/boards)
 target_include_directories(tarn_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
-target_link_libraries(tarn_cli PRIVATE tarn_cli_formats tarn_aot nlohmann_json::nlohmann_json)
+target_link_libraries(tarn_cli PRIVATE tarn_cli_formats tarn_aot nlohmann_json::nlohmann_json
+  Threads::Threads)

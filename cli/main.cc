@@ -163,6 +163,12 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* description,
             "What code and constants may take, to save time",
             [&s](size_t bytes) { s.flash_budget = bytes; })
       ->needs(compiled);
+  add_count(command, "--cores", "N", 1, kMaxWorkers,
+            "Share each large layer among them; default: 1",
+            [&s](int32_t count) { s.workers.count = count; });
+  add_count(command, "--fork-cycles", "N", 0, UINT32_MAX,
+            "What waking and joining them takes; default: 200",
+            [&s](uint32_t cycles) { s.workers.fork_cycles = cycles; });
   command.add_flag("--row-fed", s.row_fed, "Hand in the first input row by row");
   command.add_flag("--bind-inputs", s.bind_inputs, "The inputs are the caller's own buffers");
   command.add_flag("--bind-outputs", s.bind_outputs, "Likewise the outputs");

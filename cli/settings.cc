@@ -80,6 +80,7 @@ Options Settings::options() const {
   options.signature = signature.empty() ? nullptr : signature.c_str();
   options.input_shapes = input_shapes.data();
   options.input_shape_count = input_shapes.size();
+  if (cores() > 1) options.workers = &workers;
   options.row_fed = row_fed;
   options.bind_inputs = bind_inputs;
   options.bind_outputs = bind_outputs;

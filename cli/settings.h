@@ -5,6 +5,7 @@
 
 #include "support/common.h"
 #include "tarn/base/options.h"
+#include "tarn/workers.h"
 
 namespace tarn::cli {
 
@@ -21,6 +22,7 @@ struct Settings {
   std::vector<size_t> fast_memory;  // The size of each bank.
   uint32_t cache_line_bytes = 0;
   uint32_t slow_memory_cycles = kPsramCycles;
+  Workers workers{1, nullptr};  // With no hook, which is enough to plan.
   bool row_fed = false;
   bool bind_inputs = false;
   bool bind_outputs = false;
@@ -35,6 +37,7 @@ struct Settings {
   std::string firmware_path;                   // Empty: the runner.
   std::optional<size_t> firmware_arena_bytes;  // Instead of the size that was planned.
 
+  int32_t cores() const { return workers.count; }
   bool on_host() const { return target == "host"; }
 
   // Fast banks get only their sizes. The back end is null if only the board has it.

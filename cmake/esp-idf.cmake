@@ -1,6 +1,6 @@
 # Tarn as an ESP-IDF component.
 include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
-set(tarn_include_dirs ${tarn_source_dir})
+set(tarn_include_dirs ${tarn_source_dir} ${tarn_workers_dir})
 if(CONFIG_TARN_TFLM_API)
   list(APPEND tarn_sources ${tarn_tflm_api_sources})
   list(APPEND tarn_include_dirs ${tarn_tflm_api_dir})

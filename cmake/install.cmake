@@ -11,6 +11,7 @@ if(TARN_TOOLS)
   # To export a model or build firmware, the command looks in ../share/tarn from where it is.
   install(TARGETS tarn_cli DESTINATION ${bin_dir})
   install(DIRECTORY src boards DESTINATION ${share_dir})
+  install(DIRECTORY integrations/workers DESTINATION ${share_dir}/integrations)
   install(FILES LICENSE DESTINATION ${share_dir})
 endif()
 
@@ -19,6 +20,7 @@ if(NOT SKBUILD)
   install(TARGETS tarn EXPORT tarn-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   # The internal headers go too: a back end of the user's own is written against them.
   install(DIRECTORY src/tarn TYPE INCLUDE FILES_MATCHING PATTERN *.h)
+  install(DIRECTORY integrations/workers/tarn_workers TYPE INCLUDE OPTIONAL)
   install(EXPORT tarn-targets NAMESPACE tarn:: DESTINATION ${package_dir})
 
   include(CMakePackageConfigHelpers)

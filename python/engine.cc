@@ -13,6 +13,7 @@
 #include "bridge.h"
 #include "model_file.h"
 #include "tarn/interpreter.h"
+#include "threads.h"
 
 namespace tarn::python {
 namespace {
@@ -24,10 +25,13 @@ class Engine {
  public:
   Engine(nb::bytes model, Plan plan, const std::optional<std::string>& backend,
          std::optional<std::string> signature,
-         const std::vector<std::vector<int32_t>>& input_shapes, std::vector<int32_t> extra_outputs)
+         const std::vector<std::vector<int32_t>>& input_shapes, std::vector<int32_t> extra_outputs,
+         int32_t thread_count)
       : model_(std::move(model)),
         signature_(std::move(signature)),
-        extra_outputs_(std::move(extra_outputs)) {
+        extra_outputs_(std::move(extra_outputs)),
+        threads_(thread_count) {
+    options_.workers = &threads_.workers;
     options_.extra_outputs = extra_outputs_.data();
     options_.extra_output_count = extra_outputs_.size();
     for (const std::vector<int32_t>& dims : input_shapes) input_shapes_.push_back(shape_of(dims));
@@ -131,6 +135,7 @@ class Engine {
   std::optional<std::string> signature_;
   std::vector<int32_t> extra_outputs_;
   std::vector<Shape> input_shapes_;
+  Threads threads_;
   Options options_;
   std::unique_ptr<uint8_t[]> arena_;
   Interpreter interpreter_;
@@ -145,8 +150,9 @@ void add_engine(nb::module_& module) {
   nb::enum_<Plan>(module, "Plan").value("speed", Plan::kSpeed).value("memory", Plan::kMemory);
   nb::class_<Engine>(module, "Engine")
       .def(nb::init<nb::bytes, Plan, const std::optional<std::string>&, std::optional<std::string>,
-                    const std::vector<std::vector<int32_t>>&, std::vector<int32_t>>(),
-           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg())
+                    const std::vector<std::vector<int32_t>>&, std::vector<int32_t>, int32_t>(),
+           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(),
+           nb::arg())
       .def_prop_ro("backend", &Engine::backend)
       .def_prop_ro("arena_bytes", &Engine::arena_bytes)
       .def("tensors", &Engine::tensors)

@@ -35,13 +35,16 @@ TARN_NOINLINE Cost measure_with_overhead(Work work, void* context) {
 
 }  // namespace
 
+uint64_t overlapped_instructions = 0;
+
 Cost measure(Work work, void* context) {
   // Volatile, so that the compiler makes no special copy of the measurement for it.
   const volatile Work nothing = [](void* /*unused*/) {};
   const uint64_t overhead = measure_with_overhead(nothing, nullptr).instructions;
   label_last_interval(kEmptyCallLabel);
+  overlapped_instructions = 0;
   Cost cost = measure_with_overhead(work, context);
-  if (cost.instructions != kTooManyToCount) cost.instructions -= overhead;
+  if (cost.instructions != kTooManyToCount) cost.instructions -= overhead + overlapped_instructions;
   return cost;
 }
 

@@ -10,6 +10,9 @@ struct Cost {
   uint64_t stack_bytes = 0;
 };
 
+// The instructions of the current count that ran beside a slower core's, and are left out of it.
+extern uint64_t overlapped_instructions;
+
 // The instructions are those beyond what an empty function takes. The work is the last interval
 // that this measures, so the caller can label it.
 Cost measure(void (*work)(void* context), void* context);

@@ -11,8 +11,16 @@ reset:
   li t0, 1 << 9  // mstatus.VS: turn on the vector unit.
   csrs mstatus, t0
 #endif
+  csrsi mie, 8  // A software interrupt ends a wfi. None is ever taken.
+  csrr a0, mhartid
+  bnez a0, 1f
   call firmware_main
   call board_exit
+1:
+  slli t0, a0, 14
+  la sp, worker_stacks
+  add sp, sp, t0
+  call serve_as_worker
 
   .balign 4
 on_exception:
@@ -41,3 +49,8 @@ semihost:
   ebreak
   srai zero, zero, 7
   ret
+
+  .bss
+  .balign 16
+worker_stacks:
+  .space 15 << 14

@@ -1,8 +1,7 @@
 #include "runner/compiled_model_file.h"
 
+#include "tarn/api/any_schedule.h"
 #include "tarn/kernels/list.h"
-#include "tarn/runtime/rows.h"
-#include "tarn/runtime/tile_pipeline.h"
 
 namespace tarn::board {
 namespace {
@@ -56,14 +55,12 @@ Status link_compiled_model(uint8_t* file, const Backend& backend, CompiledModel*
     dispatch[i] = address_of(symbols[i], backend);
     if (dispatch[i] == nullptr && symbols[i].kind != Symbol::Kind::kNull) return kNoMicroKernel;
   }
-  *model = {file + header.program_offset,
-            file + header.constants_offset,
-            dispatch,
-            {run_rows, run_tiles},
-            header.needs};
+  *model = with_any_schedule(file + header.program_offset, file + header.constants_offset, dispatch,
+                             header.needs);
   const Program& program = *reinterpret_cast<const Program*>(model->program);
   for (const Stage& stage : program.stages()) {
     if ((stage.kind == StageKind::kRows && !TARN_STREAMING) ||
+        (header.needs.worker_count != 1 && !TARN_WORKERS) ||
         (program.fast_memory_offset != 0 && !TARN_FAST_MEMORY)) {
       return {Code::kUnsupported, "this build has no support for the compiled model's schedule"};
     }

@@ -3,6 +3,7 @@
 #include "common/console.h"
 #include "cycles/labels.h"
 #include "runner/compiled_model_file.h"
+#include "runner/cores.h"
 #include "runner/fenced_memory.h"
 #include "runner/profiler.h"
 #include "runner/survey.h"
@@ -209,6 +210,9 @@ int firmware_main() {
   options.input_shape_count = request.input_shape_count;
   options.extra_outputs = reinterpret_cast<const int32_t*>(indices);
   options.extra_output_count = request.extra_output_count;
+  Workers workers = start_workers(request.cores);
+  workers.fork_cycles = request.fork_cycles;
+  if (request.cores > 1) options.workers = &workers;
 
   if (request.survey) {
     send_survey(host, request, options, memory);

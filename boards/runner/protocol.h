@@ -26,6 +26,7 @@ struct Request {
   uint32_t bound_output_bytes = 0;  // Of all the outputs, if they are bound.
   uint32_t cache_line_bytes = 0;
   uint32_t slow_memory_cycles = kPsramCycles;
+  uint32_t fork_cycles = 0;
   uint32_t step_count = 1;
   uint32_t max_iterations = 0;
   uint32_t input_shape_count = 0;
@@ -37,9 +38,9 @@ struct Request {
   bool bind_inputs = false;
   bool bind_outputs = false;
   bool compiled = false;  // The model is as compiled_model_file.h lays it out.
-  uint8_t unused = 0;
+  uint8_t cores = 1;
 };
-static_assert(sizeof(Request) == 72);
+static_assert(sizeof(Request) == 76);
 
 struct Reply {
   Cost load;

@@ -25,8 +25,10 @@ struct Measurement {
 };
 
 // The timings are one core's own, and say nothing of the cores that it stands in for.
+// Nor do they cover several cores.
 bool has_cycles(const Settings& settings) {
-  return settings.target == kCyclesTarget && settings.stands_in_for.empty();
+  return settings.target == kCyclesTarget && settings.stands_in_for.empty() &&
+         settings.cores() == 1;
 }
 
 // An inference may overwrite its inputs. What it takes to set them again is measured apart.
@@ -115,6 +117,7 @@ void report(const Measurement& measurement, const Survey& survey, const Settings
   if (settings.json) {
     Json json = measurement.figures;
     if (cycles) add_cycles(json, cycles->total, megahertz);
+    json["cores"] = settings.cores();
     json["bytes_moved"] = measurement.bytes_moved;
     json["profile"] = Json::array();
     for (const OperatorReport& op : operators) {
@@ -134,6 +137,10 @@ void report(const Measurement& measurement, const Survey& survey, const Settings
   fmt::print("\n");
   if (cycles) fmt::print("{}\n", describe_cycles(cycles->total, megahertz));
   fmt::print("{}\n", measurement.summary);
+  if (settings.cores() > 1 && !settings.on_host()) {
+    fmt::print("that is the longest path on {} cores, and leaves out their contention for memory\n",
+               settings.cores());
+  }
   if (!settings.fast_memory.empty()) {
     fmt::print("moved {} bytes to and from fast memory\n", measurement.bytes_moved);
   }
@@ -154,6 +161,9 @@ void bench(const Settings& settings, const BenchOptions& options) {
 }  // namespace
 
 void bench_command(const Settings& settings, const BenchOptions& options) {
+  if (options.megahertz && settings.cores() > 1) {
+    throw UsageError("--mhz needs one core: there is no estimate of cycles for more");
+  }
   if (options.megahertz && !has_cycles(settings)) {
     const std::string& named =
         settings.stands_in_for.empty() ? settings.target : settings.stands_in_for;

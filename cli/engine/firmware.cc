@@ -48,7 +48,8 @@ class Emulation {
     elf_ = settings.firmware_path.empty() ? built / "runner.elf"
                                           : fs::absolute(settings.firmware_path);
     write_files({{folder() / board::kRequestFile, request_file}});
-    std::vector<std::string> command{"/bin/sh", built / "emulate", elf_};
+    std::vector<std::string> command{"/usr/bin/env", fmt::format("TARN_CORES={}", settings.cores()),
+                                     "/bin/sh", built / "emulate", elf_};
     command.insert(command.end(), emulator_options.begin(), emulator_options.end());
     outcome_ = run_process(command, folder(), settings.timeout_seconds);
   }
@@ -99,6 +100,8 @@ board::Request request_for(const Settings& settings) {
   request.cache_line_bytes = options.cache_line_bytes;
   request.slow_memory_cycles = options.slow_memory_cycles;
   request.max_iterations = settings.max_iterations;
+  request.cores = static_cast<uint8_t>(settings.cores());
+  request.fork_cycles = settings.workers.fork_cycles;
   request.compiled = settings.compiled;
   return request;
 }

@@ -31,7 +31,9 @@ class LoadedModel::Stopwatch {
 };
 
 LoadedModel::LoadedModel(Settings settings)
-    : settings_(std::move(settings)), options_(settings_.options()) {
+    : settings_(std::move(settings)), options_(settings_.options()), pool_(settings_.cores()) {
+  workers_.fork_cycles = settings_.workers.fork_cycles;
+  options_.workers = &workers_;
   model_ = read_model(settings_);
   survey_ = survey_model(model_, settings_);
   arena_.resize(survey_.sizes.arena_bytes);

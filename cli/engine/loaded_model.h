@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "tarn_workers/thread_pool.h"
 
 namespace tarn::cli {
 
@@ -26,6 +27,8 @@ class LoadedModel : public Engine {
 
   const Settings settings_;
   Options options_;
+  ThreadPool pool_;
+  Workers workers_ = pool_.workers();
   Bytes model_;
   Survey survey_;
   Bytes arena_;

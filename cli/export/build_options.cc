@@ -177,6 +177,7 @@ std::string format_build_options(const std::vector<Variant>& variants, const Set
        {"PACKED_WEIGHTS", flag(has_packed_weights(survey))},
        {"UINT8_LAYERS", flag(has_uint8_layers(survey))},
        {"FAST_MEMORY", flag(!settings.fast_memory.empty())},
+       {"WORKERS", flag(settings.cores() > 1)},
        {"STREAMING", flag(std::any_of(variants.begin(), variants.end(), needs_streaming))},
        {"GENERAL_KERNELS", devices_fall_back ? "1" : "(__SIZEOF_POINTER__ != 4)"},
        {"MESSAGES", flag(!settings.small_code)},

@@ -35,26 +35,40 @@ Fields processor_fields(const Settings& settings, bool is_for_any_processor) {
           {"TRY_IT", row.targets.empty() ? on_host : on_board}};
 }
 
+// The members of its Schedules. Adds their headers.
+std::string format_schedules(const aot::Image& image, SourcePaths* headers) {
+  const auto name = [&](const char* function, const char* header) {
+    headers->insert(fmt::format("tarn/runtime/{}.h", header));
+    return fmt::format("tarn::{}", function);
+  };
+  const bool is_split = image.needs.worker_count > 1;
+  std::string rows = "nullptr";
+  std::string step = "nullptr";
+  if (image.has_stage(StageKind::kRows)) {
+    rows = is_split ? name("run_split_rows", "split_rows") : name("run_rows", "rows");
+  }
+  if (image.has_stage(StageKind::kTiles)) {
+    step = is_split ? name("run_split_tiles", "split_tiles") : name("run_tiles", "tile_pipeline");
+  } else if (is_split) {
+    step = name("run_split_layer", "split");
+  }
+  return rows + ", " + step;
+}
+
 // Adds the headers that the fields need.
 Fields program_fields(const aot::Image& image, SourcePaths* headers) {
-  const auto schedule = [&](StageKind kind, const char* function, const char* header) {
-    if (!image.has_stage(kind)) return "nullptr";
-    headers->insert(header);
-    return function;
-  };
   const MemoryNeeds& needs = image.needs;
   return {
       {"PROGRAM", format_elements(image.program)},
       {"CONSTANTS", format_elements(image.constants)},
       {"CONSTANT_ALIGNMENT", std::to_string(image.constant_alignment)},
       {"DISPATCH", format_dispatch_table(image, headers)},
-      {"SCHEDULES",
-       fmt::format("{}, {}", schedule(StageKind::kRows, "tarn::run_rows", "tarn/runtime/rows.h"),
-                   schedule(StageKind::kTiles, "tarn::run_tiles", "tarn/runtime/tile_pipeline.h"))},
+      {"SCHEDULES", format_schedules(image, headers)},
+      {"LEND", needs.worker_count > 1 ? "tarn::lend_workers" : "nullptr"},
       {"NEEDS",
-       fmt::format("{}, kArenaBytes - kSharedArenaBytes, kSharedArenaBytes, {}, {{{}}}, {}",
+       fmt::format("{}, kArenaBytes - kSharedArenaBytes, kSharedArenaBytes, {}, {{{}}}, {}, {}",
                    needs.constant_bytes, needs.arena_alignment, fmt::join(needs.bank_bytes, ", "),
-                   needs.cache_line_bytes)},
+                   needs.cache_line_bytes, needs.worker_count)},
       {"ARENA_BYTES", std::to_string(needs.persistent_bytes + needs.arena_bytes)},
       {"SHARED_ARENA_BYTES", std::to_string(needs.arena_bytes)}};
 }

@@ -81,6 +81,9 @@ void write_export(const Settings& settings, const ExportOptions& options, const 
                   Fields fields, std::vector<OutputFile> files) {
   fields.merge(make_self_test(settings, options));
   files.push_back(fill_file("model_self_test.cc", fields));
+  if (settings.cores() > 1) {
+    for (OutputFile& hook : copy_worker_hooks()) files.push_back(std::move(hook));
+  }
   if (options.arduino) {
     files = as_arduino_library(std::move(files), fields);
   } else {

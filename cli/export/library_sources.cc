@@ -21,7 +21,8 @@ bool is_exported(const fs::path& path) {
 }
 
 Bytes read_source(const std::string& path) {
-  return read_file(sources_folder() / "src" / path, "one of Tarn's sources");
+  const char* const folder = starts_with(path, "tarn_workers/") ? "integrations/workers" : "src";
+  return read_file(sources_folder() / folder / path, "one of Tarn's sources");
 }
 
 // The file of Tarn's that a preprocessor line names, as a view into the line. Empty if none.
@@ -88,6 +89,15 @@ std::vector<OutputFile> copy_sources(const SourcePaths& paths) {
   std::vector<OutputFile> files{
       {"tarn/LICENSE", read_file(sources_folder() / "LICENSE", "Tarn's licence")}};
   for (const std::string& path : paths) {
+    files.push_back({path, bytes_of(adapt_source(span_of(read_source(path)), path))});
+  }
+  return files;
+}
+
+std::vector<OutputFile> copy_worker_hooks() {
+  std::vector<OutputFile> files;
+  for (const std::string name : {"freertos.h", "pico.h", "thread_pool.h"}) {
+    const std::string path = "tarn_workers/" + name;
     files.push_back({path, bytes_of(adapt_source(span_of(read_source(path)), path))});
   }
   return files;

@@ -21,6 +21,9 @@ SourcePaths sources_needed_by(const SourcePaths& roots);
 std::vector<OutputFile> copy_sources(const SourcePaths& paths);
 
 // For a back end whose sources are not among them.
+// The ready hooks for more cores.
+std::vector<OutputFile> copy_worker_hooks();
+
 [[noreturn]] void refuse_highway(const std::string& backend);
 
 }  // namespace tarn::cli

@@ -22,6 +22,21 @@ std::string format_ports(const char* role, const std::vector<TensorInfo>& tensor
   return text;
 }
 
+// The count and the cost of a fork settle the arena, so only the hook is the firmware's to give.
+Fields worker_fields(const Settings& settings) {
+  if (settings.cores() == 1)
+    return {{"WORKERS_H", ""}, {"WORKERS_CC", ""}, {"PLANNED_WORKERS", ""}};
+  const Fields fields{
+      {"CORES", std::to_string(settings.cores())},
+      {"FORK_CYCLES", std::to_string(settings.workers.fork_cycles)},
+      {"LOAD", settings.compiled
+                   ? "load(interpreter, {own_arena, sizeof own_arena}, chosen)"
+                   : "interpreter.load(kModel, kModelBytes, arena, sizeof arena, chosen)"}};
+  return {{"WORKERS_H", fill_template("workers/declarations.in", fields)},
+          {"PLANNED_WORKERS", fill_template("workers/planned.in", fields)},
+          {"WORKERS_CC", fill_template("workers/load.in", fields)}};
+}
+
 Fields loading_fields(const Settings& settings) {
   constexpr const char* kPlans[] = {"kFastestThatFits", "kSpeed", "kMemory"};
   std::string banks;
@@ -42,6 +57,7 @@ Fields loading_fields(const Settings& settings) {
         "  }};\n  chosen.input_shapes = kInputShapes;\n  chosen.input_shape_count = {};\n",
         settings.input_shapes.size());
   }
+  if (settings.cores() > 1) options += "  chosen.workers = &kPlannedWorkers;\n";
   if (settings.row_fed) options += "  chosen.row_fed = true;\n";
   if (settings.bind_inputs) options += "  chosen.bind_inputs = true;\n";
   if (settings.bind_outputs) options += "  chosen.bind_outputs = true;\n";
@@ -87,6 +103,7 @@ Fields model_fields(const std::string& name, const Settings& settings, const Sur
       {"OPTIMISE",
        fill_template("optimise.cmake.in", {{"LEVEL", settings.small_code ? "-Os" : "-O2"}})}};
   fields.merge(loading_fields(settings));
+  fields.merge(worker_fields(settings));
   std::string& bindings = fields["BINDINGS"];
   if (settings.bind_inputs) {
     bindings += format_bindings(name, "input", "Input", survey.inputs, settings.row_fed ? 1 : 0);

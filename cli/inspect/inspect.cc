@@ -113,6 +113,8 @@ Inspection::Inspection(const Settings& chosen, const Survey& surveyed)
     StepReport& kept = steps[index];
     step.bytes_moved = kept.bytes_moved += step.bytes_moved;
     step.ring_rows = kept.ring_rows = std::max(kept.ring_rows, step.ring_rows);
+    step.split_axis = kept.split_axis = step.parts > kept.parts ? step.split_axis : kept.split_axis;
+    step.parts = kept.parts = std::max(kept.parts, step.parts);
     if (step.live_bytes >= kept.live_bytes) kept = step;
   }
   for (const OperatorReport& op : survey.operators) multiply_accumulates += op.multiply_accumulates;

@@ -59,6 +59,7 @@ Json to_json(const SurveyedOperator& op, const StepReport* step) {
   json["live_bytes"] = step->live_bytes;
   json["overwrites_input"] = step->overwrites_input;
   json["output_is_fast"] = step->output_is_fast;
+  if (step->parts > 1) json["split"] = {{"parts", step->parts}, {"by", step->split_by()}};
   if (step->ring_rows != 0) json["history_rows"] = step->ring_rows;
   if (step->schedule == Schedule::kRows) {
     json["run"] = step->group;

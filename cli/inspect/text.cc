@@ -78,6 +78,7 @@ std::string describe_schedule(const StepReport& step) {
   if (step.ring_rows != 0) {
     parts.push_back(fmt::format("appends to a ring of {} rows", step.ring_rows));
   }
+  if (step.parts > 1) parts.push_back(fmt::format("{} cores by {}", step.parts, step.split_by()));
   if (step.overwrites_input) parts.emplace_back("overwrites its input");
   if (step.output_is_fast) parts.emplace_back("output in fast memory");
   return fmt::format("{}", fmt::join(parts, ", "));

@@ -19,6 +19,7 @@ from tarn_ml._stored import port_details, stored_tensors
 from tarn_ml._tensors import TensorInfo, checked_input
 
 _MAX_ITERATIONS = 1_000_000
+_MAX_THREADS = 16
 _MAX_ELEMENTS = 1 << 30
 _NEEDS_SHAPE = "has free axes"  # The loader's words.
 
@@ -54,7 +55,8 @@ class Interpreter:
     Give the model as a path or as bytes. If it can't run, ValueError lists every problem.
     `signature` names the one to run. An inference fails after `max_iterations` turns of its loops,
     unless that is 0. The arguments before `plan` are LiteRT's. Of the experimental ones only
-    `experimental_preserve_all_tensors` has an effect, and an inference takes one thread.
+    `experimental_preserve_all_tensors` has an effect. An inference takes `num_threads`, up to 16,
+    and gives the same bytes with any.
     """
 
     # What an interpreter that an earlier release pickled has.
@@ -62,6 +64,7 @@ class Interpreter:
     _max_iterations = _MAX_ITERATIONS
     _input_shapes: tuple[tuple[int, ...], ...] = ()
     _preserves_all = False
+    _threads = 1
     # With _preserves_all, the state and the inputs that the last `invoke` began with.
     _last_start: tuple[bytes, list[Array]] | None = None
     # One for each other signature that has a runner.
@@ -95,6 +98,9 @@ class Interpreter:
         else:
             raise ValueError("give either model_path or model_content")
         self._preserves_all = experimental_preserve_all_tensors
+        # LiteRT takes -1 for its default, which is 1.
+        threads = 1 if num_threads is None else int32(num_threads, "num_threads")
+        self._threads = min(max(threads, 1), _MAX_THREADS)
         self._plan = plan
         self._backend = backend
         self._signature = signature
@@ -106,7 +112,7 @@ class Interpreter:
     def _new_engine(self, *extra_outputs: int) -> _native.Engine:
         plan = choice(_native.Plan, self._plan, "plan")
         return _native.Engine(
-            self._model, plan, self._backend, self._signature, self._input_shapes, extra_outputs
+            self._model, plan, self._backend, self._signature, self._input_shapes, extra_outputs, self._threads
         )
 
     def _load(self, may_wait: bool = False) -> None:
@@ -318,6 +324,7 @@ class Interpreter:
                 return known
         new = Interpreter(
             model_content=self._model,
+            num_threads=self._threads,
             plan=self._plan,
             backend=self._backend,
             signature=name,

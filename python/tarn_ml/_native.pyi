@@ -25,6 +25,7 @@ class Engine:
         signature: str | None,
         input_shapes: Sequence[Sequence[int]],
         extra_outputs: Sequence[int],
+        thread_count: int,
         /,
     ) -> None: ...
     @property

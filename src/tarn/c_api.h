@@ -65,6 +65,19 @@ typedef struct TarnInterpreter {
   uint64_t opaque[31];
 } TarnInterpreter;
 
+// More cores, as tarn::Workers describes them. Get one from tarn_workers.
+typedef void (*TarnTask)(void* argument, int32_t index);
+typedef void (*TarnRunTasks)(void* context, TarnTask task, void* argument, int32_t count);
+typedef struct TarnWorkers {
+  int32_t count;
+  TarnRunTasks run;
+  void* context;
+  uint32_t fork_cycles;
+  const void* planner;  // Tarn's own.
+} TarnWorkers;
+
+TarnWorkers tarn_workers(int32_t count, TarnRunTasks run, void* context);
+
 // Zeros are the defaults. The fields mean what those of tarn::Options do.
 typedef struct TarnOptions {
   TarnPlan plan;
@@ -77,6 +90,7 @@ typedef struct TarnOptions {
   } fast_memory[4];
   const char* signature;  // Null: the model's first subgraph.
   uint32_t slow_memory_cycles;
+  const TarnWorkers* workers;
 } TarnOptions;
 
 // Either may be null. Returning false ends the inference with TARN_CANCELLED.

@@ -11,6 +11,7 @@
 #include "tarn/base/options.h"
 #include "tarn/base/status.h"
 #include "tarn/base/tensor.h"
+#include "tarn/workers.h"
 
 namespace tarn {
 

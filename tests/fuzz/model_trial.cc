@@ -31,7 +31,17 @@ struct Way {
   bool bound;
   size_t bank_bytes;
   bool compiled = false;
+  bool has_workers = false;
 };
+
+// They split every step that can be, and take their turns backwards.
+constexpr Workers kWorkers = [] {
+  Workers workers(3, [](void* /*context*/, Workers::Task task, void* argument, int32_t count) {
+    while (count > 0) task(argument, --count);
+  });
+  workers.fork_cycles = 0;
+  return workers;
+}();
 
 // It ends where its allocation does, and starts at an odd address.
 class OddBuffer {
@@ -80,7 +90,9 @@ class Trial {
 
     const Way ways[] = {
         layers,
-        {Plan::kSpeed, fastest, false, false, 0},
+        {Plan::kSpeed, fastest, false, false, 0, false, true},
+        {Plan::kMemory, &word::kBackend, bytes_ % 16 < 8, false, bytes_ % 5 / 3 * bank,
+         bytes_ % 3 == 0, true},
         {Plan::kMemory, fastest, true, false, 0},
         {Plan::kMemory, &word::kBackend, false, false, bytes_ % 3 * bank},
         {Plan::kSpeed, fastest, false, true, bank},
@@ -90,7 +102,8 @@ class Trial {
     for (const Way& way : ways) {
       const std::optional<size_t> arena_bytes = arena_for(way);
       if (!arena_bytes || *arena_bytes > kMaxTrialBytes) continue;
-      // Each plan and back end adds floats in its own order, but binding changes nothing.
+      // Each plan and back end adds floats in its own order, but binding and workers change
+      // nothing.
       const bool is_alike = way.plan == Plan::kSpeed && way.bank_bytes == 0 && !way.compiled;
       std::optional<std::vector<Bytes>> outputs = infer(way, *arena_bytes);
       if (is_alike || !has_floats_) compare(std::move(outputs));
@@ -107,6 +120,7 @@ class Trial {
     options.row_fed = way.row_fed && input_count_ > 0;
     options.bind_inputs = options.bind_outputs = way.bound;
     options.fast_memory[0].bytes = way.bank_bytes;
+    if (way.has_workers) options.workers = &kWorkers;
     return options;
   }
 

@@ -54,6 +54,7 @@ std::string Settings::description() const {
        << (bind_inputs ? ", bound inputs" : "") << (bind_outputs ? ", bound outputs" : "")
        << (compiled ? ", compiled" : "") << (compiled && small_code ? " small" : "")
        << (skips_passes ? " without passes" : "");
+  if (workers > 1) text << ", " << workers << " workers";
   if (!bank_bytes.empty()) {
     text << ", banks " << ref::to_string({bank_bytes.begin(), bank_bytes.end()}) << ", "
          << kCopying[static_cast<int>(copying)] << ", cache line " << cache_line_bytes
@@ -68,7 +69,8 @@ Deployment::Deployment(const Bytes& model, const Settings& settings, Random& ran
       model_bytes_(model),
       model_(model, random),
       dma_(settings.copying, make_banks(settings, banks_, random), settings.cache_line_bytes,
-           random) {}
+           random),
+      workers_(settings.workers, settings.has_threads, random) {}
 
 Options Deployment::options_for(Plan plan) {
   Options options;
@@ -78,6 +80,7 @@ Options Deployment::options_for(Plan plan) {
   options.bind_inputs = settings_.bind_inputs;
   options.bind_outputs = settings_.bind_outputs;
   for (size_t i = 0; i < banks_.size(); ++i) options.fast_memory[i] = banks_[i].memory();
+  options.workers = &workers_.workers();
   options.copy_engine = dma_.engine();
   options.cache_line_bytes = settings_.cache_line_bytes;
   options.slow_memory_cycles = settings_.slow_memory_cycles;
@@ -172,6 +175,7 @@ Status Deployment::hand_in(const Sample& sample) {
 }
 
 bool Deployment::feed_row(int32_t row, void* to, size_t bytes) {
+  EXPECT_FALSE(workers_.is_busy()) << "a worker asks for a row";
   if (row != rows_fed_++ || bytes != row_bytes_ || (row + 1) * bytes > inputs_[0].size()) {
     ADD_FAILURE() << "call " << rows_fed_ - 1 << " asks for " << bytes << " bytes of row " << row;
     return false;
@@ -187,7 +191,10 @@ Status Deployment::infer(const Sample& sample, const std::function<bool()>& keep
   callbacks.context = this;
   keep_going_ = keep_going;
   if (keep_going) {
-    callbacks.keep_going = [](void* self) { return static_cast<Deployment*>(self)->keep_going_(); };
+    callbacks.keep_going = [](void* self) {
+      EXPECT_FALSE(static_cast<Deployment*>(self)->workers_.is_busy()) << "a worker calls back";
+      return static_cast<Deployment*>(self)->keep_going_();
+    };
   }
   if (settings_.row_fed) {
     rows_fed_ = 0;

@@ -8,6 +8,7 @@
 #include "aot/compile.h"
 #include "models/graph_file.h"
 #include "models/mock_dma.h"
+#include "models/mock_workers.h"
 #include "support/expectation.h"
 #include "tarn/interpreter.h"
 
@@ -37,6 +38,8 @@ struct Settings {
   bool compiled = false;                     // Ahead of time.
   bool small_code = false;                   // If it is compiled.
   bool skips_passes = false;                 // Likewise.
+  int32_t workers = 1;
+  bool has_threads = false;  // For those workers.
 
   std::string description() const;
 };
@@ -66,6 +69,7 @@ class Deployment {
     return settings_.compiled ? compilation_.report.arena_bytes : interpreter_.arena_bytes();
   }
   MockDma& dma() { return dma_; }
+  const MockWorkers& workers() const { return workers_; }
 
   // The row that the feed refuses to give.
   void refuse_row(int row) { refused_row_ = row; }
@@ -87,6 +91,7 @@ class Deployment {
   GuardedBuffer model_;
   std::deque<GuardedBuffer> banks_;
   MockDma dma_;
+  MockWorkers workers_;
   std::optional<GuardedBuffer> arena_;
   Interpreter interpreter_;
 

@@ -26,6 +26,7 @@ Settings random_settings(Random& random) {
   if (random.one_in(2)) add_random_banks(settings, random);
   settings.compiled = random.one_in(3);
   settings.small_code = random.one_in(3);
+  if (random.one_in(2)) settings.workers = random.between(2, 4);
   return settings;
 }
 

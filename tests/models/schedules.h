@@ -5,7 +5,7 @@
 
 namespace tarn::test {
 
-// Any plan, back end, way of handing tensors over, and fast memory.
+// Any plan, back end, way of handing tensors over, fast memory and workers.
 Settings random_settings(Random& random);
 
 // One to four banks of any size, with any engine and cache.

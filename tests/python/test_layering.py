@@ -10,6 +10,7 @@ FOLDERS = ["base", "backends", "kernels", "runtime", "compiler", "api", "check"]
 
 # The public headers keep their released paths, so each is given the folder that it belongs with.
 PUBLIC_HEADERS = {
+    "workers.h": "base",
     "backend.h": "backends",
     "pooling.h": "kernels",
     "reduction.h": "kernels",

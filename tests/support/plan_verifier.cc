@@ -29,7 +29,8 @@ struct Contents {
 };
 constexpr int64_t kGarbage = -1;
 constexpr int64_t kAccumulators = -2;
-constexpr int64_t tables_of(int32_t step) { return -3 - step; }
+constexpr int64_t kWorkersScratch = -3;
+constexpr int64_t tables_of(int32_t step) { return -4 - step; }
 
 class Memories {
  public:
@@ -215,6 +216,14 @@ class Verifier {
     return place(step.tables_space, step.tables, 0, instance_.layout(step).table_bytes);
   }
 
+  Place workers_scratch(int32_t index, const Layout& layout) const {
+    const Split split = program_.splits().size == 0 ? Split{} : program_.splits()[index];
+    require(split.parts == 1 || layout.divisible, "a step is split that can't be");
+    require(split.scratch % 8 == 0, "a worker's scratch isn't aligned");
+    return place(split.scratch_space, split.scratch, 0,
+                 int64_t{split.parts - 1} * Split::scratch_stride(layout.scratch_bytes));
+  }
+
   void fill_tables(int32_t index) {
     const Step& step = program_.steps()[index];
     if (step.table_filler == kNoDispatchId) return;
@@ -259,6 +268,8 @@ class Verifier {
     const Place scratch = place(step.scratch_space, step.scratch, 0, layout.scratch_bytes);
     require(scratch.bytes == 0 || scratch.begin % 8 == 0, "a scratch isn't aligned");
     memories_.write(scratch, {kGarbage});
+    const Place more_scratch = workers_scratch(index, layout);
+    memories_.write(more_scratch, {kWorkersScratch});
     for (int32_t i = inputs.size - layout.updated_count; i < inputs.size; ++i)
       require_writable(inputs[i]);
     read_inputs(true);
@@ -273,6 +284,8 @@ class Verifier {
     }
     read_inputs(false);
     require(memories_.holds(scratch, {kGarbage}), "an output overlaps the scratch");
+    require(memories_.holds(more_scratch, {kWorkersScratch}),
+            "an output overlaps a worker's scratch");
     const Place tables = tables_place(step);
     require(step.tables_space == Space::kConstant || memories_.holds(tables, {tables_of(index)}),
             "tables are overwritten or unfilled");
@@ -424,7 +437,8 @@ class Verifier {
         const int32_t step = stage.first_step + i;
         if (program_.steps()[step].tables_space != Space::kPersistent) fill_tables(step);
       }
-      if (stage.kind == StageKind::kLayer) run_layer(stage.first_step);
+      if (stage.kind == StageKind::kLayer || stage.kind == StageKind::kSplit)
+        run_layer(stage.first_step);
       if (stage.kind == StageKind::kAppend) run_append(stage.first_step);
       if (stage.kind == StageKind::kTiles) run_tiles(stage.first_step);
       if (stage.kind == StageKind::kRows) run_rows(stage);

@@ -98,6 +98,14 @@ Status load_into(State& state, const TarnInterpreter* holder, const void* model,
     TARN_TRY(check_apart(holder, memory.data, memory.bytes));
     options.fast_memory[bank] = {memory.data, memory.bytes};
   }
+  Workers workers(1, nullptr, nullptr, nullptr);
+  if (const TarnWorkers* const lent = given.workers) {
+    if (lent->planner == nullptr) return wrong("the workers must come from tarn_workers");
+    workers = {lent->count, lent->run, lent->context,
+               static_cast<const WorkerPlanner*>(lent->planner)};
+    workers.fork_cycles = lent->fork_cycles;
+    options.workers = &workers;
+  }
   TARN_TRY(state.interpreter.load(model, model_bytes, arena.data, arena.bytes, options));
   state.model = model;
   state.model_bytes = model_bytes;
@@ -174,6 +182,11 @@ Status copy_output(const State& state, const TarnTensor& tensor, void* data, siz
 
 using tarn::Side;
 using tarn::State;
+
+TarnWorkers tarn_workers(int32_t count, TarnRunTasks run, void* context) {
+  const tarn::Workers workers(count, run, context);
+  return {count, run, context, workers.fork_cycles, workers.planner};
+}
 
 TarnStatus tarn_load(TarnInterpreter* interpreter, const void* model, size_t model_bytes,
                      void* arena, size_t arena_bytes, const TarnOptions* options) {

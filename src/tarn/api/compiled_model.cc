@@ -47,6 +47,7 @@ Status CompiledModel::load(Interpreter& interpreter, Memory persistent, Memory a
       align_up(arena.data, needs.arena_alignment)};
   instance.unbind_all();
   if (FastMemory* const fast = instance.fast_memory()) TARN_TRY(open_banks(needs, options, fast));
+  if (lend != nullptr) TARN_TRY(lend(instance, options.workers, needs.worker_count));
   interpreter.arena_bytes_ = persistent_bytes + arena_bytes;
   return interpreter.start(instance);
 }

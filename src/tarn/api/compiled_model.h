@@ -15,6 +15,7 @@ struct MemoryNeeds {
   int32_t arena_alignment = 0;
   int32_t bank_bytes[kMaxFastBanks] = {};
   uint32_t cache_line_bytes = 0;
+  int32_t worker_count = 1;  // 1 unless some step is split.
 };
 
 struct CompiledModel {
@@ -23,10 +24,12 @@ struct CompiledModel {
   Dispatch dispatch;
   Schedules schedules;
   MemoryNeeds needs;
+  // lend_workers, if some step is split. Other models don't link it.
+  Status (*lend)(Instance& instance, const Workers* workers, int32_t planned_count) = nullptr;
 
   // `persistent` is this model's alone while it is loaded. The arena holds nothing between
   // inferences but inputs and outputs, so other models may use it in turn. Of the options, only the
-  // fast banks and the copy engine matter: the rest was settled when it was compiled.
+  // fast banks, the copy engine and the workers matter: the rest was settled when it was compiled.
   Status load(Interpreter& interpreter, Memory persistent, Memory arena,
               const Options& options) const;
 };

@@ -78,6 +78,10 @@ StepReport report_step(const Graph& graph, int32_t index) {
   if (kHasState && graph.runs(step, kAppendKernel)) {
     report.ring_rows = graph.values[program.inputs(step)[1].index()].line_buffer_rows;
   }
+  if (program.splits().size != 0) {
+    report.parts = program.splits()[index].parts;
+    report.split_axis = static_cast<int32_t>(program.splits()[index].axis);
+  }
   report.accumulates = node.accumulates;
   report.overwrites_input = node.owner != step.first_output ||
                             shared_bytes(graph, graph.value_buffer(step.first_output)) > 0;

@@ -29,8 +29,10 @@ TARN_INLINE Status Interpreter::compile_and_load(const Repertoire& repertoire, M
 
   memories_[1].bytes = arena_bytes_;
   Instance& instance = compiler.instance();
-  instance.schedules =
-      instance.program->has_tilings() ? &repertoire.features->tiler->schedules : &kUntiledSchedules;
+  if (!TARN_WORKERS || instance.schedules == nullptr) {
+    instance.schedules = instance.program->has_tilings() ? &repertoire.features->tiler->schedules
+                                                         : &kUntiledSchedules;
+  }
   instance.arena = instance.persistent(compiler.arena_offset());
   instance.unbind_all();
   for (const Step& step : instance.program->steps()) {

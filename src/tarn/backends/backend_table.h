@@ -32,6 +32,8 @@ struct Backend {
 
   // It runs where memory is plentiful and has caches, so plans may spend RAM to save time.
   bool is_host = false;
+  // At best, in int8. It says how large a layer must be to repay a second core.
+  uint8_t macs_per_cycle = 1;
 
   Offer<SignalLoops> (*signal)(const SignalKind&) = nullptr;
 };

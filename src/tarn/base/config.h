@@ -43,9 +43,19 @@
 #define TARN_SMALL_CODE 0
 #endif
 
+// 0: Options::workers is refused.
+#ifndef TARN_WORKERS
+#define TARN_WORKERS (!TARN_SMALL_CODE)
+#endif
+
 // 1: the compiler can also work for a device, ahead of time. CMake sets it on hosts.
 #ifndef TARN_AHEAD_OF_TIME
 #define TARN_AHEAD_OF_TIME 0
+#endif
+
+// 1: the compiler's sources are absent. The folder of a compiled model sets it.
+#ifndef TARN_RUNTIME_ONLY
+#define TARN_RUNTIME_ONLY 0
 #endif
 
 // 1: Tarn checks its own invariants as it runs. CMake sets it for Debug and sanitizer builds.

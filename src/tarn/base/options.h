@@ -8,6 +8,7 @@ namespace tarn {
 struct Backend;
 struct CustomOperator;
 struct NamedOperator;
+struct Workers;
 
 // Operators from tarn/operators.h, for Interpreter::load_using.
 struct OperatorList {
@@ -88,6 +89,9 @@ struct Options {
   // How many cycles longer a byte takes outside the fast banks than in them. A layer goes through a
   // bank in tiles only if that saves more than the tiles cost.
   uint32_t slow_memory_cycles = kPsramCycles;
+
+  // More cores: see tarn/workers.h. Only their context need outlive the load.
+  const Workers* workers = nullptr;
 };
 
 // What one inference may call. Returning false ends it with Code::kCancelled.

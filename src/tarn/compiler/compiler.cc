@@ -106,6 +106,11 @@ int32_t Compiler::lay_out_rooms() {
   Offsets records;
   records.take<Program>(1);
   records.take<Port>(header_.input_count + header_.output_count);
+  if (has_workers()) {
+    // These take a multiple of the alignment, and the same in every plan, so they sway no choice.
+    program_offset_ += round_up(kBytes<WorkerHook>, alignment_);
+    records.take<uint8_t>(round_up((step_room_ + 1) * kBytes<Split>, alignment_));
+  }
   header_.values_offset = records.take<Value>(value_room_);
   const int32_t steps = step_room_ + feed_steps();
   header_.steps_offset = records.take<Step>(steps);
@@ -162,6 +167,7 @@ Budget Compiler::budget_for(Strategy strategy) const {
   budget.keeps_tables = is_fast || needs_tables_ || in_flash;
   budget.is_for_speed = is_fast;
   budget.roomy = is_host();
+  if (TARN_WORKERS) budget.has_workers = has_workers();
   budget.small_code = in_flash && ahead_of_time_->small_code;
   return budget;
 }
@@ -287,6 +293,7 @@ bool Compiler::is_past_use(int32_t to_plan, size_t useful_bytes) {
 
 Status Compiler::attempt(Strategy strategy, size_t useful_bytes, const PlanInspector* inspector) {
   tiles_would_pay_ = false;
+  if (TARN_WORKERS) is_committed_ = false;
   if ((has_tiles() || feed_steps() != 0) && is_past_use(lay_out_rooms(), useful_bytes)) return {};
   int32_t records_end = 0;
   TARN_TRY(build(strategy, inspector, &records_end));
@@ -335,7 +342,11 @@ TARN_APART void Compiler::lay_out_arena(Strategy strategy, int32_t records_end, 
     tiles_would_pay_ =
         planner.would_tiles_save(*features().tiler, has_more_to_lose ? planner.work() / 4 : 0);
   }
-  if (report_.arena_bytes <= budget_) planner.commit(TARN_FAST_MEMORY ? features().tiler : nullptr);
+  // What workers add is known only from a written plan, and an arena that is too small is told it.
+  if (report_.arena_bytes <= (has_workers() ? size_t{kMaxBytes} : budget_)) {
+    planner.commit(TARN_FAST_MEMORY ? features().tiler : nullptr);
+    if (TARN_WORKERS) is_committed_ = true;
+  }
   if (TARN_STREAMING && !program_->keeps_tables && report_.arena_bytes <= budget_) {
     // What the buffers leave of the room to plan in is free. Look-up tables save most for theirs.
     const int64_t end = (least - (alignment_ - 1) - buffer_bytes) & -alignment_;
@@ -369,24 +380,33 @@ TARN_INLINE Status Compiler::attempt_with_extras(Strategy strategy, size_t usefu
 }
 
 // Leaves the report with the size of the strategy that it chooses, or else of the smallest.
-Status Compiler::choose_strategy(Strategy* strategy) {
+Status Compiler::choose_strategy(Plan plan, Strategy* strategy) {
   TARN_TRY(attempt_with_extras(*strategy = Strategy::kPacked));
   const size_t fastest = report_.arena_bytes;
   const Extras fastest_extras = extras_;
-  if (options_.plan == Plan::kSpeed) return {};
-  if (options_.plan == Plan::kFastestThatFits && fastest <= budget_) return {};
+  if (plan == Plan::kSpeed) return {};
+  if (plan == Plan::kFastestThatFits && fastest <= budget_) return {};
 
   TARN_TRY(attempt_with_extras(*strategy = Strategy::kSmallest, fastest));
   if (fastest <= report_.arena_bytes) {
     extras_ = fastest_extras;
     return attempt(*strategy = Strategy::kPacked, budget_);
   }
-  if (options_.plan == Plan::kMemory || report_.arena_bytes > budget_) return {};
+  if (plan == Plan::kMemory || report_.arena_bytes > budget_) return {};
 
   // A plan between the two ends may happen to be smaller than the "smallest".
   least_arena_bytes_ = report_.arena_bytes;
   TARN_TRY(attempt(*strategy = Strategy::kLayers, budget_));
   return report_.arena_bytes <= budget_ ? Status{} : attempt(*strategy = Strategy::kWithinBudget);
+}
+
+Status Compiler::check_fit(size_t budget) {
+  if (report_.arena_bytes > static_cast<size_t>(kMaxBytes)) return kTooLargeAnArena;
+  if (report_.arena_bytes <= budget) return {};
+  log_.add("the arena is too small: it has % bytes, and % needs %", budget,
+           options_.plan == Plan::kSpeed ? "the speed plan" : "the smallest plan",
+           report_.arena_bytes);
+  return {Code::kArenaTooSmall, log_.c_str()};
 }
 
 Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
@@ -406,8 +426,10 @@ Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
   for (const Memory& bank : options_.fast_memory) {
     largest_bank_ = max(largest_bank_, static_cast<int32_t>(min<size_t>(bank.bytes, kMaxBytes)));
   }
-  if (!TARN_FAST_MEMORY && largest_bank_ != 0) {
-    return {Code::kUnsupported, "this build has no support for fast memory"};
+  if ((!TARN_FAST_MEMORY && largest_bank_ != 0) || (!TARN_WORKERS && options_.workers != nullptr)) {
+    return {Code::kUnsupported, largest_bank_ != 0 && !TARN_FAST_MEMORY
+                                    ? "this build has no support for fast memory"
+                                    : "this build has no support for workers"};
   }
   alignment_ = backend_->alignment;
   if (has_fast_memory()) {
@@ -420,15 +442,10 @@ Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
                      alignment_ > kMaxAlignmentInBanks || is_host() ? int32_t{8} : alignment_);
   }
 
+  if (has_workers()) return (this->*options_.workers->planner->compile)(budget, inspector);
   Strategy strategy{};
-  TARN_TRY(choose_strategy(&strategy));
-  if (report_.arena_bytes > static_cast<size_t>(kMaxBytes)) return kTooLargeAnArena;
-  if (report_.arena_bytes > budget_) {
-    log_.add("the arena is too small: it has % bytes, and % needs %", budget,
-             options_.plan == Plan::kSpeed ? "the speed plan" : "the smallest plan",
-             report_.arena_bytes);
-    return {Code::kArenaTooSmall, log_.c_str()};
-  }
+  TARN_TRY(choose_strategy(options_.plan, &strategy));
+  TARN_TRY(check_fit(budget));
   return inspector == nullptr ? Status{} : attempt(strategy, SIZE_MAX, inspector);
 }
 

@@ -28,7 +28,10 @@ class Compiler {
   Status compile(const void* model, size_t model_bytes, size_t budget,
                  const PlanInspector* inspector = nullptr);
 
-  // Its `arena` and `schedules` are for whoever runs it to set.
+  // The end of `compile`, if there are workers. Only kWorkerPlanner refers to it.
+  Status compile_for_workers(size_t budget, const PlanInspector* inspector);
+
+  // Its `arena` is for whoever runs it to set, and its `schedules` too if they are null.
   Instance& instance() const { return *instance_; }
   // From the instance, where the memory is also to be the arena.
   int32_t arena_offset() const { return arena_offset_; }
@@ -51,6 +54,9 @@ class Compiler {
   bool is_host() const { return !kSmallCode && backend_->is_host; }
   bool has_fast_memory() const { return TARN_FAST_MEMORY && largest_bank_ != 0; }
   bool has_tiles() const { return TARN_FAST_MEMORY && extras_.tiles; }
+  bool has_workers() const {
+    return TARN_WORKERS && options_.workers != nullptr && options_.workers->count != 1;
+  }
   int32_t feed_steps() const { return TARN_STREAMING && extras_.feed_step ? 1 : 0; }
 
   Status select_signature();
@@ -60,7 +66,10 @@ class Compiler {
   Status divide_memory();
   void start_instance(const Budget& budget);
   Budget budget_for(Strategy strategy) const;
-  Status choose_strategy(Strategy* strategy);
+  Status choose_strategy(Plan plan, Strategy* strategy);
+  Status check_fit(size_t budget);
+  // To the latest plan, which may grow to `most_bytes` for the workers' scratch.
+  void add_splits(size_t most_bytes);
   // `records_end` gets the offset from the instance at which the dispatch table ends.
   Status build(Strategy strategy, const PlanInspector* inspector, int32_t* records_end);
   int32_t finish_program(GraphBuilder& graph);
@@ -94,6 +103,7 @@ class Compiler {
   bool needs_tables_ = false;  // In every plan.
   Extras extras_;
   bool tiles_would_pay_ = false;  // In the latest attempt.
+  bool is_committed_ = false;     // That attempt wrote its plan into the program.
   int32_t main_subgraph_ = 0;
   int32_t tensor_room_ = 0;
   int32_t variable_room_ = 0;
@@ -113,6 +123,10 @@ class Compiler {
   Node* nodes_ = nullptr;
   Buffer* buffers_ = nullptr;
   PlanReport report_;
+};
+
+struct WorkerPlanner {
+  decltype(&Compiler::compile_for_workers) compile;
 };
 
 }  // namespace tarn

@@ -39,6 +39,12 @@ struct StepReport {
   int32_t tile[4] = {};     // Rows, columns, channels and reduction extent.
   uint64_t bytes_moved = 0;
   int32_t ring_rows = 0;  // If it appends to a ring.
+  int32_t parts = 1;      // How many workers share each piece of its work.
+  int32_t split_axis = 0;
+
+  const char* split_by() const {
+    return split_axis == 0 ? "rows" : split_axis == 1 ? "columns" : "channels";
+  }
 };
 
 // The arena is these three, the state, and room to align and to plan.

@@ -129,11 +129,11 @@ TARN_INLINE Status run_stages(Inference& inference, Range range) {
       continue;
     }
     if (!program.keeps_tables) fill_passing_tables(inference, stage);
-    if (stage.kind == StageKind::kLayer || !(TARN_STREAMING || TARN_FAST_MEMORY)) {
+    if (stage.kind == StageKind::kLayer || TARN_STREAMING + TARN_FAST_MEMORY + TARN_WORKERS == 0) {
       TARN_TRY(run_layer(inference, stage.first_step, program.steps()[stage.first_step]));
     } else {
       const Schedules& schedules = *instance.schedules;
-      const auto run = stage.kind == StageKind::kRows ? schedules.run_rows : schedules.run_tiles;
+      const auto run = stage.kind == StageKind::kRows ? schedules.run_rows : schedules.run_step;
       TARN_ASSERT(run != nullptr);
       TARN_TRY(run(inference, stage));
     }

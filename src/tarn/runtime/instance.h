@@ -3,10 +3,12 @@
 // An Instance lies at the start of the persistent space. Its records have one size on every
 // machine, so that a host can state a device's RAM to the byte:
 //
-//   Instance | a binding for each port | FastMemory | ... | kept tables | variables | calls
+//   Instance | a binding for each port | FastMemory | WorkerHook | ... | kept tables | variables |
+//   calls
 #pragma once
 
 #include "tarn/runtime/program.h"
+#include "tarn/workers.h"
 
 namespace tarn {
 
@@ -16,7 +18,7 @@ struct Inference;
 // only those that its program has, and so links no others.
 struct Schedules {
   Status (*run_rows)(Inference& inference, const Stage& stage) = nullptr;
-  Status (*run_tiles)(Inference& inference, const Stage& stage) = nullptr;
+  Status (*run_step)(Inference& inference, const Stage& stage) = nullptr;  // kTiles and kSplit.
 };
 
 struct FastMemory {
@@ -26,6 +28,12 @@ struct FastMemory {
   Pointer<bool(void*)> wait_for_copies;
   Pointer<void> context;
   uint64_t bytes_moved = 0;
+};
+
+// What a program that was planned for workers keeps of them.
+struct WorkerHook {
+  Pointer<void(void*, Workers::Task, void*, int32_t)> run;
+  Pointer<void> context;
 };
 
 // A whole layer's arguments, worked out ahead. Only hosts spend memory on these.
@@ -63,6 +71,12 @@ struct Instance {
   FastMemory* fast_memory() {
     if (!program->has_fast_memory()) return nullptr;
     return reinterpret_cast<FastMemory*>(persistent(program->fast_memory_offset));
+  }
+  // Only if the program was planned for workers.
+  WorkerHook& worker_hook() {
+    auto* const after_bindings = reinterpret_cast<uint8_t*>(bindings() + binding_count(*program));
+    return *reinterpret_cast<WorkerHook*>(after_bindings +
+                                          (program->has_fast_memory() ? sizeof(FastMemory) : 0));
   }
   Call* calls() { return reinterpret_cast<Call*>(persistent(program->calls_offset)); }
 

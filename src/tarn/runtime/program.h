@@ -4,8 +4,8 @@
 // machine, and can be made on a host and lie in a device's flash. All that changes is in an
 // Instance. Its records follow each other in one block:
 //
-//   Program | ports | values | steps | stages | tilings | variables | each step's inputs and
-//   parameters
+//   Program | ports | splits | values | steps | stages | tilings | variables | each step's inputs
+//   and parameters
 #pragma once
 
 #include "tarn/base/assert.h"
@@ -129,6 +129,7 @@ enum class StageKind : uint8_t {
   kLayer,        // One step computes its whole output.
   kRows,         // A fused group: its steps take turns on bands of rows.
   kTiles,        // One step goes through fast memory.
+  kSplit,        // Workers share one step's whole output. They may share rows and tiles too.
   kAppend,       // One step writes to a variable: see append.h.
   kJump,         // The inference goes on at `target`. `first_step` is where the jump came from.
   kJumpIfFalse,  // The same, unless the first byte of `condition` is true.
@@ -197,6 +198,20 @@ struct Tiling {
   constexpr Tiling() : accumulators(0), overlapped(0) {}
 };
 
+// How workers share each piece of a step's work: its whole output, a band of rows or a tile.
+struct Split {
+  enum class Axis : uint8_t { kRows, kColumns, kChannels };
+
+  // The first part has the step's own scratch. The others' lie one after another from here.
+  int32_t scratch = 0;
+  Space scratch_space = Space::kArena;
+  uint8_t parts = 1;
+  Axis axis = Axis::kRows;
+  uint8_t multiple = 1;  // Of the size of each part but the last.
+
+  static constexpr int32_t scratch_stride(int32_t bytes) { return (bytes + 15) & ~15; }
+};
+
 struct alignas(8) Program {
   // From the Program.
   int32_t values_offset = 0;
@@ -232,6 +247,11 @@ struct alignas(8) Program {
 
   // The inputs, then the outputs.
   Span<const Port> ports() const { return list<Port>(sizeof(Program), input_count + output_count); }
+  // There is one for each step, or else the values come straight after the ports.
+  int32_t splits_offset() const { return (kBytes<Program> + ports().size * kBytes<Port> + 7) & ~7; }
+  Span<const Split> splits() const {
+    return list<Split>(splits_offset(), values_offset == splits_offset() ? 0 : step_count);
+  }
   Span<const Value> values() const { return list<Value>(values_offset, value_count); }
   Span<const Step> steps() const { return list<Step>(steps_offset, step_count); }
   Span<const Stage> stages() const { return list<Stage>(stages_offset, stage_count); }

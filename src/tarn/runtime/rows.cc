@@ -1,46 +1,13 @@
 #include "tarn/runtime/rows.h"
 
-#include "tarn/runtime/row_walk.h"
+#include "tarn/runtime/bands.h"
 
 namespace tarn {
-namespace {
-
-// A step that accumulates reads one of its producer's rows at a time. That row is exactly the
-// footprint of the task, in the step's own coordinates.
-void read_one_row(Inference& inference, const RowTask& task) {
-  View& input = inference.operands.inputs[0];
-  const Region piece = inference.instance.footprint(*inference.step, 0, task.work);
-  const int32_t offset = input.slot(task.first_row) * piece.count() * input.element_bytes;
-  input = View::of(input.data + offset, piece, input.element_bytes);
-}
-
-}  // namespace
 
 Status run_rows(Inference& inference, const Stage& stage) {
-  Instance& instance = inference.instance;
-  const Span<const Step> steps{&instance.program->steps()[stage.first_step], stage.step_count};
-  RowWalk walk(instance, steps, stage.accumulators != Stage::kNone);
-  RowTask task;
-  // Rows of a fed input that no window reaches are still taken, so that its source stays in step.
-  for (bool drains = instance.program->has_feed_step && stage.first_step == 0;;) {
-    if (!walk.next(&task)) {
-      if (!drains) return {};
-      drains = false;
-      task.member = 0;
-      task.layout = instance.layout(steps[0]);
-      task.work = task.layout.whole();
-      task.work.region.rows.begin = walk.rows_done(0);
-      if (task.work.region.empty()) return {};
-    }
-    inference.begin(steps[task.member]);
-    inference.set_operands(task.layout);
-    if (walk.accumulates(task.member)) {
-      read_one_row(inference, task);
-      inference.operands.accumulators =
-          instance.address(inference.step->scratch_space, stage.accumulators);
-    }
-    TARN_TRY(inference.run(inference.operands, task.work));
-  }
+  return for_each_band(inference, stage, [&](const RowTask& task) {
+    return inference.run(inference.operands, task.work);
+  });
 }
 
 }  // namespace tarn

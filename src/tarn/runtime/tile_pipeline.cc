@@ -184,17 +184,23 @@ Status run_tiled_kernel(const TiledKernel& job, FastMemory& fast, const Callback
   return status.ok() ? last_copies : status;
 }
 
-Status run_tiles(Inference& inference, const Stage& stage) {
+Status run_tiles_with(Inference& inference, const Stage& stage, const Kernel& kernel,
+                      const void* params) {
   Instance& instance = inference.instance;
   const Program& program = *instance.program;
   const Step& step = program.steps().data[stage.first_step];
   inference.begin(step);
   inference.set_operands(instance.layout(step));
   FastMemory& fast = *instance.fast_memory();
-  return run_tiled_kernel(
-      {instance.kernel(step), program.at(step.params), program.tilings()[stage.first_step],
-       inference.operands, fast.banks[program.staging_bank]},
-      fast, inference.callbacks);
+  return run_tiled_kernel({kernel, params, program.tilings()[stage.first_step], inference.operands,
+                           fast.banks[program.staging_bank]},
+                          fast, inference.callbacks);
+}
+
+Status run_tiles(Inference& inference, const Stage& stage) {
+  const Instance& instance = inference.instance;
+  const Step& step = instance.program->steps().data[stage.first_step];
+  return run_tiles_with(inference, stage, instance.kernel(step), instance.program->at(step.params));
 }
 
 }  // namespace tarn

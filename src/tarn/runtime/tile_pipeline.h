@@ -8,6 +8,10 @@ namespace tarn {
 
 Status run_tiles(Inference& inference, const Stage& stage);
 
+// The same, with a kernel that stands in for the step's own.
+Status run_tiles_with(Inference& inference, const Stage& stage, const Kernel& kernel,
+                      const void* params);
+
 // The same for a kernel that is no step of a program.
 struct TiledKernel {
   const Kernel& kernel;

@@ -26,6 +26,7 @@ inline constexpr Backend kTable{
     select_depthwise,
     select_unary,
     /*is_host=*/false,
+    /*macs_per_cycle=*/1,
     select_signal,
 };
 

@@ -32,6 +32,7 @@ constexpr Backend kBackend{
     select_depthwise,
     select_unary,
     /*is_host=*/true,
+    /*macs_per_cycle=*/64,
 };
 
 constexpr Backend with_dot_products(Backend backend) {

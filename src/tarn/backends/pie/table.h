@@ -22,6 +22,9 @@ inline constexpr Backend kTable{
     select_binary,
     select_matmul,
     select_depthwise,
+    /*unary=*/nullptr,
+    /*is_host=*/false,
+    /*macs_per_cycle=*/8,
 };
 
 }  // namespace tarn::pie

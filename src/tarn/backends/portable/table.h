@@ -34,6 +34,7 @@ inline constexpr Backend kTable{
     if_general(select_depthwise),
     if_general(select_unary),
     /*is_host=*/false,
+    /*macs_per_cycle=*/1,
     if_general(select_signal),
 };
 

@@ -25,6 +25,8 @@ inline constexpr Backend kTable{
     select_matmul,
     select_depthwise,
     select_unary,
+    /*is_host=*/false,
+    /*macs_per_cycle=*/8,
 };
 
 }  // namespace tarn::rvv

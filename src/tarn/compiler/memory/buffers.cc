@@ -145,6 +145,18 @@ void list_buffers(Graph& graph) {
   if (kTiesBuffers) tie_pieces(graph);
 }
 
+void find_tops(Graph& graph, Space space) {
+  for (Node& node : graph.nodes) node.score = 0;
+  for (const Buffer& buffer : graph.buffers) {
+    if (buffer.offset == Buffer::kUnplaced || buffer.space != space) continue;
+    for (int32_t time = buffer.first; time <= min<int32_t>(buffer.last, graph.nodes.size - 1);
+         ++time) {
+      int32_t& top = graph.nodes[time].score;
+      top = max(top, buffer.offset + buffer.bytes);
+    }
+  }
+}
+
 void assign_addresses(Graph& graph) {
   // Empty buffers are never placed.
   const auto offset_of = [](const Buffer& buffer) { return max(buffer.offset, int32_t{0}); };

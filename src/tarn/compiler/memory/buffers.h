@@ -12,6 +12,10 @@ void list_buffers(Graph& graph);
 // Once they are placed, tells the values and the steps.
 void assign_addresses(Graph& graph);
 
+// Leaves each node's score with how far the space is in use at that time. The groups are chosen by
+// then, so the scores are free.
+void find_tops(Graph& graph, Space space);
+
 // A group's steps take turns, so they share one scratch. Any accumulators come right after it.
 int32_t shared_scratch_bytes(const Graph& graph, Range group);
 

@@ -22,6 +22,7 @@ struct Budget {
   bool keeps_tables = false;  // If not, they may be filled for every inference.
   bool roomy = false;         // If not, scratch also keeps in proportion to the tensors.
   bool small_code = false;    // The program is for a build with TARN_SMALL_CODE, unlike this one.
+  bool has_workers = false;
 
   bool wants_small_code() const { return kSmallCode || (TARN_AHEAD_OF_TIME && small_code); }
 };

@@ -1,5 +1,6 @@
 #include "tarn/compiler/schedule/tilings.h"
 
+#include "tarn/compiler/memory/buffers.h"
 #include "tarn/compiler/schedule/tiles.h"
 #include "tarn/runtime/rows.h"
 #include "tarn/runtime/tile_pipeline.h"
@@ -11,17 +12,7 @@ namespace {
 template <class Visit>
 void for_each_tiling(Graph& graph, const Options& options, Visit visit) {
   const Program& program = graph.program;
-  // The groups are chosen, so each node's score is free to say how far the bank is in use then.
-  for (Node& node : graph.nodes) node.score = 0;
-  for (const Buffer& buffer : graph.buffers) {
-    if (buffer.offset == Buffer::kUnplaced || buffer.space != bank_space(program.staging_bank))
-      continue;
-    for (int32_t time = buffer.first; time <= min<int32_t>(buffer.last, graph.nodes.size - 1);
-         ++time) {
-      int32_t& used = graph.nodes[time].score;
-      used = max(used, buffer.offset + buffer.bytes);
-    }
-  }
+  find_tops(graph, bank_space(program.staging_bank));
   const int32_t bank_bytes = graph.instance.fast_memory()->bank_bytes[program.staging_bank];
   for (int32_t index = 0; index < graph.steps.size; ++index) {
     const Step& step = graph.steps[index];

@@ -76,6 +76,7 @@ struct Layout {
   bool elementwise = false;        // The output may replace an input of the same extent.
   bool has_weights = false;        // The inputs after the first are weights, and perhaps a bias.
   bool prefers_row_pairs = false;  // An odd row costs as much as two.
+  bool rounds_by_region = false;   // The order in which it adds floats depends on the region.
 };
 
 // The scratch that each of those addresses takes, on every machine.

@@ -75,6 +75,7 @@ Layout layout(const void* params) {
   Layout layout;
   layout.inputs[0] = p.geometry.volume.input_extent(p.geometry.channels);
   layout.output = p.geometry.volume.output_extent(p.geometry.channels);
+  layout.rounds_by_region = p.reducer.rounds();
   if (p.reducer.has_wider_accumulators()) {
     layout.scratch_bytes = p.block.count() * p.reducer.accumulator_bytes();
   }

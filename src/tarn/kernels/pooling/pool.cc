@@ -251,6 +251,7 @@ Layout layout(const void* params) {
   layout.inputs[0] = p.window.input_extent(p.channels);
   layout.output = p.window.output_extent(p.channels);
   layout.scratch_bytes = p.scratch_bytes;
+  layout.rounds_by_region = p.reducer.rounds();
   return layout;
 }
 

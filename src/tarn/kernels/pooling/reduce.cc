@@ -233,6 +233,7 @@ Layout layout(const void* params) {
   layout.accumulator_bytes = p.reducer.finishes ? p.reducer.accumulator_bytes() : 0;
   layout.scratch_bytes = p.scratch_bytes;
   layout.divisible = p.shape.reduction_extent > 0;
+  layout.rounds_by_region = p.reducer.rounds();
   return layout;
 }
 

@@ -51,6 +51,12 @@ struct Reducer {
   int32_t element_bytes() const { return size_of(kind.element); }
   int32_t accumulator_bytes() const { return size_of(kind.total); }
 
+  // Only workers ask, since their results must be those of one core.
+  TARN_INLINE bool rounds() const {
+    return TARN_WORKERS && kind.element == Lane::kF32 && kind.op != FoldOp::kMax &&
+           kind.op != FoldOp::kMin;
+  }
+
   // If not, accumulators can wait in the output, and are finished there.
   bool has_wider_accumulators() const { return kind.total != kind.element; }
 

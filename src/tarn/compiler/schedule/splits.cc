@@ -1,0 +1,173 @@
+#include "tarn/compiler/schedule/splits.h"
+
+#include "tarn/compiler/memory/buffers.h"
+#include "tarn/runtime/row_walk.h"
+#include "tarn/runtime/split.h"
+
+namespace tarn {
+namespace {
+
+// What run_parts itself takes, and on a host also the wait for another core's cache.
+constexpr int32_t kDeviceSplitCycles = 200;
+constexpr int32_t kHostSplitCycles = 3000;
+
+// A low estimate of a kernel's work on a region, in multiply-accumulates, so that a split which
+// seems to pay does.
+class WorkEstimate {
+ public:
+  WorkEstimate(const Graph& graph, const Step& step, const Layout& layout, const Work& work)
+      : outputs_(layout.output.count()) {
+    const int64_t channels = layout.output.channels;
+    if (layout.has_weights) {
+      total_ = outputs_ / channels * layout.inputs[1].count() + kToRequantize * outputs_;
+      Work one = work;
+      one.region.channels = {0, 1};
+      const bool reads_all_channels =
+          graph.instance.footprint(step, 0, one).channels.size() == layout.inputs[0].channels;
+      // Parts with the same pixels each gather and widen the same input.
+      repeated_channels_ = reads_all_channels ? 2 : 0;
+    } else {
+      // Those with whole channels include the plain copies.
+      const int64_t elements = max<int64_t>(layout.inputs[0].count(), outputs_);
+      total_ = layout.whole_channels ? outputs_ / 4 : elements * (layout.input_count > 1 ? 4 : 2);
+    }
+    total_ = total_ / layout.reduction_extent * work.reduction.size();
+  }
+
+  int64_t of(const Region& region) const {
+    const int64_t outputs = int64_t{region.rows.size()} * region.columns.size() *
+                            (region.channels.size() + repeated_channels_);
+    constexpr int64_t kScale = 256;
+    return min(total_, INT64_MAX / kScale) * kScale / outputs_ * outputs / kScale;
+  }
+
+ private:
+  static constexpr int64_t kToRequantize = 4;
+
+  int64_t outputs_;
+  int64_t total_ = 0;
+  int32_t repeated_channels_ = 0;
+};
+
+// The largest piece of work that the step's stage gives it at a time.
+Work piece_of(const Graph& graph, const Stage& stage, int32_t index, const Layout& layout) {
+  const Step& step = graph.steps[index];
+  Work work = layout.whole();
+  if (stage.kind == StageKind::kTiles) {
+    const Tiling& tiling = graph.program.tilings()[index];
+    work = {tiling.tile.whole(), {0, tiling.reduction_extent}};
+  } else if (stage.kind == StageKind::kRows) {
+    work.region.rows = work.region.rows.piece(0, step.band_rows);
+    if (graph.nodes[step.first_output].accumulates) {
+      const Extent produced = graph.extent(graph.program.inputs(step)[0].index());
+      work.reduction = {0, reduction_per_row(layout, produced)};
+    }
+  }
+  return work;
+}
+
+// Micro-kernels take pixels in pairs, and channels in panels.
+uint8_t multiple_for(Split::Axis axis, const Layout& layout, const Backend& backend) {
+  if (axis == Split::Axis::kChannels) return backend.macs_per_cycle == 1 ? 4 : 16;
+  return (axis == Split::Axis::kRows ? layout.prefers_row_pairs : layout.has_weights) ? 2 : 1;
+}
+
+Split choose_split(const Graph& graph, const Stage& stage, int32_t index, const Workers& workers,
+                   const Backend& backend) {
+  const Step& step = graph.steps[index];
+  const Layout layout = graph.instance.layout(step);
+  const Node& node = graph.nodes[step.first_output];
+  if (layout.rounds_by_region) return {};
+  // The step that feeds rows calls back, and the pieces of a concatenation may lie in its output.
+  if (!layout.divisible || node.row_bytes == 0 || step.operator_index < 0 || node.joins_runs) {
+    return {};
+  }
+  const Work work = piece_of(graph, stage, index, layout);
+  const WorkEstimate estimate(graph, step, layout, work);
+  const int64_t own_cycles = backend.is_host ? kHostSplitCycles : kDeviceSplitCycles;
+  const int64_t fork =
+      workers.fork_cycles == 0 ? 0 : (workers.fork_cycles + own_cycles) * backend.macs_per_cycle;
+  Split best;
+  int64_t least = estimate.of(work.region);
+  constexpr Split::Axis kAxes[] = {Split::Axis::kRows, Split::Axis::kColumns,
+                                   Split::Axis::kChannels};
+  for (const Split::Axis axis : kAxes) {
+    if (axis == Split::Axis::kChannels && layout.whole_channels) break;
+    for (int32_t parts = 2; parts <= workers.count; ++parts) {
+      const Split split{0, Space::kArena, static_cast<uint8_t>(parts), axis,
+                        multiple_for(axis, layout, backend)};
+      Region part = work.region;
+      Range& range = range_along(part, axis);
+      range = range.piece(0, part_size(range, split));
+      // Parts of rows break up runs of memory, so they must be clearly better than whole rows.
+      const int64_t own = estimate.of(part);
+      const int64_t cost =
+          own + (axis == Split::Axis::kRows ? 0 : own / 64) + fork + fork * (parts - 2) / 4;
+      if (cost < least) {
+        least = cost;
+        best = split;
+      }
+    }
+  }
+  return best;
+}
+
+// Puts scratch above what a space holds while its step runs, as far as `capacity`. The arena is the
+// last resort. Returns the highest end.
+int32_t place_scratch(Graph& graph, Space space, int32_t capacity) {
+  find_tops(graph, space);
+  int32_t highest = 0;
+  for (int32_t index = 0; index < graph.steps.size; ++index) {
+    const Node& node = graph.nodes[graph.steps[index].first_output];
+    Split& split = writable(graph.program.splits())[index];
+    if (split.parts == 1 || node.scratch_bytes == 0 || split.scratch_space != Space::kArena)
+      continue;
+    const int32_t stride = Split::scratch_stride(node.scratch_bytes);
+    const int32_t start = round_up(graph.nodes[node.time].score, graph.alignment);
+    const int32_t parts = 1 + clamp<int32_t>((capacity - start) / stride, 0, split.parts - 1);
+    if (space == Space::kArena) split.parts = static_cast<uint8_t>(parts);
+    if (parts == 1 || parts < split.parts) continue;
+    split.scratch = start;
+    split.scratch_space = space;
+    highest = max(highest, start + (parts - 1) * stride);
+  }
+  return highest;
+}
+
+}  // namespace
+
+int32_t write_splits(Graph& graph, const Workers& workers, const Backend& backend,
+                     int32_t most_bytes) {
+  const Span<Stage> stages = writable(graph.program.stages());
+  const Span<Split> splits = writable(graph.program.splits());
+  for (Split& split : splits) split = {};
+  for (const Stage& stage : stages) {
+    if (stage.kind >= StageKind::kAppend) continue;
+    for (int32_t index = stage.first_step; index < stage.first_step + stage.step_count; ++index) {
+      splits[index] = choose_split(graph, stage, index, workers, backend);
+    }
+  }
+  if (const FastMemory* const fast = graph.instance.fast_memory()) {
+    for (int32_t bank = 0; bank < kMaxFastBanks; ++bank) {
+      // Tiles take what is free of theirs.
+      if (graph.program.has_tilings() && bank == graph.program.staging_bank) continue;
+      place_scratch(graph, bank_space(bank), fast->bank_bytes[bank]);
+    }
+  }
+  const int32_t end = place_scratch(graph, Space::kArena, most_bytes);
+  for (Stage& stage : stages) {
+    if (stage.kind == StageKind::kLayer && splits[stage.first_step].parts > 1) {
+      stage.kind = StageKind::kSplit;
+    }
+  }
+  return end;
+}
+
+bool has_split_steps(const Program& program) {
+  for (const Split& split : program.splits()) {
+    if (split.parts > 1) return true;
+  }
+  return false;
+}
+
+}  // namespace tarn
