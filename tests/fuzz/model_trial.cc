@@ -3,6 +3,7 @@
 #include "fuzz/model_trial.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <random>
 #include <string_view>
@@ -53,6 +54,13 @@ class OddBuffer {
  private:
   Bytes storage_;
 };
+
+// Which operand's NaN a sum passes on is the compiler's choice, in each unrolled copy of a loop.
+void make_nans_alike(Bytes& floats) {
+  for (int32_t i = 0; i < static_cast<int32_t>(floats.size() / sizeof(float)); ++i) {
+    if (std::isnan(load<float>(floats.data(), i))) store(floats.data(), i, NAN);
+  }
+}
 
 void require_a_cause(const Status& status) {
   constexpr size_t kShortestCause = 12;
@@ -294,6 +302,9 @@ class Trial {
           output.bytes == 0 || reinterpret_cast<uintptr_t>(output.data) % size_of(output.type) == 0,
           "an output is aligned for its type");
       std::copy_n(static_cast<const uint8_t*>(output.data), output.bytes, outputs[i].begin());
+    }
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (interpreter.output(i).type == Type::kFloat32) make_nans_alike(outputs[i]);
     }
     return outputs;
   }

@@ -11,7 +11,7 @@ struct Job {
   const Operands& operands;
   const Work& work;
   Split::Axis axis;
-  int32_t part_size;
+  Parts parts;
   uint8_t* more_scratch;
   Status* statuses;
 };
@@ -19,9 +19,7 @@ struct Job {
 void run_part(void* argument, int32_t index) {
   const Job& job = *static_cast<const Job*>(argument);
   Work work = job.work;
-  Range& range = range_along(work.region, job.axis);
-  const Range whole = range;
-  range = whole.piece(whole.begin + index * job.part_size, job.part_size);
+  range_along(work.region, job.axis) = job.parts[index];
   if (index == 0) {
     job.statuses[0] = job.kernel.run(job.params, job.operands, work);
     return;
@@ -30,7 +28,8 @@ void run_part(void* argument, int32_t index) {
   operands.scratch =
       job.more_scratch + (index - 1) * Split::scratch_stride(job.layout.scratch_bytes);
   if (work.reduction.size() != job.layout.reduction_extent) {
-    const int32_t outputs_before = job.work.region.count() / whole.size() * index * job.part_size;
+    const int32_t outputs_before =
+        job.work.region.count() / job.parts.whole.size() * index * job.parts.size;
     operands.accumulators += outputs_before * job.layout.accumulator_bytes;
   }
   job.statuses[index] = job.kernel.run(job.params, operands, work);
@@ -48,9 +47,8 @@ Status run_parts(const Inference& inference, const Layout& layout, const Operand
   const void* const params = program.at(step.params);
   if (split.parts == 1) return kernel.run(params, operands, work);
   Region region = work.region;
-  const Range whole = range_along(region, split.axis);
-  const int32_t size = part_size(whole, split);
-  const int32_t count = divide_up(whole.size(), size);
+  const Parts parts(range_along(region, split.axis), split);
+  const int32_t count = parts.count;
   if (count == 1) return kernel.run(params, operands, work);
 
   // The union spares the work of clearing them all.
@@ -58,9 +56,8 @@ Status run_parts(const Inference& inference, const Layout& layout, const Operand
     Statuses() {}  // NOLINT(modernize-use-equals-default)
     Status each[kMaxWorkers];
   } statuses;
-  Job job{kernel,       params,     layout, operands,
-          work,         split.axis, size,   instance.address(split.scratch_space, split.scratch),
-          statuses.each};
+  uint8_t* const more_scratch = instance.address(split.scratch_space, split.scratch);
+  Job job{kernel, params, layout, operands, work, split.axis, parts, more_scratch, statuses.each};
   const WorkerHook& hook = instance.worker_hook();
   if (hook.run != nullptr) {
     hook.run(hook.context, run_part, &job, count);

@@ -11,10 +11,24 @@ inline Range& range_along(Region& region, Split::Axis axis) {
                                          : region.channels;
 }
 
-// The size of each part but the last. Fewer parts than the split allows may cover a small region.
-inline int32_t part_size(Range whole, const Split& split) {
-  return divide_up<int32_t>(whole.size(), split.parts * split.multiple) * split.multiple;
-}
+// A range in parts. All but the last have one size, and none is less than the split's multiple.
+struct Parts {
+  Parts(Range all, const Split& split) : whole(all) {
+    const int32_t units = max<int32_t>(whole.size() / split.multiple, 1);
+    const int32_t each = divide_up<int32_t>(units, split.parts);
+    count = divide_up(units, each);
+    size = each * split.multiple;
+  }
+
+  Range operator[](int32_t index) const {
+    const int32_t begin = whole.begin + index * size;
+    return {begin, index + 1 == count ? whole.end : begin + size};
+  }
+
+  Range whole;
+  int32_t count;  // A small range has fewer than the split allows.
+  int32_t size;
+};
 
 // Does one piece of the running step's work, as the program splits it.
 Status run_parts(const Inference& inference, const Layout& layout, const Operands& operands,

@@ -66,7 +66,8 @@ Work piece_of(const Graph& graph, const Stage& stage, int32_t index, const Layou
   return work;
 }
 
-// Micro-kernels take pixels in pairs, and channels in panels.
+// Micro-kernels take pixels in pairs, and channels in panels. Fewer floats than a vector holds may
+// also be rounded in another way.
 uint8_t multiple_for(Split::Axis axis, const Layout& layout, const Backend& backend) {
   if (axis == Split::Axis::kChannels) return backend.macs_per_cycle == 1 ? 4 : 16;
   return (axis == Split::Axis::kRows ? layout.prefers_row_pairs : layout.has_weights) ? 2 : 1;
@@ -98,7 +99,8 @@ Split choose_split(const Graph& graph, const Stage& stage, int32_t index, const 
                         multiple_for(axis, layout, backend)};
       Region part = work.region;
       Range& range = range_along(part, axis);
-      range = range.piece(0, part_size(range, split));
+      const Parts sizes(range, split);
+      range = {0, max(sizes[0].size(), sizes[sizes.count - 1].size())};
       // Parts of rows break up runs of memory, so they must be clearly better than whole rows.
       const int64_t own = estimate.of(part);
       const int64_t cost =

@@ -4,7 +4,8 @@ namespace tarn {
 
 bool convolve_directly(const Window& window, const Operands& operands, Range inputs,
                        const Region& region, Matmul& product) {
-  // In a smaller image, too few pixels have their windows cut alike to share the weights.
+  // In a smaller image, too few pixels have their windows cut alike to share the weights. The
+  // region has no say, so that all the parts of a split are computed alike.
   constexpr int32_t kShortestSide = 8;
   const auto multiply = operands.micro_kernel<MatmulLoops>().multiply_runs;
   const View& in = operands.inputs[0];
@@ -12,7 +13,7 @@ bool convolve_directly(const Window& window, const Operands& operands, Range inp
   const Slide& x = window.x;
   if (in.line_buffer_rows != 0 || x.dilation != 1 || window.y.dilation != 1 ||
       in.column_stride != inputs.size() * in.element_bytes ||
-      max(region.rows.size(), region.columns.size()) < kShortestSide) {
+      max(window.y.output, x.output) < kShortestSide) {
     return false;
   }
   window.for_each_row_group(region.rows, in, out, [&](const RowGroup& group) {
