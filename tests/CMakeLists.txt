@@ -7,20 +7,23 @@ file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cc)
 add_library(tarn_reference STATIC ${reference_sources})
 target_include_directories(tarn_reference PUBLIC .)
 
+enable_language(C)
 file(GLOB test_sources CONFIGURE_DEPENDS main.cc support/*.cc base/*.cc kernels/*.cc models/*.cc)
-add_executable(tarn_tests ${test_sources})
+set(worker_sources workers/workers_test.cc workers/hooks_test.cc workers/hooks.c)
+set_source_files_properties(workers/hooks.c PROPERTIES INCLUDE_DIRECTORIES
+  ${CMAKE_CURRENT_SOURCE_DIR}/workers/stand_ins)
+add_executable(tarn_tests ${test_sources} ${worker_sources})
 target_include_directories(tarn_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 target_link_libraries(tarn_tests PRIVATE tarn_aot tarn_reference GTest::gtest Threads::Threads)
 
 # For ThreadSanitizer, which is slow to build all the tests with.
 list(FILTER test_sources EXCLUDE REGEX "_test\\.cc$|/kernels/|/mutations\\.cc$")
-add_executable(tarn_worker_tests EXCLUDE_FROM_ALL ${test_sources} models/workers_test.cc)
+add_executable(tarn_worker_tests EXCLUDE_FROM_ALL ${test_sources} ${worker_sources})
 target_include_directories(tarn_worker_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 target_link_libraries(tarn_worker_tests PRIVATE tarn_aot tarn_reference GTest::gtest Threads::Threads)
 # Linters would otherwise see each file twice.
 set_target_properties(tarn_worker_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-enable_language(C)
 add_subdirectory(../examples/vendor_backend vendor_backend)
 target_link_libraries(tarn_tests PRIVATE acme_backend)
 

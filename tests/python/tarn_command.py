@@ -11,6 +11,7 @@ OPTION_SETS = (
     ("--plan", "memory", "--row-fed"),
     ("--fast-memory", "1024"),
     ("--compiled",),
+    ("--cores", "3", "--fork-cycles", "0"),
 )
 
 

@@ -107,9 +107,8 @@ int32_t Compiler::lay_out_rooms() {
   records.take<Program>(1);
   records.take<Port>(header_.input_count + header_.output_count);
   if (has_workers()) {
-    // These take a multiple of the alignment, and the same in every plan, so they sway no choice.
-    program_offset_ += round_up(kBytes<WorkerHook>, alignment_);
-    records.take<uint8_t>(round_up((step_room_ + 1) * kBytes<Split>, alignment_));
+    program_offset_ += hook_bytes();
+    records.take<uint8_t>(splits_bytes());
   }
   header_.values_offset = records.take<Value>(value_room_);
   const int32_t steps = step_room_ + feed_steps();
@@ -167,7 +166,7 @@ Budget Compiler::budget_for(Strategy strategy) const {
   budget.keeps_tables = is_fast || needs_tables_ || in_flash;
   budget.is_for_speed = is_fast;
   budget.roomy = is_host();
-  if (TARN_WORKERS) budget.has_workers = has_workers();
+  if (TARN_WORKERS) budget.patch_eighths = is_fast ? patch_eighths_ : 8;
   budget.small_code = in_flash && ahead_of_time_->small_code;
   return budget;
 }
@@ -442,7 +441,7 @@ Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
                      alignment_ > kMaxAlignmentInBanks || is_host() ? int32_t{8} : alignment_);
   }
 
-  if (has_workers()) return (this->*options_.workers->planner->compile)(budget, inspector);
+  if (has_workers()) return options_.workers->planner->compile(*this, budget, inspector);
   Strategy strategy{};
   TARN_TRY(choose_strategy(options_.plan, &strategy));
   TARN_TRY(check_fit(budget));

@@ -28,9 +28,6 @@ class Compiler {
   Status compile(const void* model, size_t model_bytes, size_t budget,
                  const PlanInspector* inspector = nullptr);
 
-  // The end of `compile`, if there are workers. Only kWorkerPlanner refers to it.
-  Status compile_for_workers(size_t budget, const PlanInspector* inspector);
-
   // Its `arena` is for whoever runs it to set, and its `schedules` too if they are null.
   Instance& instance() const { return *instance_; }
   // From the instance, where the memory is also to be the arena.
@@ -40,6 +37,8 @@ class Compiler {
   const PlanReport& report() const { return report_; }
 
  private:
+  friend class WorkerPlans;
+
   // From the fastest to the smallest.
   enum class Strategy : uint8_t { kPacked, kLayers, kWithinBudget, kSmallest };
 
@@ -57,6 +56,10 @@ class Compiler {
   bool has_workers() const {
     return TARN_WORKERS && options_.workers != nullptr && options_.workers->count != 1;
   }
+  // Their records take a multiple of the alignment, and the same in every plan, so that they sway
+  // no choice between plans.
+  int32_t hook_bytes() const { return round_up(kBytes<WorkerHook>, alignment_); }
+  int32_t splits_bytes() const { return round_up((step_room_ + 1) * kBytes<Split>, alignment_); }
   int32_t feed_steps() const { return TARN_STREAMING && extras_.feed_step ? 1 : 0; }
 
   Status select_signature();
@@ -68,8 +71,6 @@ class Compiler {
   Budget budget_for(Strategy strategy) const;
   Status choose_strategy(Plan plan, Strategy* strategy);
   Status check_fit(size_t budget);
-  // To the latest plan, which may grow to `most_bytes` for the workers' scratch.
-  void add_splits(size_t most_bytes);
   // `records_end` gets the offset from the instance at which the dispatch table ends.
   Status build(Strategy strategy, const PlanInspector* inspector, int32_t* records_end);
   int32_t finish_program(GraphBuilder& graph);
@@ -104,6 +105,7 @@ class Compiler {
   Extras extras_;
   bool tiles_would_pay_ = false;  // In the latest attempt.
   bool is_committed_ = false;     // That attempt wrote its plan into the program.
+  uint8_t patch_eighths_ = 8;     // See Budget.
   int32_t main_subgraph_ = 0;
   int32_t tensor_room_ = 0;
   int32_t variable_room_ = 0;
@@ -125,8 +127,9 @@ class Compiler {
   PlanReport report_;
 };
 
+// The end of Compiler::compile, if there are workers.
 struct WorkerPlanner {
-  decltype(&Compiler::compile_for_workers) compile;
+  Status (*compile)(Compiler& compiler, size_t budget, const PlanInspector* inspector);
 };
 
 }  // namespace tarn

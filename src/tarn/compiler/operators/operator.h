@@ -22,7 +22,8 @@ struct Budget {
   bool keeps_tables = false;  // If not, they may be filled for every inference.
   bool roomy = false;         // If not, scratch also keeps in proportion to the tensors.
   bool small_code = false;    // The program is for a build with TARN_SMALL_CODE, unlike this one.
-  bool has_workers = false;
+  // Of the scratch, for a large integer layer's patches. Each worker has patches of its own.
+  uint8_t patch_eighths = 8;
 
   bool wants_small_code() const { return kSmallCode || (TARN_AHEAD_OF_TIME && small_code); }
 };

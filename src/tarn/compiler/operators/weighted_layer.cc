@@ -222,11 +222,9 @@ Status WeightedLayer::prepare_matmul(MatmulParams& m, int32_t pixels, int32_t de
     // its weights among more pixels.
     if (op_.budget.is_for_speed && !op_.budget.roomy) scratch_bytes *= 3;
   }
-  // Each worker has patches of its own, and only some of a large layer's pixels.
-  constexpr int64_t kSureToBeSplit = 100'000;
-  if (TARN_WORKERS && op_.budget.has_workers && op_.budget.is_for_speed && !op_.budget.roomy &&
-      kind.element != Lane::kF32 && op_.multiply_accumulates >= kSureToBeSplit) {
-    scratch_bytes = scratch_bytes / 5 * 3;
+  constexpr int64_t kSureToBeSplit = 30'000;
+  if (TARN_WORKERS && kind.element != Lane::kF32 && op_.multiply_accumulates >= kSureToBeSplit) {
+    scratch_bytes -= scratch_bytes / 8 * (8 - op_.budget.patch_eighths);
   }
   const MatmulLoops* micro_kernel = nullptr;
   TARN_TRY(m.prepare(kind, input_is_patches, scratch_bytes, op_.chooser, &micro_kernel));

@@ -1,6 +1,7 @@
 #include "tarn/compiler/schedule/splits.h"
 
 #include "tarn/compiler/memory/buffers.h"
+#include "tarn/kernels/convolution/column_strips.h"
 #include "tarn/runtime/row_walk.h"
 #include "tarn/runtime/split.h"
 
@@ -8,7 +9,7 @@ namespace tarn {
 namespace {
 
 // What run_parts itself takes, and on a host also the wait for another core's cache.
-constexpr int32_t kDeviceSplitCycles = 200;
+constexpr int32_t kDeviceSplitCycles = 500;
 constexpr int32_t kHostSplitCycles = 3000;
 
 // A low estimate of a kernel's work on a region, in multiply-accumulates, so that a split which
@@ -29,7 +30,10 @@ class WorkEstimate {
     } else {
       // Those with whole channels include the plain copies.
       const int64_t elements = max<int64_t>(layout.inputs[0].count(), outputs_);
-      total_ = layout.whole_channels ? outputs_ / 4 : elements * (layout.input_count > 1 ? 4 : 2);
+      total_ = layout.whole_channels ? outputs_ / 4
+                                     : elements * (layout.input_count > 1        ? 4
+                                                   : layout.reduction_extent > 1 ? 1
+                                                                                 : 2);
     }
     total_ = total_ / layout.reduction_extent * work.reduction.size();
   }
@@ -73,6 +77,17 @@ uint8_t multiple_for(Split::Axis axis, const Layout& layout, const Backend& back
   return (axis == Split::Axis::kRows ? layout.prefers_row_pairs : layout.has_weights) ? 2 : 1;
 }
 
+// In 64ths of a part's work. Parts of rows break up runs of memory. But a convolution copies less
+// of its input if it can go down tall columns.
+int32_t handicap(Split::Axis axis, const Layout& layout, const Region& whole, const Region& part) {
+  if (axis != Split::Axis::kRows) return 1;
+  const bool has_patches = layout.has_weights && layout.scratch_bytes != 0 &&
+                           layout.inputs[1].channels > layout.inputs[0].channels;
+  const bool is_cut_short =
+      whole.rows.size() >= kEnoughStripPixels && part.rows.size() < kEnoughStripPixels;
+  return has_patches && is_cut_short ? 2 : 0;
+}
+
 Split choose_split(const Graph& graph, const Stage& stage, int32_t index, const Workers& workers,
                    const Backend& backend) {
   const Step& step = graph.steps[index];
@@ -101,10 +116,9 @@ Split choose_split(const Graph& graph, const Stage& stage, int32_t index, const 
       Range& range = range_along(part, axis);
       const Parts sizes(range, split);
       range = {0, max(sizes[0].size(), sizes[sizes.count - 1].size())};
-      // Parts of rows break up runs of memory, so they must be clearly better than whole rows.
       const int64_t own = estimate.of(part);
-      const int64_t cost =
-          own + (axis == Split::Axis::kRows ? 0 : own / 64) + fork + fork * (parts - 2) / 4;
+      const int64_t cost = own + own * handicap(axis, layout, work.region, part) / 64 + fork +
+                           fork * (parts - 2) / 4;
       if (cost < least) {
         least = cost;
         best = split;

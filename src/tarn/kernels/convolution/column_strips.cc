@@ -3,15 +3,12 @@
 namespace tarn {
 namespace {
 
-// A column has a call to itself, so it should have as many pixels as a call usually does, or this.
-constexpr int32_t kEnoughPixels = 24;
-
 // `line_bytes` is one row of a strip.
 bool suits_strips(const MatmulParams& m, const Window& w, const Operands& operands, Range inputs,
                   int32_t rows, int32_t line_bytes) {
   const View& in = operands.inputs[0];
   const auto& micro_kernel = operands.micro_kernel<MatmulLoops>();
-  if (rows < min<int32_t>(m.patch_count, kEnoughPixels) || w.batches != 1 ||
+  if (rows < min<int32_t>(m.patch_count, kEnoughStripPixels) || w.batches != 1 ||
       in.line_buffer_rows != 0 || operands.output.line_buffer_rows != 0 || w.x.dilation != 1 ||
       w.y.dilation != 1 || 2 * w.y.stride > w.y.taps ||
       in.column_stride != inputs.size() * in.element_bytes) {

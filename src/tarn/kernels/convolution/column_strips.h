@@ -9,6 +9,9 @@
 
 namespace tarn {
 
+// A column has a call to itself, so it should have as many pixels as a call usually does, or this.
+constexpr int32_t kEnoughStripPixels = 24;
+
 // As convolve_patches. False, with nothing done, if the region doesn't suit strips.
 bool convolve_strips(const MatmulParams& m, const Window& window, const Operands& operands,
                      Range inputs, const Region& region, Matmul& product);
