@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times Tarn beside TFLM, LiteRT and a floor that only reads the input and writes the output.
 
-Everything runs on one thread. Each time is the best of several interleaved rounds. The peers' times
+Each time is the best of several interleaved rounds, by default on one thread. The peers' times
 are net of what it costs to call them on a trivial model; nothing is subtracted from Tarn's.
 """
 
@@ -48,6 +48,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--match", type=_pattern, default="", metavar="REGEX", help="only cases with such a name")
     add("--only", type=_engine_list, metavar="ENGINES", help=f"some of {','.join(engines.TITLES)}")
     add("--rounds", type=int, default=30, help="default: %(default)s, of about 1 ms per engine")
+    add("--threads", type=int, default=1, choices=range(1, 17), metavar="N", help="for Tarn and LiteRT")
     add("--scaling", action="store_true", help="measure how Tarn's time grows with size and window")
     add("--json", action="store_true", help="print JSON in place of Markdown")
     add("--chart", type=Path, metavar="FILE.svg", help="also draw the results")
@@ -118,17 +119,18 @@ def main() -> None:
     wanted = arguments.only or (["tarn"] if arguments.scaling else list(engines.TITLES))
     try:
         wheels.schema()  # Every engine needs it, to make its inputs.
-        stopwatch = Stopwatch(Harness(arguments.harness), _installed(wanted), arguments.rounds)
+        stopwatch = Stopwatch(Harness(arguments.harness, arguments.threads), _installed(wanted), arguments.rounds)
         markdown, data = (_scale if arguments.scaling else _compare)(stopwatch, arguments)
     except (OSError, wheels.MissingWheelError) as error:
         sys.exit(str(error))
 
     processor, backend = _processor(), stopwatch.harness.fastest_backend()
     if arguments.json:
-        setting = {"processor": processor, "backend": backend, "rounds": arguments.rounds}
+        setting = {"processor": processor, "backend": backend, "rounds": arguments.rounds, "threads": arguments.threads}
         print(json.dumps(setting | data, indent=2))
     else:
-        print(f"{processor}, {backend} back end, one thread, best of {arguments.rounds} rounds.")
+        threads = "one thread" if arguments.threads == 1 else f"{arguments.threads} threads"
+        print(f"{processor}, {backend} back end, {threads}, best of {arguments.rounds} rounds.")
         print(f"\n{markdown}")
 
 

@@ -52,12 +52,12 @@ def _native(interpreter: Any) -> Any:
     return interpreter._interpreter
 
 
-def _litert_interpreter(case: Case, xnnpack: bool) -> Any:
+def _litert_interpreter(case: Case, xnnpack: bool, threads: int) -> Any:
     litert = wheels.litert()
     resolvers = litert.OpResolverType
     resolver = resolvers.AUTO if xnnpack else resolvers.BUILTIN_WITHOUT_DEFAULT_DELEGATES
     interpreter = litert.Interpreter(
-        model_content=case.model, num_threads=1, experimental_op_resolver_type=resolver
+        model_content=case.model, num_threads=threads, experimental_op_resolver_type=resolver
     )
     interpreter.allocate_tensors()
     indices = [details["index"] for details in interpreter.get_input_details()]
@@ -70,8 +70,8 @@ def _litert_interpreter(case: Case, xnnpack: bool) -> Any:
     return interpreter
 
 
-def _litert(case: Case, xnnpack: bool) -> Runner:
-    interpreters = [_litert_interpreter(each, xnnpack) for each in (case, cases.trivial())]
+def _litert(case: Case, xnnpack: bool, threads: int) -> Runner:
+    interpreters = [_litert_interpreter(case, xnnpack, threads), _litert_interpreter(cases.trivial(), xnnpack, 1)]
     busy, idle = map(_native, interpreters)
     return Runner(_python_loop(busy.Invoke), _python_loop(idle.Invoke), interpreters)
 
@@ -115,5 +115,5 @@ def load(engine: str, case: Case, harness: Harness) -> Runner:
     if engine in ("tarn", "portable"):
         return Runner(LoadedModel(harness, case.model, case.inputs(), engine == "portable").time)
     if engine in ("xnnpack", "litert"):
-        return _litert(case, xnnpack=engine == "xnnpack")
+        return _litert(case, xnnpack=engine == "xnnpack", threads=harness.threads)
     return _tflm(case) if engine == "tflm" else _floor(case, harness)

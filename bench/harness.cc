@@ -10,6 +10,7 @@
 
 #include "tarn/backend.h"
 #include "tarn/interpreter.h"
+#include "tarn_workers/thread_pool.h"
 
 namespace {
 
@@ -49,6 +50,7 @@ struct TarnBench {
   AlignedBytes model;
   AlignedBytes arena;
   std::vector<AlignedBytes> inputs;
+  std::unique_ptr<tarn::ThreadPool> pool;
   tarn::Interpreter interpreter;
   std::string error;
 
@@ -69,8 +71,10 @@ const char* tarn_bench_error(const TarnBench* bench) { return bench->error.c_str
 
 const char* tarn_bench_fastest_backend() { return tarn::name_of(tarn::fastest_backend()); }
 
-bool tarn_bench_load(TarnBench* bench, const void* model, size_t model_bytes, bool portable) {
+bool tarn_bench_load(TarnBench* bench, const void* model, size_t model_bytes, bool portable, int32_t threads) {
+  bench->pool = std::make_unique<tarn::ThreadPool>(threads);
   tarn::Options options;
+  options.workers = &bench->pool->workers();
   options.plan = tarn::Plan::kSpeed;
   options.backend = portable ? &tarn::portable_backend() : &tarn::fastest_backend();
   options.bind_inputs = true;  // Bound inputs stay intact, so every run sees the same values.

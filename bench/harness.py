@@ -3,7 +3,7 @@
 import ctypes
 import weakref
 from collections.abc import Sequence
-from ctypes import c_bool, c_char_p, c_double, c_int64, c_size_t, c_void_p
+from ctypes import c_bool, c_char_p, c_double, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "tarn_bench_destroy": (None, c_void_p),
     "tarn_bench_error": (c_char_p, c_void_p),
     "tarn_bench_fastest_backend": (c_char_p,),
-    "tarn_bench_load": (c_bool, c_void_p, c_char_p, c_size_t, c_bool),
+    "tarn_bench_load": (c_bool, c_void_p, c_char_p, c_size_t, c_bool, c_int32),
     "tarn_bench_add_input": (c_bool, c_void_p, c_char_p, c_size_t),
     "tarn_bench_time": (c_double, c_void_p, c_int64),
     "tarn_bench_time_floor": (c_double, c_size_t, c_size_t, c_int64),
@@ -23,7 +23,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 
 class Harness:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self.threads = threads  # For each engine that can use more than one.
         self.library = ctypes.CDLL(str(path.resolve()))
         for name, (result, *arguments) in _SIGNATURES.items():
             function = getattr(self.library, name)
@@ -43,7 +44,7 @@ class LoadedModel:
         self._library = library = harness.library
         self._bench = library.tarn_bench_create()
         weakref.finalize(self, library.tarn_bench_destroy, self._bench)
-        self._check(library.tarn_bench_load(self._bench, model, len(model), portable))
+        self._check(library.tarn_bench_load(self._bench, model, len(model), portable, harness.threads))
         for values in inputs:
             self._check(library.tarn_bench_add_input(self._bench, values.tobytes(), values.nbytes))
 

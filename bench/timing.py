@@ -6,6 +6,7 @@ speed meets them all alike. Other work only ever adds time, so each keeps its be
 
 import gc
 import math
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,6 +19,8 @@ from modelkit.isolation import IsolatedCallError, call_isolated
 
 _ROUND_NANOSECONDS = 1e6
 _WARMS_ITSELF_NANOSECONDS = 1e7  # Cold caches are lost in an inference this long.
+# An engine's threads spin for a while after an inference, and would take a core from the next.
+_SETTLING_SECONDS = 0.05
 # Subtracting overhead leaves only noise below this share of it, and perhaps a negative time.
 _RESOLUTION = 0.05
 
@@ -40,12 +43,14 @@ def _repeats_per_round(loop: Loop) -> int:
     return math.ceil(count * _ROUND_NANOSECONDS / elapsed)
 
 
-def _best_times(loops: Iterable[Loop], rounds: int) -> dict[Loop, float]:
+def _best_times(loops: Iterable[Loop], rounds: int, pause: float) -> dict[Loop, float]:
     repeats = {loop: _repeats_per_round(loop) for loop in loops}
     best = dict.fromkeys(repeats, math.inf)
     for _ in range(rounds):
         for loop, count in repeats.items():
-            if best[loop] < _WARMS_ITSELF_NANOSECONDS:
+            if pause:
+                time.sleep(pause)
+            if pause or best[loop] < _WARMS_ITSELF_NANOSECONDS:
                 loop(1)  # Brings back to the caches what the other engines pushed out.
             best[loop] = min(best[loop], loop(count) / count)
     return best
@@ -93,7 +98,7 @@ class Stopwatch:
             if engine not in result.failures
         ]
         loops = (loop for *_, run in entries for loop in (run.inference, run.overhead) if loop)
-        best = _best_times(loops, self.rounds)
+        best = _best_times(loops, self.rounds, _SETTLING_SECONDS if self.harness.threads > 1 else 0)
         for result, engine, runner in entries:
             overhead = best[runner.overhead] if runner.overhead else 0.0
             net = best[runner.inference] - overhead

@@ -140,7 +140,7 @@ def compiler(binary, tmp_path_factory):
         pytest.skip(f"there is no {library}")
     folder = tmp_path_factory.mktemp("vendor")
     words = ["c++", "-std=c++17", f"-I{ROOT / 'src'}", f"-I{VENDOR}", f"-I{Path(__file__).parent}"]
-    words.append(f"-I{ROOT / 'integrations/tflm_api/src'}")
+    words += [f"-I{ROOT / 'integrations' / name}" for name in ("tflm_api/src", "workers")]
     subprocess.run([*words, "-c", VENDOR / "acme_backend.cc"], cwd=folder, check=True)
     subprocess.run(["cc", "-c", VENDOR / "acme_nn.c"], cwd=folder, check=True)
     return words, [*folder.glob("*.o"), library.with_name("libtarn_tflm_api.a"), library]

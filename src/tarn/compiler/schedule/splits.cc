@@ -27,6 +27,8 @@ class WorkEstimate {
           graph.instance.footprint(step, 0, one).channels.size() == layout.inputs[0].channels;
       // Parts with the same pixels each gather and widen the same input.
       repeated_channels_ = reads_all_channels ? 2 : 0;
+      // A depthwise product shares no input with other channels, and takes several times as long.
+      if (!reads_all_channels) total_ *= 2;
     } else {
       // Those with whole channels include the plain copies.
       const int64_t elements = max<int64_t>(layout.inputs[0].count(), outputs_);
