@@ -71,7 +71,8 @@ const char* tarn_bench_error(const TarnBench* bench) { return bench->error.c_str
 
 const char* tarn_bench_fastest_backend() { return tarn::name_of(tarn::fastest_backend()); }
 
-bool tarn_bench_load(TarnBench* bench, const void* model, size_t model_bytes, bool portable, int32_t threads) {
+bool tarn_bench_load(TarnBench* bench, const void* model, size_t model_bytes, bool portable,
+                     int32_t threads) {
   bench->pool = std::make_unique<tarn::ThreadPool>(threads);
   tarn::Options options;
   options.workers = &bench->pool->workers();

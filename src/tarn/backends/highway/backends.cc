@@ -37,6 +37,7 @@ constexpr Backend kBackend{
 
 constexpr Backend with_dot_products(Backend backend) {
   backend.matmul = select_matmul_with_dot_products;
+  backend.depthwise = select_depthwise_with_dot_products;
   return backend;
 }
 

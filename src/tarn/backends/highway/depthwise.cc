@@ -6,6 +6,7 @@
 #define HWY_TARGET_INCLUDE "tarn/backends/highway/depthwise.cc"
 #include <hwy/foreach_target.h>
 
+#include "tarn/backends/highway/dot_products-inl.h"
 #include "tarn/backends/highway/vectors-inl.h"
 #include "tarn/backends/portable/depthwise.h"
 
@@ -213,6 +214,82 @@ void convolve(const Depthwise& d) {
   }
 }
 
+// ---- 3x3 windows by dot products. A lane holds one channel of a column's three rows, and that
+// serves each of the windows that slide over it. ----
+
+// How many columns the window moves for each pixel. 0 unless the taps are three alike columns.
+int32_t stride_in_columns(const Depthwise& d) {
+  if (d.tap_count != 9 || d.depth_multiplier != 1) return 0;
+  const int32_t step = d.taps[3].input - d.taps[0].input;
+  for (int32_t i = 0; i < 6; ++i) {
+    if (d.taps[i + 3].input - d.taps[i].input != step) return 0;
+  }
+  return d.in_pixel_step == step ? 1 : d.in_pixel_step == int64_t{2} * step ? 2 : 0;
+}
+
+template <int32_t kStride, class Scale>
+void slide_vector(const Depthwise& job, int32_t lane) {
+  using D = Tag<int32_t>;
+  const Tag<DotInput> bytes;
+  const auto column_of = [&](const uint8_t* top, ptrdiff_t second, ptrdiff_t third) {
+    const auto low =
+        hn::Or(load_as<uint8_t>(D(), top), hn::ShiftLeft<8>(load_as<uint8_t>(D(), top + second)));
+    return hn::BitCast(bytes, hn::Or(low, hn::ShiftLeft<16>(load_as<uint8_t>(D(), top + third))));
+  };
+  // Flipping the sign bit makes an input unsigned, where it must be. The bias makes up for that,
+  // and for the zero point.
+  const auto flip = hn::Set(bytes, kSame<DotInput, uint8_t> ? 128 : 0);
+  const Channels& channels = job.channels;
+  const auto zero_point =
+      hn::Xor(hn::Set(bytes, static_cast<DotInput>(channels.input_zero_point)), flip);
+  auto bias = channels.bias == nullptr ? hn::Zero(D()) : load_vector(D(), channels.bias, lane);
+  hn::Vec<decltype(bytes)> weights[3];
+  for (int32_t i = 0; i < 3; ++i) {
+    const Tap* const taps = job.taps + 3 * i;
+    weights[i] = column_of(job.weights + taps[0].weight + lane, taps[1].weight - taps[0].weight,
+                           taps[2].weight - taps[0].weight);
+    bias = hn::Sub(bias, add_dot_products(hn::Zero(D()), zero_point, weights[i]));
+  }
+
+  const Block b = job;
+  const ptrdiff_t second = job.taps[1].input - job.taps[0].input;
+  const ptrdiff_t third = job.taps[2].input - job.taps[0].input;
+  const ptrdiff_t step = b.in_pixel_step / kStride;
+  const uint8_t* const corner = b.in + job.taps[0].input + lane;
+  const Scale rescale(Rescale<D>::of(channels, lane));
+  const ToQuantized<D> quantize(channels.zero_point, channels.limits);
+  for (int32_t row = 0; row < b.rows; ++row) {
+    const uint8_t* const in = corner + row * b.in_row_step;
+    uint8_t* const out = b.out + row * b.out_row_step;
+    const auto column = [&](ptrdiff_t x) {
+      return hn::Xor(column_of(in + x * step, second, third), flip);
+    };
+    auto left = column(0);
+    auto middle = kStride == 1 ? column(1) : left;
+    for (ptrdiff_t pixel = 0; pixel < b.pixels; ++pixel) {
+      if (kStride == 2) middle = column(2 * pixel + 1);
+      const auto right = column(kStride * pixel + 2);
+      auto sum = add_dot_products(bias, left, weights[0]);
+      sum = add_dot_products(add_dot_products(sum, middle, weights[1]), right, weights[2]);
+      store_as<int8_t>(quantize(rescale(sum)), out + pixel * b.out_pixel_step, lane);
+      left = kStride == 1 ? middle : right;
+      middle = right;
+    }
+  }
+}
+
+template <int32_t kCount = kFull<int32_t>>
+void convolve_with_dot_products(const Depthwise& d) {
+  const int32_t stride = d.lanes >= kCount && d.pixels > 0 ? stride_in_columns(d) : 0;
+  if (stride == 0) return convolve<int8_t>(d);
+  using Rectified = RectifiedRescale<Tag<int32_t>>;
+  using General = Rescale<Tag<int32_t>>;
+  const auto slide = Rectified::suits(d.channels)
+                         ? (stride == 1 ? slide_vector<1, Rectified> : slide_vector<2, Rectified>)
+                         : (stride == 1 ? slide_vector<1, General> : slide_vector<2, General>);
+  for (int32_t lane = 0; lane < d.lanes; lane += kCount) slide(d, min(lane, d.lanes - kCount));
+}
+
 template <class T>
 constexpr DepthwiseLoop kLoop{convolve<T>};
 
@@ -223,6 +300,14 @@ Offer<DepthwiseLoop> select_depthwise(const DepthwiseKind& kind) {
   if (kind.taps > kMaxTaps)
     return {nullptr, "the vector micro-kernel takes filters of up to 128 taps"};
   return {kind.element == Lane::kI16 ? &kLoop<int16_t> : &kLoop<int8_t>};
+}
+
+Offer<DepthwiseLoop> select_depthwise_with_dot_products(const DepthwiseKind& kind) {
+  if constexpr (kMayHaveDotProducts) {
+    static constexpr DepthwiseLoop kWithDotProducts{convolve_with_dot_products<>};
+    if (kind.element == Lane::kI8 && kind.taps == 9) return {&kWithDotProducts};
+  }
+  return select_depthwise(kind);
 }
 
 }  // namespace tarn::highway::HWY_NAMESPACE

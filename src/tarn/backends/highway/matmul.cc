@@ -266,30 +266,50 @@ struct Packed {
     int32_t zero_point;
     ClampRange clamp_range;
     Runs runs;
+    bool rectifies;
   };
 
-  static HWY_INLINE V rescaled(V sum, const uint8_t* extra, int32_t vector) {
+  static HWY_INLINE Rescale<D> rescale_of(const uint8_t* extra, int32_t vector) {
     const uint8_t* row = extra + vector * sizeof(V);
-    return Rescale<D>{load_vector(D(), row, 1 * kChannels), load_vector(D(), row, 2 * kChannels),
-                      load_vector(D(), row, 3 * kChannels),
-                      load_vector(D(), row, 4 * kChannels)}(sum);
+    return {load_vector(D(), row, 1 * kChannels), load_vector(D(), row, 2 * kChannels),
+            load_vector(D(), row, 3 * kChannels), load_vector(D(), row, 4 * kChannels)};
   }
 
-  static HWY_INLINE void finish(const V (&sums)[kVectors], const uint8_t* extra, const Shared& c,
-                                uint8_t* out) {
+  template <class Scale, int32_t kRows>
+  static HWY_INLINE void requantize(const V (&sums)[kRows][kVectors], const uint8_t* extra,
+                                    const Shared& c, uint8_t* out, ptrdiff_t out_step) {
+    for (int32_t v = 0; v < kVectors; v += 2) {
+      const Scale first(rescale_of(extra, v));
+      if constexpr (kVectors == 1) {
+        const ToQuantized<D> quantize(c.zero_point, c.clamp_range);
+        for (int32_t p = 0; p < kRows; ++p)
+          store_as<T>(quantize(first(sums[p][0])), out + p * out_step);
+      } else {
+        using Narrow = Tag<int16_t>;
+        const Scale second(rescale_of(extra, v + 1));
+        const ToQuantized<Narrow> quantize(c.zero_point, c.clamp_range);
+        for (int32_t p = 0; p < kRows; ++p) {
+          const auto both =
+              hn::ReorderDemote2To(Narrow(), first(sums[p][v]), second(sums[p][v + 1]));
+          store_as<T>(quantize(both), out + p * out_step, v * kFull<Sum>);
+        }
+      }
+    }
+  }
+
+  template <int32_t kRows>
+  static HWY_INLINE void finish(const V (&sums)[kRows][kVectors], const uint8_t* extra,
+                                const Shared& c, uint8_t* out, ptrdiff_t out_step) {
     if constexpr (!kQuantized) {
-      for (int32_t v = 0; v < kVectors; ++v) {
-        store_as<T>(Clamp<D>(c.clamp_range)(sums[v]), out, v * kFull<Sum>);
+      for (int32_t p = 0; p < kRows; ++p) {
+        for (int32_t v = 0; v < kVectors; ++v) {
+          store_as<T>(Clamp<D>(c.clamp_range)(sums[p][v]), out + p * out_step, v * kFull<Sum>);
+        }
       }
-    } else if constexpr (kVectors == 1) {
-      store_as<T>(ToQuantized<D>(c.zero_point, c.clamp_range)(rescaled(sums[0], extra, 0)), out);
+    } else if (c.rectifies) {
+      requantize<RectifiedRescale<D>>(sums, extra, c, out, out_step);
     } else {
-      using Narrow = Tag<int16_t>;
-      for (int32_t v = 0; v < kVectors; v += 2) {
-        const auto both = hn::ReorderDemote2To(Narrow(), rescaled(sums[v], extra, v),
-                                               rescaled(sums[v + 1], extra, v + 1));
-        store_as<T>(ToQuantized<Narrow>(c.zero_point, c.clamp_range)(both), out, v * kFull<Sum>);
-      }
+      requantize<Rescale<D>>(sums, extra, c, out, out_step);
     }
   }
 
@@ -321,7 +341,7 @@ struct Packed {
         }
       }
     }
-    for (int32_t p = 0; p < kRows; ++p) finish(sums[p], extra, m, out + p * out_step);
+    finish(sums, extra, m, out, out_step);
   }
 
   // Any number of pixels against one panel. A small block waits for its own sums, so the last two
@@ -344,7 +364,9 @@ struct Packed {
   static void multiply(const Matmul& m) { multiply_runs(m, {1, m.depth, 0, 0, 0}); }
 
   static void multiply_runs(const Matmul& m, const Runs& runs) {
-    const Shared shared{m.depth, m.patch_step, m.channels.zero_point, m.channels.limits, runs};
+    const Shared shared{
+        m.depth,           m.patch_step, m.channels.zero_point,
+        m.channels.limits, runs,         RectifiedRescale<Tag<int32_t>>::suits(m.channels)};
     const uint8_t* panel = m.weights;
     for (int32_t first = -m.skip; first < m.channel_count; first += kChannels) {
       const int32_t begin = max(first, 0);

@@ -26,6 +26,7 @@ Offer<UnaryLoops> select_unary(const UnaryKind& kind);
 Offer<MatmulLoops> select_matmul(const MatmulKind& kind);
 Offer<MatmulLoops> select_matmul_with_dot_products(const MatmulKind& kind);
 Offer<DepthwiseLoop> select_depthwise(const DepthwiseKind& kind);
+Offer<DepthwiseLoop> select_depthwise_with_dot_products(const DepthwiseKind& kind);
 
 // Lanes in a full vector.
 template <class T>
@@ -268,6 +269,47 @@ struct Rescale {
     return hn::IfThenElse(hn::Eq(hn::And(high, half), hn::Zero(D())), whole,
                           hn::Add(whole, hn::Set(D(), 1)));
   }
+};
+
+// The same in half the instructions, for multipliers that shrink and a ReLU. Its two roundings are
+// then one addition, since results below zero, whose ties go the other way, are all clamped.
+template <class D>
+class RectifiedRescale {
+ public:
+  using V = hn::Vec<D>;
+
+  static bool suits(const Channels& channels) {
+    return channels.shrinks && channels.limits.low >= channels.zero_point;
+  }
+
+  HWY_INLINE explicit RectifiedRescale(const Rescale<D>& r)
+      : even_value_(r.value),
+        odd_value_(odd_lanes(r.value)),
+        even_bias_(bias_for(hn::OddEven(hn::Zero(D()), r.half))),
+        odd_bias_(bias_for(odd_lanes(r.half))),
+        shift_(hn::Max(hn::Sub(r.right, hn::Set(D(), 1)), hn::Zero(D()))) {}
+
+  HWY_INLINE V operator()(V x) const {
+    const auto even = hn::Add(hn::BitCast(Wide(), hn::MulEven(x, even_value_)), even_bias_);
+    const auto odd = hn::Add(hn::BitCast(Wide(), hn::MulEven(odd_lanes(x), odd_value_)), odd_bias_);
+    return hn::Shr(hn::OddEven(hn::BitCast(D(), odd), odd_lanes(hn::BitCast(D(), even))), shift_);
+  }
+
+ private:
+  using Wide = hn::Repartition<uint64_t, D>;
+
+  static HWY_INLINE V odd_lanes(V v) {
+    return hn::BitCast(D(), hn::ShiftRight<32>(hn::BitCast(Wide(), v)));
+  }
+  static HWY_INLINE hn::Vec<Wide> bias_for(V half) {
+    return hn::Add(hn::ShiftLeft<31>(hn::BitCast(Wide(), half)), hn::Set(Wide(), 1 << 30));
+  }
+
+  V even_value_;
+  V odd_value_;
+  hn::Vec<Wide> even_bias_;
+  hn::Vec<Wide> odd_bias_;
+  V shift_;
 };
 
 // tarn::rescale_saturating, with one multiplier.

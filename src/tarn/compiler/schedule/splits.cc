@@ -10,13 +10,14 @@ namespace {
 
 // What run_parts itself takes, and on a host also the wait for another core's cache.
 constexpr int32_t kDeviceSplitCycles = 500;
-constexpr int32_t kHostSplitCycles = 3000;
+constexpr int32_t kHostSplitCycles = 5000;
 
 // A low estimate of a kernel's work on a region, in multiply-accumulates, so that a split which
 // seems to pay does.
 class WorkEstimate {
  public:
-  WorkEstimate(const Graph& graph, const Step& step, const Layout& layout, const Work& work)
+  WorkEstimate(const Graph& graph, const Step& step, const Layout& layout, const Work& work,
+               const Backend& backend)
       : outputs_(layout.output.count()) {
     const int64_t channels = layout.output.channels;
     if (layout.has_weights) {
@@ -30,12 +31,16 @@ class WorkEstimate {
       // A depthwise product shares no input with other channels, and takes several times as long.
       if (!reads_all_channels) total_ *= 2;
     } else {
-      // Those with whole channels include the plain copies.
       const int64_t elements = max<int64_t>(layout.inputs[0].count(), outputs_);
-      total_ = layout.whole_channels ? outputs_ / 4
-                                     : elements * (layout.input_count > 1        ? 4
-                                                   : layout.reduction_extent > 1 ? 1
-                                                                                 : 2);
+      // Copies and arithmetic gain less from a host's vectors than products do.
+      const int64_t narrower = backend.is_host ? 4 : 1;
+      if (layout.whole_channels) {
+        total_ = outputs_ * narrower / 4;  // They include the plain copies.
+      } else if (layout.input_count > 1) {
+        total_ = elements * narrower * 4;
+      } else {
+        total_ = elements * (layout.reduction_extent > 1 ? 1 : 2);
+      }
     }
     total_ = total_ / layout.reduction_extent * work.reduction.size();
   }
@@ -90,6 +95,18 @@ int32_t handicap(Split::Axis axis, const Layout& layout, const Region& whole, co
   return has_patches && is_cut_short ? 2 : 0;
 }
 
+// On a host, rows that were computed apart are in their own cores' caches. A step that doesn't take
+// them by rows too waits for half of them.
+int64_t cost_of_leaving_rows(const Graph& graph, const Step& step) {
+  constexpr int64_t kWorkPerByte = 64;
+  const Span<const Source> inputs = graph.program.inputs(step);
+  if (inputs.size == 0 || !inputs[0].is_value()) return 0;
+  const Node& producer = graph.nodes[inputs[0].index()];
+  if (producer.step < 0) return 0;
+  const Split& split = graph.program.splits().data[producer.step];
+  return split.parts > 1 && split.axis == Split::Axis::kRows ? kWorkPerByte * producer.bytes / 2 : 0;
+}
+
 Split choose_split(const Graph& graph, const Stage& stage, int32_t index, const Workers& workers,
                    const Backend& backend) {
   const Step& step = graph.steps[index];
@@ -101,12 +118,13 @@ Split choose_split(const Graph& graph, const Stage& stage, int32_t index, const 
     return {};
   }
   const Work work = piece_of(graph, stage, index, layout);
-  const WorkEstimate estimate(graph, step, layout, work);
+  const WorkEstimate estimate(graph, step, layout, work, backend);
   const int64_t own_cycles = backend.is_host ? kHostSplitCycles : kDeviceSplitCycles;
   const int64_t fork =
       workers.fork_cycles == 0 ? 0 : (workers.fork_cycles + own_cycles) * backend.macs_per_cycle;
   Split best;
-  int64_t least = estimate.of(work.region);
+  const int64_t to_move = backend.is_host ? cost_of_leaving_rows(graph, step) : 0;
+  int64_t least = estimate.of(work.region) + to_move;
   constexpr Split::Axis kAxes[] = {Split::Axis::kRows, Split::Axis::kColumns,
                                    Split::Axis::kChannels};
   for (const Split::Axis axis : kAxes) {
@@ -120,8 +138,8 @@ Split choose_split(const Graph& graph, const Stage& stage, int32_t index, const 
       range = {0, max(sizes[0].size(), sizes[sizes.count - 1].size())};
       const int64_t own = estimate.of(part);
       const int64_t cost = own + own * handicap(axis, layout, work.region, part) / 64 + fork +
-                           fork * (parts - 2) / 4;
-      if (cost < least) {
+                           fork * (parts - 2) / 4 + (axis == Split::Axis::kRows ? 0 : to_move);
+      if (sizes.count > 1 && cost < least) {
         least = cost;
         best = split;
       }
