@@ -48,7 +48,14 @@ def _parse_arguments() -> argparse.Namespace:
     add("--match", type=_pattern, default="", metavar="REGEX", help="only cases with such a name")
     add("--only", type=_engine_list, metavar="ENGINES", help=f"some of {','.join(engines.TITLES)}")
     add("--rounds", type=int, default=30, help="default: %(default)s, of about 1 ms per engine")
-    add("--threads", type=int, default=1, choices=range(1, 17), metavar="N", help="for Tarn and LiteRT")
+    add(
+        "--threads",
+        type=int,
+        default=1,
+        choices=range(1, 17),
+        metavar="N",
+        help="for Tarn and LiteRT",
+    )
     add("--scaling", action="store_true", help="measure how Tarn's time grows with size and window")
     add("--json", action="store_true", help="print JSON in place of Markdown")
     add("--chart", type=Path, metavar="FILE.svg", help="also draw the results")
@@ -119,14 +126,20 @@ def main() -> None:
     wanted = arguments.only or (["tarn"] if arguments.scaling else list(engines.TITLES))
     try:
         wheels.schema()  # Every engine needs it, to make its inputs.
-        stopwatch = Stopwatch(Harness(arguments.harness, arguments.threads), _installed(wanted), arguments.rounds)
+        harness = Harness(arguments.harness, arguments.threads)
+        stopwatch = Stopwatch(harness, _installed(wanted), arguments.rounds, arguments.threads > 1)
         markdown, data = (_scale if arguments.scaling else _compare)(stopwatch, arguments)
     except (OSError, wheels.MissingWheelError) as error:
         sys.exit(str(error))
 
     processor, backend = _processor(), stopwatch.harness.fastest_backend()
     if arguments.json:
-        setting = {"processor": processor, "backend": backend, "rounds": arguments.rounds, "threads": arguments.threads}
+        setting = {
+            "processor": processor,
+            "backend": backend,
+            "rounds": arguments.rounds,
+            "threads": arguments.threads,
+        }
         print(json.dumps(setting | data, indent=2))
     else:
         threads = "one thread" if arguments.threads == 1 else f"{arguments.threads} threads"

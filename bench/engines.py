@@ -71,7 +71,10 @@ def _litert_interpreter(case: Case, xnnpack: bool, threads: int) -> Any:
 
 
 def _litert(case: Case, xnnpack: bool, threads: int) -> Runner:
-    interpreters = [_litert_interpreter(case, xnnpack, threads), _litert_interpreter(cases.trivial(), xnnpack, 1)]
+    interpreters = [
+        _litert_interpreter(case, xnnpack, threads),
+        _litert_interpreter(cases.trivial(), xnnpack, 1),
+    ]
     busy, idle = map(_native, interpreters)
     return Runner(_python_loop(busy.Invoke), _python_loop(idle.Invoke), interpreters)
 

@@ -44,7 +44,9 @@ class LoadedModel:
         self._library = library = harness.library
         self._bench = library.tarn_bench_create()
         weakref.finalize(self, library.tarn_bench_destroy, self._bench)
-        self._check(library.tarn_bench_load(self._bench, model, len(model), portable, harness.threads))
+        self._check(
+            library.tarn_bench_load(self._bench, model, len(model), portable, harness.threads)
+        )
         for values in inputs:
             self._check(library.tarn_bench_add_input(self._bench, values.tobytes(), values.nbytes))
 

@@ -65,6 +65,7 @@ class Stopwatch:
     harness: Harness
     engines: Sequence[str]
     rounds: int
+    has_threads: bool = False
 
     def measure(self, *cases: Case) -> list[Result]:
         """Times the cases in the same rounds, in a child process so that a crash ends only that."""
@@ -98,7 +99,7 @@ class Stopwatch:
             if engine not in result.failures
         ]
         loops = (loop for *_, run in entries for loop in (run.inference, run.overhead) if loop)
-        best = _best_times(loops, self.rounds, _SETTLING_SECONDS if self.harness.threads > 1 else 0)
+        best = _best_times(loops, self.rounds, _SETTLING_SECONDS if self.has_threads else 0)
         for result, engine, runner in entries:
             overhead = best[runner.overhead] if runner.overhead else 0.0
             net = best[runner.inference] - overhead

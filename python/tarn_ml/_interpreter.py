@@ -112,7 +112,13 @@ class Interpreter:
     def _new_engine(self, *extra_outputs: int) -> _native.Engine:
         plan = choice(_native.Plan, self._plan, "plan")
         return _native.Engine(
-            self._model, plan, self._backend, self._signature, self._input_shapes, extra_outputs, self._threads
+            self._model,
+            plan,
+            self._backend,
+            self._signature,
+            self._input_shapes,
+            extra_outputs,
+            self._threads,
         )
 
     def _load(self, may_wait: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 import multiprocessing
+import os
 import pickle
 import re
 import sys
@@ -85,6 +86,31 @@ def test_details_are_litert_s(make_model):
             wanted["shape_signature"] = wanted["shape"]
             np.testing.assert_equal(mine, wanted)
             assert mine["dtype"] is wanted["dtype"]
+
+
+def wide_model():
+    """Large enough to repay threads."""
+    graph = Graph()
+    x = graph.input((1, 512, 512, 8), "float32")
+    return graph.serialize(layers.pool(graph, "MAX_POOL_2D", x, layers.Window((3, 3))))
+
+
+def test_threads_give_the_same_bytes_and_survive_a_fork():
+    alone = tarn_ml.Interpreter(model_content=wide_model())
+    inputs = random_inputs(alone)
+    expected = alone.run(*inputs)
+    threads_before = len(os.listdir("/proc/self/task"))
+    shared = tarn_ml.Interpreter(model_content=wide_model(), num_threads=3)
+    assert_same(shared.run(*inputs), expected)
+    assert len(os.listdir("/proc/self/task")) >= threads_before + 2
+    assert_same(pickle.loads(pickle.dumps(shared)).run(*inputs), expected)
+
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: assert_same(shared.run(*inputs), expected)
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_a_script_for_litert_gives_the_same():

@@ -168,8 +168,9 @@ void fill_tables(Instance& instance, const Step& step) {
   if (step.table_filler == kNoDispatchId) return;
   const Program& program = *instance.program;
   const Dispatch entry = instance.dispatch + step.table_filler;
+  const bool has_weights = step.input_count >= 2 && !program.inputs(step)[1].is_value();
   const uint8_t* const weights =
-      step.input_count < 2 ? nullptr : instance.address(program.inputs(step)[1]);
+      has_weights ? instance.constants + program.inputs(step)[1].constant_offset() : nullptr;
   static_cast<const TableFiller*>(entry[0])->fill(
       {program.at(step.params), entry[1], instance.constants, weights},
       instance.address(step.tables_space, step.tables));

@@ -104,7 +104,8 @@ int64_t cost_of_leaving_rows(const Graph& graph, const Step& step) {
   const Node& producer = graph.nodes[inputs[0].index()];
   if (producer.step < 0) return 0;
   const Split& split = graph.program.splits().data[producer.step];
-  return split.parts > 1 && split.axis == Split::Axis::kRows ? kWorkPerByte * producer.bytes / 2 : 0;
+  return split.parts > 1 && split.axis == Split::Axis::kRows ? kWorkPerByte * producer.bytes / 2
+                                                             : 0;
 }
 
 Split choose_split(const Graph& graph, const Stage& stage, int32_t index, const Workers& workers,

@@ -105,7 +105,7 @@ struct TableSources {
   const void* params;
   const void* micro_kernel;  // The filler's own, if it has one.
   const uint8_t* constants;
-  const uint8_t* weights;  // The step's second input, whole.
+  const uint8_t* weights;  // The step's second input, whole, if that is a constant.
 };
 
 // Writes a kernel's tables. It is apart from the kernel so that firmware whose tables were filled
