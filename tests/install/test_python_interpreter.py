@@ -2,11 +2,11 @@
 
 import copy
 import multiprocessing
-import os
 import pickle
 import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,6 +88,10 @@ def test_details_are_litert_s(make_model):
             assert mine["dtype"] is wanted["dtype"]
 
 
+def thread_count():
+    return len(list(Path("/proc/self/task").iterdir()))
+
+
 def wide_model():
     """Large enough to repay threads."""
     graph = Graph()
@@ -99,10 +103,10 @@ def test_threads_give_the_same_bytes_and_survive_a_fork():
     alone = tarn_ml.Interpreter(model_content=wide_model())
     inputs = random_inputs(alone)
     expected = alone.run(*inputs)
-    threads_before = len(os.listdir("/proc/self/task"))
+    threads_before = thread_count()
     shared = tarn_ml.Interpreter(model_content=wide_model(), num_threads=3)
     assert_same(shared.run(*inputs), expected)
-    assert len(os.listdir("/proc/self/task")) >= threads_before + 2
+    assert thread_count() >= threads_before + 2
     assert_same(pickle.loads(pickle.dumps(shared)).run(*inputs), expected)
 
     child = multiprocessing.get_context("fork").Process(

@@ -29,7 +29,7 @@ TARN_INLINE Status Interpreter::compile_and_load(const Repertoire& repertoire, M
 
   memories_[1].bytes = arena_bytes_;
   Instance& instance = compiler.instance();
-  if (!TARN_WORKERS || instance.schedules == nullptr) {
+  if (kHasSchedules && (!TARN_WORKERS || instance.schedules == nullptr)) {
     instance.schedules = instance.program->has_tilings() ? &repertoire.features->tiler->schedules
                                                          : &kUntiledSchedules;
   }

@@ -30,7 +30,7 @@ const tarn::Backend& tarn::check::reference_backend() {
                                       portable::select_depthwise,
                                       portable::select_unary,
                                       /*is_host=*/false,
- /*macs_per_cycle=*/1,
+                                      /*macs_per_cycle=*/1,
                                       portable::select_signal};
   return kReference;
 }

@@ -399,15 +399,6 @@ Status Compiler::choose_strategy(Plan plan, Strategy* strategy) {
   return report_.arena_bytes <= budget_ ? Status{} : attempt(*strategy = Strategy::kWithinBudget);
 }
 
-Status Compiler::check_fit(size_t budget) {
-  if (report_.arena_bytes > static_cast<size_t>(kMaxBytes)) return kTooLargeAnArena;
-  if (report_.arena_bytes <= budget) return {};
-  log_.add("the arena is too small: it has % bytes, and % needs %", budget,
-           options_.plan == Plan::kSpeed ? "the speed plan" : "the smallest plan",
-           report_.arena_bytes);
-  return {Code::kArenaTooSmall, log_.c_str()};
-}
-
 Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
                          const PlanInspector* inspector) {
   TARN_TRY(model_.open(model, model_bytes));
@@ -425,10 +416,11 @@ Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
   for (const Memory& bank : options_.fast_memory) {
     largest_bank_ = max(largest_bank_, static_cast<int32_t>(min<size_t>(bank.bytes, kMaxBytes)));
   }
-  if ((!TARN_FAST_MEMORY && largest_bank_ != 0) || (!TARN_WORKERS && options_.workers != nullptr)) {
-    return {Code::kUnsupported, largest_bank_ != 0 && !TARN_FAST_MEMORY
-                                    ? "this build has no support for fast memory"
-                                    : "this build has no support for workers"};
+  if (!TARN_FAST_MEMORY && largest_bank_ != 0) {
+    return {Code::kUnsupported, "this build has no support for fast memory"};
+  }
+  if (!TARN_WORKERS && options_.workers != nullptr) {
+    return {Code::kUnsupported, "this build has no support for workers"};
   }
   alignment_ = backend_->alignment;
   if (has_fast_memory()) {

@@ -129,7 +129,7 @@ TARN_INLINE Status run_stages(Inference& inference, Range range) {
       continue;
     }
     if (!program.keeps_tables) fill_passing_tables(inference, stage);
-    if (stage.kind == StageKind::kLayer || TARN_STREAMING + TARN_FAST_MEMORY + TARN_WORKERS == 0) {
+    if (stage.kind == StageKind::kLayer || !kHasSchedules) {
       TARN_TRY(run_layer(inference, stage.first_step, program.steps()[stage.first_step]));
     } else {
       const Schedules& schedules = *instance.schedules;

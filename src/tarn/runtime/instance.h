@@ -21,6 +21,9 @@ struct Schedules {
   Status (*run_step)(Inference& inference, const Stage& stage) = nullptr;  // kTiles and kSplit.
 };
 
+// If not, every stage that computes is a plain layer.
+constexpr bool kHasSchedules = TARN_STREAMING + TARN_FAST_MEMORY + TARN_WORKERS > 0;
+
 struct FastMemory {
   Pointer<uint8_t> banks[kMaxFastBanks];
   int32_t bank_bytes[kMaxFastBanks] = {};

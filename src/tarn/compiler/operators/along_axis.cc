@@ -25,14 +25,6 @@ Status normalize(Operation& op, const Kernel& kernel, Multiplier to_exponent = {
   return report_generic_code(op, keeps_type(op, Type::kFloat32) ? "float32" : "fixed point");
 }
 
-TARN_INLINE Status read_softmax(Operation& op, Ends* ends, float* beta) {
-  enum : int32_t { kBeta };
-  TARN_TRY(read_ends(op, ends));
-  *beta = op.options.scalar<float>(kBeta);
-  if (*beta == 0 || is_valid_scale(*beta)) return {};
-  return op.fail(Code::kInvalidModel, "beta must be finite and not negative");
-}
-
 // Without a table each element takes two exponentials. A few classes aren't worth a table's room.
 bool softmax_table_pays(const Operation& op) {
   constexpr int32_t kFewestElements = 32;
@@ -44,41 +36,46 @@ bool softmax_table_pays(const Operation& op) {
                             count * kCyclesSavedEach);
 }
 
-}  // namespace
-
-Status int8_softmax(Operation& op) {
+template <bool kOnlyInt8>
+TARN_INLINE Status prepare_softmax(Operation& op) {
+  enum : int32_t { kBeta };
   const Type to = op.output.type;
-  if (!has_type(Type::kInt8) || op.inputs[0].type != Type::kInt8 ||
-      (to != Type::kInt8 && to != Type::kInt16)) {
-    return refuse_conversion(op);
+  const bool from_int8 = has_type(Type::kInt8) && op.inputs[0].type == Type::kInt8 &&
+                         (to == Type::kInt8 || to == Type::kInt16);
+  const bool is_float = !kOnlyInt8 && keeps_type(op, Type::kFloat32);
+  const bool is_int16 = !kOnlyInt8 && keeps_type(op, Type::kInt16);
+  if (!from_int8 && !is_float && !is_int16) return refuse_conversion(op);
+  Ends ends;
+  TARN_TRY(read_ends(op, &ends));
+  const auto beta = op.options.scalar<float>(kBeta);
+  if (beta != 0 && !is_valid_scale(beta)) {
+    return op.fail(Code::kInvalidModel, "beta must be finite and not negative");
   }
-  Ends ends;
-  float beta = 0;
-  TARN_TRY(read_softmax(op, &ends, &beta));
-  const ClampRange range = clamp_range_of(to);
-  TARN_TRY(require_output_quantization(op, range.high - range.low + 1, range.low));
-  const Multiplier to_exponent = softmax_int8_multiplier(ends.input.scale, beta);
-  if (to != Type::kInt8) return normalize(op, kSoftmaxInt8ToInt16Kernel, to_exponent);
-  if (!softmax_table_pays(op)) return normalize(op, kSoftmaxInt8Kernel, to_exponent);
-  TARN_TRY(normalize(op, kTabledSoftmaxKernel, to_exponent));
-  op.set_table_filler(kSoftmaxTable);
-  op.chooser.set_method("table");
-  return {};
-}
-
-Status softmax(Operation& op) {
-  if (!keeps_type(op, Type::kFloat32) && !keeps_type(op, Type::kInt16)) return int8_softmax(op);
-  Ends ends;
-  float beta = 0;
-  TARN_TRY(read_softmax(op, &ends, &beta));
-  if (!has_type(Type::kFloat32) || keeps_type(op, Type::kInt16)) {
+  if (is_int16) {
     TARN_TRY(require_output_quantization(op, 32768, 0));
     return normalize(op, kSoftmaxInt16Kernel, softmax_int16_multiplier(ends.input.scale, beta));
+  }
+  if (!is_float) {
+    const ClampRange range = clamp_range_of(to);
+    TARN_TRY(require_output_quantization(op, range.high - range.low + 1, range.low));
+    const Multiplier to_exponent = softmax_int8_multiplier(ends.input.scale, beta);
+    if (to != Type::kInt8) return normalize(op, kSoftmaxInt8ToInt16Kernel, to_exponent);
+    if (!softmax_table_pays(op)) return normalize(op, kSoftmaxInt8Kernel, to_exponent);
+    TARN_TRY(normalize(op, kTabledSoftmaxKernel, to_exponent));
+    op.set_table_filler(kSoftmaxTable);
+    op.chooser.set_method("table");
+    return {};
   }
   auto& p = op.emit<NormalizeParams>(kSoftmaxFloatKernel) = {op.extent_of(op.output.shape), {}, {}};
   p.beta = beta;
   return report_generic_code(op, "float32");
 }
+
+}  // namespace
+
+Status softmax(Operation& op) { return prepare_softmax<false>(op); }
+
+Status int8_softmax(Operation& op) { return prepare_softmax<true>(op); }
 
 Status log_softmax(Operation& op) {
   Ends ends;
