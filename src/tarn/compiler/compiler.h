@@ -70,14 +70,14 @@ class Compiler {
   void start_instance(const Budget& budget);
   Budget budget_for(Strategy strategy) const;
   Status choose_strategy(Plan plan, Strategy* strategy);
-TARN_INLINE Status check_fit(size_t budget) {
-  if (report_.arena_bytes > static_cast<size_t>(kMaxBytes)) return kTooLargeAnArena;
-  if (report_.arena_bytes <= budget) return {};
-  log_.add("the arena is too small: it has % bytes, and % needs %", budget,
-           options_.plan == Plan::kSpeed ? "the speed plan" : "the smallest plan",
-           report_.arena_bytes);
-  return {Code::kArenaTooSmall, log_.c_str()};
-}
+  TARN_INLINE Status check_fit(size_t budget) {
+    if (report_.arena_bytes > static_cast<size_t>(kMaxBytes)) return kTooLargeAnArena;
+    if (report_.arena_bytes <= budget) return {};
+    log_.add("the arena is too small: it has % bytes, and % needs %", budget,
+             options_.plan == Plan::kSpeed ? "the speed plan" : "the smallest plan",
+             report_.arena_bytes);
+    return {Code::kArenaTooSmall, log_.c_str()};
+  }
   // `records_end` gets the offset from the instance at which the dispatch table ends.
   Status build(Strategy strategy, const PlanInspector* inspector, int32_t* records_end);
   int32_t finish_program(GraphBuilder& graph);
