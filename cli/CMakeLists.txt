@@ -19,7 +19,8 @@ target_include_directories(tarn_cli_formats PUBLIC .)
 target_include_directories(tarn_cli_formats SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 # Nothing here is timed, and the argument, format and JSON libraries are slow to optimise.
 target_compile_options(tarn_cli_formats PUBLIC -O1)
-target_link_libraries(tarn_cli_formats PUBLIC tarn::tarn ${fmt_library} ${STB_LIBRARY})
+target_link_libraries(tarn_cli_formats PUBLIC tarn::tarn ${fmt_library} ${STB_LIBRARY}
+  nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/templates
   templates/*)
@@ -43,5 +44,4 @@ set_source_files_properties(support/templates.cc PROPERTIES INCLUDE_DIRECTORIES
   ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tarn_cli PRIVATE ${PROJECT_SOURCE_DIR}/boards)
 target_include_directories(tarn_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
-target_link_libraries(tarn_cli PRIVATE tarn_cli_formats tarn_aot nlohmann_json::nlohmann_json
-  Threads::Threads)
+target_link_libraries(tarn_cli PRIVATE tarn_cli_formats tarn_aot Threads::Threads)

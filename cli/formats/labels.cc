@@ -1,6 +1,7 @@
 #include "formats/labels.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "formats/csv_cells.h"
 #include "support/text.h"
@@ -8,14 +9,103 @@
 namespace tarn::cli {
 namespace {
 
+using Json = nlohmann::json;
+using Labels = std::vector<std::string>;
+using IndexedLabels = std::vector<std::pair<size_t, std::string>>;
+
 constexpr size_t kMaxFileBytes = 16 << 20;
 
-// What follows the index in "3 cat", "3: cat" or "3,cat". Empty if the line has another form.
-std::string_view after_index(std::string_view line, size_t index) {
-  const std::string number = std::to_string(index);
-  if (!starts_with(line, number)) return {};
-  const size_t start = line.find_first_not_of(" \t,;:", number.size());
-  return start == number.size() || start == std::string_view::npos ? "" : line.substr(start);
+// Empty unless the indices are 0 to N - 1, each once.
+std::optional<Labels> in_order(IndexedLabels entries) {
+  std::sort(entries.begin(), entries.end());
+  Labels labels;
+  for (auto& [index, name] : entries) {
+    if (index != labels.size()) return std::nullopt;
+    labels.push_back(std::move(name));
+  }
+  return labels;
+}
+
+// Empty unless every line has a form such as "3 cat", "3: cat" or "3,cat".
+std::optional<Labels> from_numbered_lines(const std::vector<std::string_view>& lines) {
+  IndexedLabels entries;
+  for (const std::string_view line : lines) {
+    const size_t digits = line.find_first_not_of("0123456789");
+    const size_t name = line.find_first_not_of(" \t,;:", digits);
+    const std::optional<size_t> index = parse_index(line.substr(0, digits));
+    if (!index || name == digits || name == std::string_view::npos) return std::nullopt;
+    entries.emplace_back(*index, line.substr(name));
+  }
+  return in_order(std::move(entries));
+}
+
+// Python prints a list or a dictionary as JSON, but for its single quotes and its integer keys.
+std::string python_as_json(std::string_view text) {
+  std::string json;
+  char quote = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (quote == 0 && std::isdigit(static_cast<unsigned char>(c)) != 0) {
+      const size_t end = std::min(text.find_first_not_of("0123456789", at), text.size());
+      json += fmt::format("\"{}\"", text.substr(at, end - at));
+      at = end - 1;
+    } else if (c == quote || (quote == 0 && (c == '\'' || c == '"'))) {
+      quote = quote == 0 ? c : '\0';
+      json += '"';
+    } else if (c == '\\' && at + 1 < text.size()) {
+      json += text[++at] == '\'' ? text.substr(at, 1) : text.substr(at - 1, 2);
+    } else {
+      json += c == '"' ? "\\\"" : text.substr(at, 1);
+    }
+  }
+  return json;
+}
+
+std::optional<size_t> index_in(const Json& value) {
+  return parse_index(value.is_string() ? value.get<std::string>() : "");
+}
+
+// Every number in it is a string. Empty if it has another form than those that parse_labels takes.
+std::optional<Labels> from_json(const Json& json) {
+  IndexedLabels by_key;
+  IndexedLabels by_value;
+  for (const auto& [key, value] : json.items()) {
+    // ImageNet's index has a list for each class, whose last entry is its name.
+    const Json& name = value.is_array() && !value.empty() ? value.back() : value;
+    if (!name.is_string()) return std::nullopt;
+    if (const auto index = parse_index(key)) by_key.emplace_back(*index, name.get<std::string>());
+    if (const auto index = index_in(value)) by_value.emplace_back(*index, key);
+  }
+  return by_key.size() == json.size()     ? in_order(std::move(by_key))
+         : by_value.size() == json.size() ? in_order(std::move(by_value))
+                                          : std::nullopt;
+}
+
+// Empty for a plain list whose first and last names happen to have brackets.
+std::optional<Labels> from_brackets(std::string_view text) {
+  const bool is_dictionary = text.front() == '{' && text.back() == '}';
+  if (!is_dictionary && (text.front() != '[' || text.back() != ']')) return std::nullopt;
+  const Json json = Json::parse(python_as_json(text), nullptr, /*allow_exceptions=*/false);
+  if (json.is_discarded() && !is_dictionary) return std::nullopt;
+  std::optional<Labels> labels = json.is_discarded() ? std::nullopt : from_json(json);
+  if (!labels) {
+    refuse(
+        "it is written as JSON or Python, but is no list of names, and no dictionary between names "
+        "and the indices from 0");
+  }
+  return labels;
+}
+
+Labels from_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (const std::string_view line : split_lines(text)) {
+    if (!trimmed(line).empty()) lines.push_back(trimmed(line));
+  }
+  if (lines.size() == 1) {
+    const std::vector<CsvRow> rows = split_csv(lines[0], ',');
+    if (!rows.empty()) lines = rows[0].cells;
+  }
+  return from_numbered_lines(lines).value_or(Labels(lines.begin(), lines.end()));
 }
 
 }  // namespace
@@ -24,24 +114,15 @@ std::vector<std::string> parse_labels(ByteSpan file) {
   if (file.size() > kMaxFileBytes) refuse("it is too large: the limit is 16 MiB");
   const std::string text = decode_text(file);
   if (text.find('\0') != std::string::npos) refuse("it is not a text file");
-  std::vector<std::string_view> lines;
-  for (const std::string_view line : split_lines(text)) {
-    if (!trimmed(line).empty()) lines.push_back(trimmed(line));
-  }
-  if (lines.empty()) refuse("it is empty");
-  if (lines.size() == 1) {
-    const std::vector<CsvRow> rows = split_csv(lines[0], ',');
-    if (!rows.empty()) lines = rows[0].cells;
-  }
-
-  bool numbered = true;
-  for (size_t i = 0; i < lines.size(); ++i)
-    numbered = numbered && !after_index(lines[i], i).empty();
-  std::vector<std::string> labels(lines.size());
-  for (size_t i = 0; i < lines.size(); ++i) {
-    labels[i] = printable(numbered ? after_index(lines[i], i) : lines[i]);
-  }
-  return labels;
+  constexpr const char* kBlanks = " \t\r\n";
+  const size_t first = text.find_first_not_of(kBlanks);
+  if (first == std::string::npos) refuse("it is empty");
+  std::optional<Labels> labels = from_brackets(
+      std::string_view(text).substr(first, text.find_last_not_of(kBlanks) + 1 - first));
+  if (!labels) labels = from_lines(text);
+  if (labels->empty()) refuse("it is empty");
+  for (std::string& label : *labels) label = printable(label);
+  return *labels;
 }
 
 }  // namespace tarn::cli

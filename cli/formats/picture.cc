@@ -14,6 +14,8 @@ namespace {
 
 constexpr int64_t kMaxPixels = 100'000'000;
 
+constexpr ByteSpan kPngSignature = "\x89PNG\r\n\x1A\n";
+
 bool is_jpeg(ByteSpan file) { return starts_with(file, "\xFF\xD8\xFF"); }
 
 // Text can begin with BM too, but not go on with the size of a header.
@@ -56,6 +58,16 @@ uint32_t examine_jpeg(ByteSpan file) {
   return orientation;
 }
 
+uint32_t orientation_of_png(ByteSpan file) {
+  // A chunk is its length, its name, its data and a checksum.
+  for (uint64_t at = kPngSignature.size(); at + 8 <= file.size();) {
+    const uint64_t bytes = field_at(file, at, 4, ByteOrder::kBig);
+    if (file.substr(at + 4, 4) == "eXIf") return orientation_in(file.substr(at + 8, bytes));
+    at += 12 + bytes;
+  }
+  return 1;
+}
+
 // The decoder would fill a missing end with black.
 void examine_bmp(ByteSpan file, const Picture& picture) {
   const bool is_oldest = field_at(file, 14, 4) == 12;
@@ -90,7 +102,7 @@ Picture blank_picture(int width, int height, int channels) {
 }
 
 bool is_picture(ByteSpan file) {
-  return starts_with(file, "\x89PNG\r\n\x1A\n") || is_jpeg(file) || is_bmp(file);
+  return starts_with(file, kPngSignature) || is_jpeg(file) || is_bmp(file);
 }
 
 Picture parse_picture(ByteSpan file, Notes& notes) {
@@ -103,7 +115,9 @@ Picture parse_picture(ByteSpan file, Notes& notes) {
     refuse("the picture is {}x{}, and the limit is {} pixels", picture.width, height, kMaxPixels);
   }
   picture.height = static_cast<int>(height);
-  const uint32_t orientation = is_jpeg(file) ? examine_jpeg(file) : 1;
+  const uint32_t orientation = is_jpeg(file)  ? examine_jpeg(file)
+                               : is_bmp(file) ? 1
+                                              : orientation_of_png(file);
   if (is_bmp(file)) examine_bmp(file, picture);
 
   // Asking for RGBA is the one way to get a PNG's transparent colour from every version of stb.
@@ -115,6 +129,9 @@ Picture parse_picture(ByteSpan file, Notes& notes) {
       stbi_image_free);
   if (decoded == nullptr) {
     const char* const reason = stbi_failure_reason();
+    if (reason != nullptr && std::strcmp(reason, "outofmem") == 0) {
+      refuse("there is not enough memory for a picture of {}x{}", picture.width, picture.height);
+    }
     refuse("the picture is damaged or cut short ({})", reason == nullptr ? "no cause" : reason);
   }
   if (picture.width == 0 || picture.height == 0) refuse("the picture has no pixels");

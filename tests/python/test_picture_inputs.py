@@ -119,12 +119,13 @@ def test_transparency(tarn, choice):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_photograph_is_turned_upright(tarn, orientation):
+@pytest.mark.parametrize("name", ["x.jpg", "x.png"])
+def test_photograph_is_turned_upright(tarn, name, orientation):
     exif = Image.Exif()
     exif[0x112] = orientation
-    Image.fromarray(PIXELS).save(tarn.folder / "x.jpg", exif=exif, quality=100, subsampling=0)
-    upright = np.asarray(ImageOps.exif_transpose(Image.open(tarn.folder / "x.jpg")))
-    np.testing.assert_allclose(run_on(tarn, "x.jpg", upright.shape), upright, atol=3)
+    Image.fromarray(PIXELS).save(tarn.folder / name, exif=exif, quality=100, subsampling=0)
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(tarn.folder / name)))
+    np.testing.assert_allclose(run_on(tarn, name, upright.shape), upright, atol=3)
 
 
 def test_crop_and_pad_keep_the_proportions(tarn):

@@ -7,6 +7,7 @@ import zlib
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import broken_models
 from broken_models import FAULTS, IMAGE_VALUES, ODDITIES, PAST_LIMITS, WEIGHTS, file_of
@@ -100,6 +101,10 @@ class TestLimits:
         picture = b"\x89PNG\r\n\x1a\n\0\0\0\x0d" + header + struct.pack(">I", zlib.crc32(header))
         name = tarn.write("x.png", picture + b"\0\0\0\0IDAT")
         assert "limit is 100000000 pixels" in refusal_under_caps(tarn, "run", DEMO, name)
+
+    def test_a_picture_within_the_limit_that_the_machine_has_no_room_for(self, tarn):
+        Image.new("1", (9000, 9000)).save(tarn.folder / "x.png")
+        assert "not enough memory" in refusal_under_caps(tarn, "run", DEMO, "x.png")
 
     def test_array(self, tarn):
         header = b"{'descr': '<f4', 'fortran_order': False, 'shape': (1000000, 1000000)}"

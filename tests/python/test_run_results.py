@@ -35,6 +35,12 @@ class TestLabels:
             ANIMALS.decode().encode("utf-16"),
             b"0 cat\n1 dog\n2 sea lion",
             b"cat, dog, sea lion",
+            b"2 sea lion\n0 cat\n1 dog",
+            b'[\n"cat",\n"dog",\n"sea lion"\n]\n',
+            b"['cat', 'dog', 'sea lion']",
+            b"{0: 'cat',\n 2: 'sea lion',\n 1: \"dog's\"}",
+            b'{"2": ["n02", "sea lion"], "1": ["n01", "dog"], "0": ["n00", "cat"]}',
+            b'{"sea lion": 2, "cat": 0, "dog": 1}',
         ],
     )
     def test_best_classes_come_first(self, tarn, labels):
@@ -42,6 +48,18 @@ class TestLabels:
 
     def test_labels_that_are_numbers_stay_whole(self, tarn):
         assert ranking(self.run(tarn, b"0\n1\n2 m\n"))[0] == "[2] 2 m: 0.5"
+
+    def test_names_with_brackets_and_quotes(self, tarn):
+        assert ranking(self.run(tarn, b"[noise]\nyes\n[unknown]"))[0] == "[2] [unknown]: 0.5"
+        assert ranking(self.run(tarn, b"""['a', 'b', 'it\\'s 7"']"""))[0] == """[2] it's 7": 0.5"""
+
+    @pytest.mark.parametrize(
+        "labels", [b'{"1": "a", "2": "b", "3": "c"}', b'[{"name": "a"}, {}, {}]', b"{0: a,\n1: b}"]
+    )
+    def test_other_structures_are_refused(self, tarn, labels):
+        done = self.run(tarn, labels)
+        assert done.returncode == 1
+        assert "JSON or Python" in done.stderr
 
     def test_index_as_the_output(self, tarn):
         assert ranking(self.run(tarn, ANIMALS, values=[1], dtype="int32")) == ["[1] dog"]
