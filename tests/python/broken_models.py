@@ -183,6 +183,16 @@ FAULTS = {
         "past the end",
         lambda e: e.set(e.model.buffers[1], data=None, offset=1 << 32, size=24),
     ),
+    "weights in another file": (
+        "in another file",
+        lambda e: e.tensor(WEIGHTS, buffer=0, externalBuffer=1 << 31 | 1),
+    ),
+    "weights compressed by metadata": (
+        "is compressed",
+        lambda e: e.data(WEIGHTS, np.zeros(6, np.int8)).root(
+            metadata=[e.schema.MetadataT(name="COMPRESSION_METADATA")]
+        ),
+    ),
     "another version": ("version", lambda e: e.root(version=2)),
     "no subgraph": ("subgraph", lambda e: e.root(subgraphs=[])),
     # Indices and wiring.

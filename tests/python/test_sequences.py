@@ -2,6 +2,7 @@
 
 import zlib
 
+import flatbuffers
 import numpy as np
 import pytest
 
@@ -11,7 +12,7 @@ import recurrent_cases
 import signal_cases
 import state_cases
 from comparison import assert_same
-from modelkit import tflm
+from modelkit import tflm, wheels
 from modelkit.graph import Options
 from modelkit.tensors import Quantization, random_values
 from sequence_case import STEPS, assert_sequence_gives, generator
@@ -39,6 +40,22 @@ def test_random_cases(tarn, key, make, seed):
 @keys(state_cases)
 def test_random_state(tarn, key, make):
     check(tarn, make(rng_for(key, 0)))
+
+
+def test_custom_options_after_the_tables(tarn):
+    case = generator(signal_cases.framer)(rng_for("large options", 0))
+    model = wheels.schema().ModelT.InitFromPackedBuf(case.model(), 0)
+    framer = model.subgraphs[0].operators[0]
+    options, framer.customOptions = bytes(framer.customOptions), None
+    framer.largeCustomOptionsOffset, framer.largeCustomOptionsSize = 9001, len(options)
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    moved = bytes(builder.Output()).ljust(9001) + options
+
+    expected = tarn.outputs(*tarn.write_case(case.model(), case.inputs), "--sequence", count=2)
+    actual = tarn.outputs(*tarn.write_case(moved, case.inputs), "--sequence", count=2)
+    np.testing.assert_equal(actual, expected)
+    assert "past the end" in tarn("inspect", tarn.write("cut.tflite", moved[:-1])).stderr
 
 
 def test_circular_buffers_and_their_strides(tarn, seed):

@@ -57,6 +57,18 @@ class Table {
     return {raw.data, raw.size};
   }
 
+  // Converters can put large data after the tables. This field then has its offset, and the next
+  // its size. An offset of 0 or 1 means that they didn't.
+  TARN_INLINE Vector<uint8_t> bytes_after_tables(int32_t offset_field) const {
+    const auto offset =
+        static_cast<uint32_t>(min<uint64_t>(scalar<uint64_t>(offset_field), UINT32_MAX));
+    if (offset <= 1) return {};
+    const auto size =
+        static_cast<uint32_t>(min<uint64_t>(scalar<uint64_t>(offset_field + 1), UINT32_MAX));
+    if (!file_->holds(offset, size)) return {};
+    return {file_->data + offset, static_cast<int32_t>(size)};
+  }
+
   Table table(int32_t field) const;
 
   // Always terminated within the file. Empty if absent.

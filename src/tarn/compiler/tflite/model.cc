@@ -15,6 +15,7 @@ struct ModelField {
     kOperatorCodes = 1,
     kSubgraphs = 2,
     kBuffers = 4,
+    kMetadata = 6,
     kSignatures = 7
   };
 };
@@ -28,13 +29,23 @@ struct GraphField {
   enum : int32_t { kTensors, kInputs, kOutputs, kOperators };
 };
 struct TensorField {
-  enum : int32_t { kShape, kType, kBuffer, kName, kQuantization, kVariable, kSparsity, kSignature };
+  enum : int32_t {
+    kShape,
+    kType,
+    kBuffer,
+    kName,
+    kQuantization,
+    kVariable,
+    kSparsity,
+    kSignature,
+    kExternalBuffer = 10
+  };
 };
 struct QuantizationField {
   enum : int32_t { kScale = 2, kZeroPoint = 3, kDetails = 5, kDimension = 6 };
 };
 struct BufferField {
-  enum : int32_t { kData, kOffset, kSize };
+  enum : int32_t { kData, kOffset };
 };
 struct OperatorField {
   enum : int32_t {
@@ -44,6 +55,7 @@ struct OperatorField {
     kOptionsType,
     kOptions,
     kCustomOptions,
+    kLargeCustomOptions = 9,
     kSecondOptionsType = 11,
     kSecondOptions
   };
@@ -129,6 +141,12 @@ Code read_kind(const Table& table, StoredTensor* tensor, Text& why) {
       why.add("is a variable: add Builtin::kReadVariable to TARN_OPERATORS");
       return Code::kUnsupported;
     }
+  }
+  // Without messages, it is refused for having no data.
+  if (TARN_MESSAGES && table.has(TensorField::kExternalBuffer) &&
+      table.scalar<uint32_t>(TensorField::kExternalBuffer) != 0) {
+    why.add("has its values in another file: convert the model with its weights inside it");
+    return Code::kUnsupported;
   }
   if (!table.has(TensorField::kSparsity)) return Code::kOk;
   why.add("is sparse, and only DENSIFY may read such: convert without EXPERIMENTAL_SPARSITY");
@@ -298,16 +316,19 @@ TARN_INLINE Code Model::read_buffer(const Table& table, Vector<uint8_t>* bytes, 
   }
   const Table buffer = buffers_[static_cast<int32_t>(index)];
   *bytes = buffer.vector<uint8_t>(BufferField::kData);
-  // Converters can also put the data after the tables. An offset of 0 or 1 means that they didn't.
-  const uint64_t offset = bytes->size == 0 ? buffer.scalar<uint64_t>(BufferField::kOffset) : 0;
-  if (offset > 1) {
-    const uint64_t size = min<uint64_t>(buffer.scalar<uint64_t>(BufferField::kSize), UINT32_MAX);
-    if (file_.holds(static_cast<uint32_t>(min<uint64_t>(offset, UINT32_MAX)),
-                    static_cast<uint32_t>(size))) {
-      *bytes = {file_.data + offset, static_cast<int32_t>(size)};
-    }
-  }
+  if (bytes->size == 0) *bytes = buffer.bytes_after_tables(BufferField::kOffset);
   return Code::kOk;
+}
+
+bool Model::has_metadata(const char* name) {
+  enum : int32_t { kName };
+  // Each faulty tensor asks, so a file can't make the list as long as it likes.
+  constexpr int32_t kMostToLookAt = 64;
+  const Tables entries(&file_, Table(&file_, 0), ModelField::kMetadata);
+  for (int32_t i = 0; i < min(entries.size(), kMostToLookAt); ++i) {
+    if (strcmp(entries[i].string(kName), name) == 0) return true;
+  }
+  return false;
 }
 
 Code Model::read_data(const Table& table, StoredTensor* tensor, Text& why) {
@@ -315,6 +336,12 @@ Code Model::read_data(const Table& table, StoredTensor* tensor, Text& why) {
   const Code code = read_buffer(table, &bytes, why);
   if (bytes.size == 0) return code;
   const int32_t needed = stored_bytes(tensor->shape.count(), tensor->type, tensor->packing);
+  if (TARN_MESSAGES && bytes.size < needed && has_metadata("COMPRESSION_METADATA")) {
+    why.add(
+        "is compressed in TFLM's older way, by COMPRESSION_METADATA: use the model from before, "
+        "or compress it with DECODE operators");
+    return Code::kUnsupported;
+  }
   if (bytes.size < needed) {
     why.add("needs % bytes for its shape %, but its buffer has %", needed, tensor->shape,
             bytes.size);
@@ -397,6 +424,9 @@ Code Model::read_operator(int32_t index, StoredOperator* op, Text& why) const {
   if (op->is_custom()) {
     op->custom_name = code.string(CodeField::kCustomName);
     op->custom_options = table.vector<uint8_t>(OperatorField::kCustomOptions);
+    if (kHasState && op->custom_options.size == 0) {
+      op->custom_options = table.bytes_after_tables(OperatorField::kLargeCustomOptions);
+    }
   }
   return Code::kOk;
 }

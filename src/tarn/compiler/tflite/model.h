@@ -131,6 +131,7 @@ class Model {
 
  private:
   Tables signatures();
+  bool has_metadata(const char* name);
   Code read_data(const Table& table, StoredTensor* tensor, Text& why);
   Code read_buffer(const Table& table, Vector<uint8_t>* bytes, Text& why);
 
