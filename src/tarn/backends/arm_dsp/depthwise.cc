@@ -53,7 +53,7 @@ using TapLoop = void(const Taps& taps, const uint8_t* in, int32_t* sums, const i
       "pop {r4-r11, pc}\n")
 
 #define TARN_TAP_FUNCTION(name)                                                              \
-  __attribute__((naked, noinline, aligned(4))) void name(const Taps& /*taps*/, const uint8_t* /*in*/,    \
+  TARN_NAKED void name(const Taps& /*taps*/, const uint8_t* /*in*/,    \
                                              int32_t* /*sums*/, const int32_t* /*end*/)
 
 TARN_TAP_FUNCTION(own_int8) {

@@ -93,11 +93,11 @@ static_assert(sizeof(Frame) == 188);
       "str r7, [r0, #148]\n bne 1b\n"                                                           \
       "pop {r4-r11, pc}\n")
 
-__attribute__((naked, noinline, aligned(4))) void convolve_own_inputs(Frame& /*frame*/) {
+TARN_NAKED void convolve_own_inputs(Frame& /*frame*/) {
   TARN_ROWS(TARN_OWN_INPUTS);
 }
 
-__attribute__((naked, noinline, aligned(4))) void convolve_shared_input(Frame& /*frame*/) {
+TARN_NAKED void convolve_shared_input(Frame& /*frame*/) {
   TARN_ROWS(TARN_SHARED_INPUT);
 }
 // clang-format on

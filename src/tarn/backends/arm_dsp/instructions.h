@@ -3,6 +3,17 @@
 
 #include "tarn/backends/portable/loops.h"
 
+// For a function that is all assembly. GCC would otherwise give even a naked one a stack protector
+// or calls to a profiler, which spoil its arguments and write to a frame that it doesn't have.
+#if __has_attribute(no_stack_protector)
+#define TARN_UNPROTECTED no_stack_protector
+#else
+#define TARN_UNPROTECTED optimize("no-stack-protector")
+#endif
+#define TARN_NAKED                                                    \
+  __attribute__((naked, noinline, aligned(4), no_instrument_function, \
+                 no_profile_instrument_function, TARN_UNPROTECTED))
+
 namespace tarn::arm_dsp {
 
 // Each takes two registers and gives one.

@@ -97,11 +97,11 @@ static_assert(sizeof(Frame) == 56);
 // From the first pixel's address in r1 and the stride in r2. It leaves the second's in r2.
 #define TARN_NEXT_OUT "add lr, r1, r2, lsl #1\n add r2, r1\n str lr, [sp, #24]\n"
 
-__attribute__((naked, noinline, aligned(4))) void write_sums(const Frame& /*frame*/) {
+TARN_NAKED void write_sums(const Frame& /*frame*/) {
   TARN_PAIR_LOOP(TARN_NEXT_OUT "str r8, [r1]\n str r9, [r1, #4]\n str r10, [r2]\n str r11, [r2, #4]\n", "8");
 }
 
-__attribute__((naked, noinline, aligned(4))) void write_int8(const Frame& /*frame*/) {
+TARN_NAKED void write_int8(const Frame& /*frame*/) {
   TARN_PAIR_LOOP(
       "ldr lr, [sp]\n ldr r3, [sp, #32]\n"
       "ldr r4, [lr, #8]\n ldr r5, [lr, #12]\n ldr r6, [lr, #24]\n ldr r7, [lr, #28]\n" TARN_NEXT_OUT

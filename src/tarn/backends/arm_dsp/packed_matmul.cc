@@ -162,7 +162,7 @@ static_assert(sizeof(Frame) == 48);
       "pop {r4-r11, pc}\n")
 
 #define TARN_FUNCTION(name) \
-  __attribute__((naked, noinline, aligned(4))) void name(const Frame& /*frame*/)
+  TARN_NAKED void name(const Frame& /*frame*/)
 
 TARN_FUNCTION(multiply_pairs) { TARN_PAIRS("0"); }
 TARN_FUNCTION(multiply_rectified_pairs) { TARN_PAIRS("1"); }

@@ -83,7 +83,7 @@ static_assert(sizeof(Frame) == 72);
       "bne 1b\n"                                                                        \
       "pop {r4-r11, pc}\n")
 
-#define TARN_FUNCTION(name) __attribute__((naked, noinline, aligned(4))) void name(Frame& /*frame*/)
+#define TARN_FUNCTION(name) TARN_NAKED void name(Frame& /*frame*/)
 
 TARN_FUNCTION(slide_by_ones) { TARN_LINES(TARN_FOUR_BY_ONES, TARN_TWO_BY_ONES, "1", "0"); }
 TARN_FUNCTION(slide_rectified) { TARN_LINES(TARN_FOUR_BY_ONES, TARN_TWO_BY_ONES, "1", "1"); }

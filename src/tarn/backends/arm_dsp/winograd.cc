@@ -45,7 +45,7 @@ struct Transform {
   TARN_ALONG("r8", "r9", "r10", "r11")                                                    \
   "ldr r3, [sp, #8]\n ldr r4, [sp]\n add r2, r3\n"
 
-__attribute__((naked, noinline)) void transform_channels(const Transform& /*transform*/,
+TARN_NAKED void transform_channels(const Transform& /*transform*/,
                                                          const Winograd::Pixels& /*pixels*/, uint8_t* /*out*/) {
   __asm__ volatile(
       "push {r4-r11, lr}\n"
@@ -88,7 +88,7 @@ struct Products {
   TARN_TWO_CHANNELS(2, TARN_ADD) TARN_TWO_CHANNELS(3, TARN_ADD)            \
   "adds r0, #32\n adds r1, #64\n"
 
-__attribute__((naked, noinline, aligned(4))) void multiply_positions(const Products& /*products*/) {
+TARN_NAKED void multiply_positions(const Products& /*products*/) {
   __asm__ volatile(
       "push {r4-r11, lr}\n"
       "ldm r0, {r0-r4}\n"
@@ -145,7 +145,7 @@ struct Stages {
 
 static_assert(sizeof(Winograd::Sums) == Winograd::kPositions * 32);
 
-__attribute__((naked, noinline)) void finish_channels(const int32_t* /*sums*/, uint8_t* const* /*pixels*/,
+TARN_NAKED void finish_channels(const int32_t* /*sums*/, uint8_t* const* /*pixels*/,
                                                       int32_t /*first*/, const Stages& /*stages*/) {
   __asm__ volatile(
       "push {r4-r11, lr}\n"
