@@ -11,6 +11,13 @@
 namespace tarn::test {
 namespace {
 
+// Whether negative zeros add up to one can depend on where a bound buffer lies, even on one core.
+void make_zeros_positive(Bytes& floats) {
+  for (int32_t i = 0; i < static_cast<int32_t>(floats.size() / sizeof(float)); ++i) {
+    if (load<float>(floats.data(), i) == 0) store(floats.data(), i, 0.0F);
+  }
+}
+
 // Every output of every sample, once they have met the oracle. Adds to `forks`.
 std::vector<Bytes> outputs_of(const Bytes& model, const Settings& settings,
                               std::vector<Sample>& samples, int* forks) {
@@ -26,6 +33,7 @@ std::vector<Bytes> outputs_of(const Bytes& model, const Settings& settings,
       const OutputTensor output = deployment.interpreter().output(i);
       const auto* const data = static_cast<const uint8_t*>(output.data);
       outputs.emplace_back(data, data + output.bytes);
+      if (output.type == Type::kFloat32) make_zeros_positive(outputs.back());
     }
   }
   *forks += deployment.workers().forks();
