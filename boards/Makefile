@@ -8,6 +8,8 @@ TARGET ?= cortex-m4
 OUT ?= build/bin/firmware/$(TARGET)
 CLANG ?= clang-22
 TARN_FIRMWARE_FLAGS ?=
+# The command's own flags, such as for --small. The user's come later, and so win.
+VARIANT_FLAGS ?=
 
 MAKEFLAGS += --no-builtin-rules
 .DEFAULT_GOAL := runner
@@ -47,7 +49,7 @@ endif
 COMPILE := $(COMPILER) -std=c++17 -O2 -g -Wall -Wextra -Wshadow -ffunction-sections \
   -fdata-sections -fno-exceptions -fno-rtti -fno-math-errno -fno-unwind-tables \
   -fno-asynchronous-unwind-tables -Isrc -Iboards -Iintegrations/tflm_api/src $(DEFINES) \
-  $(TARN_FIRMWARE_FLAGS)
+  $(VARIANT_FLAGS) $(TARN_FIRMWARE_FLAGS)
 LINK := $(GCC) $(CPU) $(LINK_FLAGS) -Wl,--gc-sections,-z,noexecstack
 
 # The library is every file under src/, as in firmware build systems. Back ends guard themselves.

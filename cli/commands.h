@@ -28,12 +28,23 @@ struct RunOptions {
 struct InspectOptions {
   std::optional<std::string> html_path;  // Empty: the standard output.
   bool measure_flash = false;
+  bool lists_choices = false;
+  std::optional<double> megahertz;  // The clock, to turn estimated cycles into time.
+};
+
+// The float model is the settings' own.
+struct CompareOptions {
+  std::string quantized_path;
+  std::vector<std::string> inputs;
+  InputOptions conversion;
+  std::string labels_path;
+  bool sequence = false;
 };
 
 struct BenchOptions {
   std::vector<std::string> inputs;  // None: random ones.
   InputOptions conversion;
-  std::optional<double> megahertz;  // The clock, to turn estimated cycles into time.
+  std::optional<double> megahertz;
 };
 
 struct ExportOptions {
@@ -47,6 +58,7 @@ struct ExportOptions {
 
 void run_command(const Settings& settings, const RunOptions& options);
 void inspect_command(const Settings& settings, const InspectOptions& options);
+void compare_command(const Settings& settings, const CompareOptions& options);
 void bench_command(const Settings& settings, const BenchOptions& options);
 void export_command(const Settings& settings, const ExportOptions& options);
 

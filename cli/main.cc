@@ -10,6 +10,7 @@
 #include "commands.h"
 #include "cycles/estimate.h"
 #include "formats/wav.h"
+#include "option_kinds.h"
 #include "support/target_names.h"
 #include "support/terminal.h"
 #include "support/text.h"
@@ -23,6 +24,7 @@ constexpr int kWrongUsage = 2;
 constexpr const char* kExamples = R"(Examples:
   tarn inspect model.tflite
   tarn run model.tflite digit.png --labels labels.txt
+  tarn compare float.tflite model.tflite pictures/
   tarn bench model.tflite --target cortex-m4
   tarn export model.tflite -o firmware/model
 
@@ -40,7 +42,15 @@ constexpr const char* kRunExamples = R"(Examples:
 constexpr const char* kInspectExamples = R"(Examples:
   tarn inspect model.tflite
   tarn inspect model.tflite --target cortex-m4 --plan memory
-  tarn inspect model.tflite --html report.html)";
+  tarn inspect model.tflite --target cortex-m4 --arena 256K --flash-budget 1M --mhz 80
+  tarn inspect model.tflite --html report.html
+
+With --arena or --flash-budget it says whether the model fits, and with which options. The exit
+status is 1 if it doesn't fit with the options that were given.)";
+
+constexpr const char* kCompareExamples = R"(Examples:
+  tarn compare float.tflite model.tflite digit.png
+  tarn compare float.tflite model.tflite pictures/ --labels labels.txt)";
 
 constexpr const char* kBenchExamples = R"(Examples:
   tarn bench model.tflite --json
@@ -53,56 +63,6 @@ constexpr const char* kExportExamples = R"(Examples:
   tarn export model.tflite -o firmware/model
   tarn export model.tflite digit.png -o firmware/digits --name digits --plan memory --small
   tarn export model.tflite -o firmware/model --compiled --target cortex-m4)";
-
-// An option that takes one of a few words.
-template <class Value, class Target>
-CLI::Option* add_choice(CLI::App& command, const char* name, Target& target,
-                        const std::vector<std::pair<std::string, Value>>& choices,
-                        const char* description) {
-  std::vector<std::string> words;
-  words.reserve(choices.size());
-  for (const auto& choice : choices) words.push_back(choice.first);
-  const auto choose = [&target, choices](const std::string& given) {
-    for (const auto& [word, value] : choices) {
-      if (word == given) target = value;
-    }
-  };
-  return command.add_option_function<std::string>(name, choose, description)
-      ->check(CLI::IsMember(words).description(""))
-      ->type_name(fmt::format("{}", fmt::join(words, "|")));
-}
-
-// An option that takes a whole number. CLI11 itself would read 010 as octal.
-template <class Set>
-CLI::Option* add_count(CLI::App& command, const char* name, const char* unit, uint64_t least,
-                       uint64_t most, const char* description, Set set) {
-  const auto read = [=](const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) {
-      const uint64_t count = is_digits(text) && text.size() < 20 ? std::stoull(text) : UINT64_MAX;
-      if (count < least || count > most) {
-        throw UsageError(fmt::format("{} takes a whole number from {} to {}, and not '{}'", name,
-                                     least, most, text));
-      }
-      set(count);
-    }
-    return true;
-  };
-  return command.add_option(name, CLI::callback_t(read), description)->type_name(unit);
-}
-
-CLI::Option* add_range(CLI::App& command, const char* name, std::optional<Range>& target,
-                       const char* description) {
-  const auto read = [name, &target](const std::string& text) {
-    Range range;
-    char extra = 0;
-    if (std::sscanf(text.c_str(), "%lf,%lf%c", &range.first, &range.second, &extra) != 2 ||
-        !std::isfinite(range.second - range.first) || range.first == range.second) {
-      throw UsageError(fmt::format("{} takes two different numbers, such as {}=-1,1", name, name));
-    }
-    target = range;
-  };
-  return command.add_option_function<std::string>(name, read, description);
-}
 
 // Such as 1,96,96,3 or 1x96x96x3. A dash keeps the stored shape.
 Shape parse_shape(const std::string& text) {
@@ -122,10 +82,10 @@ Shape parse_shape(const std::string& text) {
 }
 
 CLI::App& add_command(CLI::App& app, const char* name, const char* description,
-                      const char* examples, Settings& s) {
+                      const char* examples, Settings& s, const char* model = "model") {
   CLI::App& command = *app.add_subcommand(name, description);
   command.footer(examples);
-  command.add_option("model", s.model_path, "A .tflite file")->required()->type_name("");
+  command.add_option(model, s.model_path, "A .tflite file")->required()->type_name("");
   command.add_option("--backend", s.backend, "portable, or a vector set; default: the fastest")
       ->type_name("NAME");
   command.add_option("--signature", s.signature, "The one to use; default: the first subgraph")
@@ -142,6 +102,11 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* description,
   add_count(command, "--max-iterations", "N", 0, UINT32_MAX,
             "Of an inference's loops; default: 1000000; 0: no limit",
             [&s](uint32_t count) { s.max_iterations = count; });
+  return command;
+}
+
+// Where the model is to run, and how it uses memory there.
+void add_deployment_options(CLI::App& command, Settings& s) {
   const auto choose_target = [&s](const std::string& given) {
     const NamedTarget named = resolve_target(given, target_names());
     s.target = named.target;
@@ -155,14 +120,11 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* description,
       ->type_name("NAME");
   add_choice<Plan>(command, "--plan", s.plan, {{"speed", Plan::kSpeed}, {"memory", Plan::kMemory}},
                    "What comes first; default: speed");
-  add_count(command, "--arena", "BYTES", 0, INT64_MAX, "Use the fastest plan that fits",
-            [&s](size_t bytes) { s.arena_bytes = bytes; });
-  CLI::Option* const compiled =
-      command.add_flag("--compiled", s.compiled, "Compile it on this machine, ahead of time");
-  add_count(command, "--flash-budget", "BYTES", 0, INT64_MAX,
-            "What code and constants may take, to save time",
-            [&s](size_t bytes) { s.flash_budget = bytes; })
-      ->needs(compiled);
+  add_size(command, "--arena", INT64_MAX, "The RAM, such as 256K: use the fastest plan that fits",
+           [&s](size_t bytes) { s.arena_bytes = bytes; });
+  command.add_flag("--compiled", s.compiled, "Compile it on this machine, ahead of time");
+  add_size(command, "--flash-budget", INT64_MAX, "What code and constants may take, such as 1M",
+           [&s](size_t bytes) { s.flash_budget = bytes; });
   add_count(command, "--cores", "N", 1, kMaxWorkers,
             "Share each large layer among them; default: 1",
             [&s](int32_t count) { s.workers.count = count; });
@@ -172,18 +134,17 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* description,
   command.add_flag("--row-fed", s.row_fed, "Hand in the first input row by row");
   command.add_flag("--bind-inputs", s.bind_inputs, "The inputs are the caller's own buffers");
   command.add_flag("--bind-outputs", s.bind_outputs, "Likewise the outputs");
-  add_count(command, "--fast-memory", "BYTES", 0, kMaxBytes, "A bank of fast memory; up to 4 times",
-            [&s](size_t bytes) { s.fast_memory.push_back(bytes); })
+  add_size(command, "--fast-memory", kMaxBytes, "A bank of fast memory; up to 4 times",
+           [&s](size_t bytes) { s.fast_memory.push_back(bytes); })
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  add_count(command, "--cache-line", "BYTES", 0, 4096,
-            "The data cache's line, for DMA to fast memory", [&s](uint32_t bytes) {
-              if ((bytes & (bytes - 1)) != 0) throw UsageError("--cache-line takes a power of two");
-              s.cache_line_bytes = bytes;
-            });
+  add_size(command, "--cache-line", 4096, "The data cache's line, for DMA to fast memory",
+           [&s](uint32_t bytes) {
+             if ((bytes & (bytes - 1)) != 0) throw UsageError("--cache-line takes a power of two");
+             s.cache_line_bytes = bytes;
+           });
   add_count(command, "--slow-memory-cycles", "N", 0, 65536,
             "How much longer a byte takes outside fast memory; default: 6, as PSRAM",
             [&s](uint32_t cycles) { s.slow_memory_cycles = cycles; });
-  return command;
 }
 
 void add_board_options(CLI::App& command, Settings& s) {
@@ -196,9 +157,9 @@ void add_board_options(CLI::App& command, Settings& s) {
       ->type_name("ELF")
       ->check(CLI::ExistingFile.description(""))
       ->group(kGroup);
-  add_count(command, "--firmware-arena", "BYTES", 0, kMaxBytes,
-            "Give the firmware this arena, whatever was planned",
-            [&s](size_t bytes) { s.firmware_arena_bytes = bytes; })
+  add_size(command, "--firmware-arena", kMaxBytes,
+           "Give the firmware this arena, whatever was planned",
+           [&s](size_t bytes) { s.firmware_arena_bytes = bytes; })
       ->group(kGroup);
 }
 
@@ -278,6 +239,11 @@ void add_wake_word_options(CLI::App& command, RunOptions& o) {
       ->group(kSequences);
 }
 
+CLI::Option* add_labels_option(CLI::App& command, std::string& path) {
+  return command.add_option("--labels", path, "The classes' names, one to a line")
+      ->type_name("FILE");
+}
+
 void add_run_options(CLI::App& command, RunOptions& o) {
   constexpr const char* kGroup = "Results";
   command
@@ -289,9 +255,7 @@ void add_run_options(CLI::App& command, RunOptions& o) {
       ->type_name("FILE")
       ->allow_extra_args(false)
       ->group(kGroup);
-  command.add_option("--labels", o.labels_path, "The classes' names, one to a line")
-      ->type_name("FILE")
-      ->group(kGroup);
+  add_labels_option(command, o.labels_path)->group(kGroup);
   add_count(command, "--top", "N", 1, INT32_MAX, "How many classes to print; default: 5",
             [&o](size_t count) { o.top = count; })
       ->group(kGroup);
@@ -310,21 +274,8 @@ void add_run_options(CLI::App& command, RunOptions& o) {
   add_conversion_options(command, o.conversion);
 }
 
-void add_inspect_options(CLI::App& command, InspectOptions& o, Settings& s) {
-  command
-      .add_option_function<std::string>(
-          "--html", [&o](const std::string& path) { o.html_path = path; },
-          "Write a page with the graph, the arena and a profile")
-      ->type_name("[FILE]")
-      ->expected(0, 1);
-  command.add_flag("--flash", o.measure_flash,
-                   "Compile the library for this model, and measure it");
-  command.add_flag("--small", s.small_code, "Measure what export --small gives");
-}
-
-void add_bench_options(CLI::App& command, BenchOptions& o) {
-  command.add_option("inputs", o.inputs, "A file for each input; default: random")->type_name("");
-  const auto read_clock = [&o](const std::string& text) {
+void add_clock_option(CLI::App& command, std::optional<double>& clock) {
+  const auto read_clock = [&clock](const std::string& text) {
     double megahertz = 0;
     char extra = 0;
     if (std::sscanf(text.c_str(), "%lf%c", &megahertz, &extra) != 1 || megahertz <= 0 ||
@@ -332,12 +283,47 @@ void add_bench_options(CLI::App& command, BenchOptions& o) {
       throw UsageError(
           fmt::format("--mhz takes a positive number, such as 80 or 0.5, and not '{}'", text));
     }
-    o.megahertz = megahertz;
+    clock = megahertz;
   };
   command
       .add_option_function<std::string>("--mhz", read_clock,
                                         "Estimate milliseconds at this clock; cortex-m4 only")
       ->type_name("N");
+}
+
+void add_inspect_options(CLI::App& command, InspectOptions& o, Settings& s) {
+  command
+      .add_option_function<std::string>(
+          "--html", [&o](const std::string& path) { o.html_path = path; },
+          "Write a page with the answer, a profile, the arena and the graph")
+      ->type_name("[FILE]")
+      ->expected(0, 1);
+  command.add_flag("--choices", o.lists_choices,
+                   "Measure time, RAM and flash for each way to deploy it");
+  add_clock_option(command, o.megahertz);
+  command.add_flag("--flash", o.measure_flash,
+                   "Compile the library for this model, and measure it");
+  command.add_flag("--small", s.small_code, "Measure what export --small gives");
+}
+
+void add_bench_options(CLI::App& command, BenchOptions& o, Settings& s) {
+  command.add_option("inputs", o.inputs, "A file for each input; default: random")->type_name("");
+  add_clock_option(command, o.megahertz);
+  command.add_flag("--small", s.small_code, "Run what export --small gives, built at -Os");
+  add_conversion_options(command, o.conversion);
+}
+
+void add_compare_options(CLI::App& command, CompareOptions& o) {
+  command.add_option("quantised_model", o.quantized_path, "The same network, quantised")
+      ->required()
+      ->type_name("");
+  command
+      .add_option("inputs", o.inputs,
+                  "A file for each input; or for one input, any files and folders")
+      ->required()
+      ->type_name("");
+  add_labels_option(command, o.labels_path);
+  add_sequence_options(command, o.sequence, o.conversion);
   add_conversion_options(command, o.conversion);
 }
 
@@ -365,22 +351,29 @@ int parse_and_run(int argc, char** argv) {
   Settings settings;
   RunOptions run_options;
   InspectOptions inspect_options;
+  CompareOptions compare_options;
   BenchOptions bench_options;
   ExportOptions export_options;
-  CLI::App& inspect = add_command(app, "inspect", "Show a model's operators, kernels and memory",
-                                  kInspectExamples, settings);
+  CLI::App& inspect =
+      add_command(app, "inspect", "Show a model's operators and memory, and whether it fits",
+                  kInspectExamples, settings);
   CLI::App& run =
       add_command(app, "run", "Run it on a file, or on a folder of them", kRunExamples, settings);
+  CLI::App& compare = add_command(app, "compare", "Show what quantising cost, layer by layer",
+                                  kCompareExamples, settings, "float_model");
   CLI::App& bench =
       add_command(app, "bench", "Time it, or count instructions and estimate cycles on a board",
                   kBenchExamples, settings);
   CLI::App& exporter =
       add_command(app, "export", "Write it as C++ sources for firmware", kExportExamples, settings);
-  for (CLI::App* command : {&inspect, &bench})
+  for (CLI::App* command : {&inspect, &run, &bench, &exporter})
+    add_deployment_options(*command, settings);
+  for (CLI::App* command : {&inspect, &compare, &bench})
     command->add_flag("--json", settings.json, "Print JSON");
   add_inspect_options(inspect, inspect_options, settings);
   add_run_options(run, run_options);
-  add_bench_options(bench, bench_options);
+  add_compare_options(compare, compare_options);
+  add_bench_options(bench, bench_options, settings);
   add_export_options(exporter, export_options, settings);
   for (CLI::App* command : {&run, &bench}) add_board_options(*command, settings);
 
@@ -390,11 +383,11 @@ int parse_and_run(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
-    throw UsageError(
-        chosen.empty()
-            ? fmt::format("{}\nthe subcommands are inspect, run, bench and export: see tarn --help",
-                          error.what())
-            : fmt::format("{}\nsee tarn {} --help", error.what(), chosen[0]->get_name()));
+    throw UsageError(chosen.empty() ? fmt::format("{}\nthe subcommands are inspect, run, compare, "
+                                                  "bench and export: see tarn --help",
+                                                  error.what())
+                                    : fmt::format("{}\nsee tarn {} --help", error.what(),
+                                                  chosen[0]->get_name()));
   }
   if (app.get_subcommands().empty()) {
     std::fputs(app.help().c_str(), stderr);
@@ -403,6 +396,9 @@ int parse_and_run(int argc, char** argv) {
   if (settings.fast_memory.size() > kMaxFastBanks) {
     throw UsageError(fmt::format("--fast-memory can be given up to {} times", kMaxFastBanks));
   }
+  if (settings.flash_budget && !settings.compiled && !inspect.parsed()) {
+    throw UsageError("--flash-budget requires --compiled");
+  }
   if (settings.on_host() && (!settings.firmware_path.empty() || settings.firmware_arena_bytes)) {
     throw UsageError("--firmware and --firmware-arena need a --target");
   }
@@ -410,7 +406,7 @@ int parse_and_run(int argc, char** argv) {
   for (const char* name : {"--hop", "--threshold", "--smooth"}) {
     const CLI::Option* const option = app.get_subcommands()[0]->get_option_no_throw(name);
     if (option != nullptr && !option->empty() && !run_options.sequence &&
-        !export_options.sequence) {
+        !compare_options.sequence && !export_options.sequence) {
       throw UsageError(fmt::format("{} needs --sequence", name));
     }
   }
@@ -425,6 +421,7 @@ int parse_and_run(int argc, char** argv) {
   }
   if (run.parsed()) run_command(settings, run_options);
   if (inspect.parsed()) inspect_command(settings, inspect_options);
+  if (compare.parsed()) compare_command(settings, compare_options);
   if (bench.parsed()) bench_command(settings, bench_options);
   if (exporter.parsed()) export_command(settings, export_options);
   return 0;

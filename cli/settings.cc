@@ -67,6 +67,8 @@ std::string Settings::backend_name() const { return name_or_neon(backend_for(*th
 
 bool Settings::can_plan_here() const { return backend_for(*this) != nullptr; }
 
+bool Settings::on_microcontroller() const { return built_in_for_target(target) != nullptr; }
+
 Options Settings::options() const {
   Options options;
   options.plan = plan.value_or(arena_bytes ? Plan::kFastestThatFits : Plan::kSpeed);

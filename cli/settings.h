@@ -28,7 +28,7 @@ struct Settings {
   bool bind_outputs = false;
   bool compiled = false;  // On the host, ahead of time.
   bool json = false;
-  bool small_code = false;              // For export: less flash, and more instructions.
+  bool small_code = false;              // Less flash, and more instructions.
   std::vector<int32_t> extra_outputs;   // Tensors that follow the model's own outputs.
   uint32_t max_iterations = 1'000'000;  // Of all the loops in one inference. 0: no limit.
 
@@ -47,6 +47,8 @@ struct Settings {
   std::string backend_name() const;
   // False for a back end that only its own processor has.
   bool can_plan_here() const;
+  bool on_microcontroller() const;
+  bool has_limits() const { return arena_bytes || flash_budget; }
   size_t budget() const { return arena_bytes.value_or(SIZE_MAX); }
 };
 

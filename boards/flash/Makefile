@@ -2,7 +2,8 @@
 # model it also writes the model's sources there, and lists the files that they need in runtime.txt.
 
 MEASURES_FLASH := 1
-override TARN_FIRMWARE_FLAGS := -Os -g0 -I$(OUT) $(TARN_FIRMWARE_FLAGS)
+VARIANT_FLAGS ?= -Os
+override TARN_FIRMWARE_FLAGS := -g0 -I$(OUT) $(TARN_FIRMWARE_FLAGS)
 ifneq ($(wildcard $(OUT)/runtime.txt),)
   override TARN_FIRMWARE_FLAGS += -DTARN_COMPILED_MODEL
   LIBRARY := $(addprefix src/,$(file <$(OUT)/runtime.txt))

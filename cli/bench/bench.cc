@@ -1,20 +1,14 @@
 // `tarn bench`: time on the host, or instructions, estimated cycles and stack on an emulated board.
-#include <algorithm>
-#include <chrono>
-#include <nlohmann/json.hpp>
-
 #include "bench/profile_table.h"
+#include "bench/timing.h"
 #include "commands.h"
 #include "engine/board_model.h"
-#include "engine/loaded_model.h"
 #include "inputs/inputs.h"
+#include "support/json.h"
 #include "support/terminal.h"
 
 namespace tarn::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-using Json = nlohmann::ordered_json;
 
 struct Measurement {
   Json figures;
@@ -24,45 +18,9 @@ struct Measurement {
   std::optional<CycleEstimate> cycles = {};
 };
 
-// The timings are one core's own, and say nothing of the cores that it stands in for.
-// Nor do they cover several cores.
-bool has_cycles(const Settings& settings) {
-  return settings.target == kCyclesTarget && settings.stands_in_for.empty() &&
-         settings.cores() == 1;
-}
-
-// An inference may overwrite its inputs. What it takes to set them again is measured apart.
-double nanoseconds_each(LoadedModel& model, const std::vector<Bytes>& inputs, int repeats) {
-  const Clock::time_point start = Clock::now();
-  for (int i = 1; i < repeats; ++i) model.set_inputs(inputs);
-  const Clock::duration setting = Clock::now() - start;
-
-  model.set_inputs(inputs);
-  const Clock::time_point first = Clock::now();
-  model.invoke();
-  for (int i = 1; i < repeats; ++i) {
-    model.set_inputs(inputs);
-    model.invoke();
-  }
-  const Clock::duration spent = Clock::now() - first - (repeats > 1 ? setting : Clock::duration{});
-  return std::max(std::chrono::duration<double, std::nano>(spent).count() / repeats, 1.0);
-}
-
 Measurement measure(LoadedModel& model, const std::vector<Bytes>& inputs,
                     const Settings& /*settings*/) {
-  constexpr double kShortestSampleNanoseconds = 5000;  // Well above the clock's own cost.
-  constexpr auto kDuration = std::chrono::milliseconds(300);
-  constexpr size_t kFewestSamples = 5;
-
-  nanoseconds_each(model, inputs, 1);
-  const double warm = nanoseconds_each(model, inputs, 1);
-  const int repeats = 1 + static_cast<int>(kShortestSampleNanoseconds / warm);
-  std::vector<double> samples;
-  const Clock::time_point end = Clock::now() + kDuration;
-  while (samples.size() < kFewestSamples || Clock::now() < end) {
-    samples.push_back(nanoseconds_each(model, inputs, repeats));
-  }
-  std::sort(samples.begin(), samples.end());
+  const std::vector<double> samples = sample_nanoseconds(model, inputs);
   const double median = samples[samples.size() / 2];
 
   const char* const backend = model.survey().backend;
@@ -129,7 +87,7 @@ void report(const Measurement& measurement, const Survey& survey, const Settings
                                  {"reason", op.reason}});
       if (cycles) add_cycles(json["profile"].back(), cycles->of(op.index), megahertz);
     }
-    fmt::print("{}\n", json.dump(2, ' ', true, Json::error_handler_t::replace));
+    print(json);
     return;
   }
   print_table(profile_table(operators, measurement.profile, cycles, megahertz));
@@ -161,15 +119,8 @@ void bench(const Settings& settings, const BenchOptions& options) {
 }  // namespace
 
 void bench_command(const Settings& settings, const BenchOptions& options) {
-  if (options.megahertz && settings.cores() > 1) {
-    throw UsageError("--mhz needs one core: there is no estimate of cycles for more");
-  }
-  if (options.megahertz && !has_cycles(settings)) {
-    const std::string& named =
-        settings.stands_in_for.empty() ? settings.target : settings.stands_in_for;
-    throw UsageError(fmt::format("--mhz needs --target {}: there is no estimate of cycles for {}",
-                                 kCyclesTarget, settings.on_host() ? "the host" : named));
-  }
+  check_clock(settings, options.megahertz);
+  if (settings.small_code && settings.on_host()) throw UsageError("--small needs a --target");
   (settings.on_host() ? bench<LoadedModel> : bench<BoardModel>)(settings, options);
 }
 

@@ -19,6 +19,7 @@ struct Profile {
 
   // -1 is the feeding of rows.
   uint64_t of(int32_t operator_index) const { return costs.at(operator_index + 1); }
+  double share_of_largest(int32_t operator_index) const;
 };
 
 inline size_t profile_entries(const Survey& survey) {

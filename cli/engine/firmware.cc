@@ -44,7 +44,7 @@ class Emulation {
   Emulation(const Settings& settings, const Bytes& request_file,
             const std::vector<std::string>& emulator_options = {})
       : settings_(settings) {
-    const fs::path built = build_runner(settings.target);
+    const fs::path built = build_runner(settings);
     elf_ = settings.firmware_path.empty() ? built / "runner.elf"
                                           : fs::absolute(settings.firmware_path);
     write_files({{folder() / board::kRequestFile, request_file}});

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <map>
+#include <set>
 #include <thread>
 
 #include "support/files.h"
@@ -50,24 +50,32 @@ std::string without_make_noise(const std::string& output) {
 }
 
 void make(const char* makefile, const char* goal, const std::string& target, const fs::path& root,
-          const fs::path& folder, const char* product = "the firmware") {
+          const fs::path& folder, const std::string& flags = "",
+          const char* product = "the firmware") {
   constexpr double kLimitSeconds = 1800;
   // A relative path keeps any spaces in the checkout's own path away from make.
-  const Outcome outcome =
-      run_process({"make", "-s", "-f", makefile,
-                   fmt::format("-j{}", std::max(std::thread::hardware_concurrency(), 1U)),
-                   "TARGET=" + target, "OUT=" + fs::relative(folder, root).string(), goal},
-                  root, kLimitSeconds);
+  const Outcome outcome = run_process(
+      {"make", "-s", "-f", makefile,
+       fmt::format("-j{}", std::max(std::thread::hardware_concurrency(), 1U)), "TARGET=" + target,
+       "OUT=" + fs::relative(folder, root).string(), "VARIANT_FLAGS=" + flags, goal},
+      root, kLimitSeconds);
   if (!outcome.succeeded) {
     refuse("cannot build {} for {}: {}", product, target,
            outcome.timed_out ? "the build never ended" : without_make_noise(outcome.output));
   }
 }
 
-size_t measure_flash(const std::string& target, const char* suffix,
+// Each way of building has a folder of its own, so that its objects last.
+fs::path folder_for(const BuildPlace& place, const Settings& settings, const std::string& kind) {
+  return place.firmware / (settings.target + kind + (settings.small_code ? "-small" : ""));
+}
+
+size_t measure_flash(const Settings& settings, Optimization level,
                      const std::vector<OutputFile>& files) {
+  const std::string flag = level == Optimization::kSize ? "-Os" : "-O2";
   const BuildPlace place = build_place();
-  const fs::path folder = place.firmware / (target + suffix);
+  const fs::path folder =
+      folder_for(place, settings, (settings.compiled ? "-compiled-flash" : "-flash") + flag);
   const FolderLock lock(folder);
   // Each is written only if it differs, so that make can tell.
   for (const OutputFile& file : files) {
@@ -76,40 +84,43 @@ size_t measure_flash(const std::string& target, const char* suffix,
       write_files({{path, file.contents}});
     }
   }
-  make("boards/flash/Makefile", "code-bytes", target, place.root, folder);
+  make("boards/flash/Makefile", "code-bytes", settings.target, place.root, folder, flag);
   return std::stoul(std::string(span_of(read_file(folder / "code-bytes.txt", "a size"))));
 }
 
 }  // namespace
 
-fs::path build_runner(const std::string& target) {
-  static std::map<std::string, fs::path> built;
-  if (built.count(target) != 0) return built[target];
+fs::path build_runner(const Settings& settings) {
+  static std::set<fs::path> built;
   const BuildPlace place = build_place();
-  const fs::path folder = place.firmware / target;
+  fs::path folder = folder_for(place, settings, "");
+  if (built.count(folder) != 0) return folder;
   Progress progress(1);
-  if (!fs::exists(folder / "runner.elf")) progress.show(0, "building firmware for " + target);
+  if (!fs::exists(folder / "runner.elf"))
+    progress.show(0, "building firmware for " + settings.target);
   const FolderLock lock(folder);
-  make("boards/Makefile", "runnable", target, place.root, folder);
-  return built[target] = folder;
+  make("boards/Makefile", "runnable", settings.target, place.root, folder,
+       settings.small_code ? "-Os -DTARN_SMALL_CODE=1" : "");
+  built.insert(folder);
+  return folder;
 }
 
 fs::path build_trace_plugin(const std::string& target) {
   const BuildPlace place = build_place();
   const fs::path folder = place.firmware / target;
   const FolderLock lock(folder);
-  make("boards/cycles/Makefile", "plugin", target, place.root, folder, "QEMU's plug-in");
+  make("boards/cycles/Makefile", "plugin", target, place.root, folder, "", "QEMU's plug-in");
   return folder / "trace_plugin.so";
 }
 
-size_t measure_code(const std::string& target, const std::string& config) {
-  return measure_flash(target, "-flash", {{"tarn_config.h", bytes_of(config)}});
+size_t measure_code(const Settings& settings, Optimization level, const std::string& config) {
+  return measure_flash(settings, level, {{"tarn_config.h", bytes_of(config)}});
 }
 
-size_t measure_compiled(const std::string& target, const CompiledFolder& model) {
+size_t measure_compiled(const Settings& settings, Optimization level, const CompiledFolder& model) {
   std::vector<OutputFile> files = model.code;
   files.push_back({"runtime.txt", bytes_of(fmt::format("{}\n", fmt::join(model.runtime, " ")))});
-  return measure_flash(target, "-compiled-flash", files);
+  return measure_flash(settings, level, files);
 }
 
 }  // namespace tarn::cli

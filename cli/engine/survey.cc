@@ -3,10 +3,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "support/files.h"
 #include "support/text.h"
-#include "tarn/compiler/tflite/model.h"
 
 namespace tarn::cli {
 namespace {
@@ -77,6 +77,34 @@ void mention_other_subgraphs(Model& model, const std::string& path) {
   }
 }
 
+TensorInfo find_calibration(const Survey& survey, size_t input) {
+  for (const SurveyedOperator& op : survey.operators) {
+    if (op.is(Builtin::kQuantize) && survey.inputs[input].type == Type::kFloat32 &&
+        op.inputs.at(0).tensor_index == survey.input_indices[input]) {
+      return op.output;
+    }
+  }
+  return survey.inputs[input];
+}
+
+// Such as "0, 3 to 7 and 9". The first few stand for a long list.
+std::string describe_indices(const std::vector<int32_t>& indices) {
+  constexpr size_t kMaxParts = 6;
+  std::vector<std::string> parts;
+  size_t first = 0;
+  while (first < indices.size() && parts.size() < kMaxParts) {
+    size_t end = first + 1;
+    while (end < indices.size() && indices[end] == indices[end - 1] + 1) ++end;
+    if (end - first < 3) end = first + 1;
+    parts.push_back(end == first + 1 ? std::to_string(indices[first])
+                                     : fmt::format("{} to {}", indices[first], indices[end - 1]));
+    first = end;
+  }
+  if (first < indices.size()) parts.push_back(fmt::format("{} more", indices.size() - first));
+  if (parts.size() == 1) return parts[0];
+  return fmt::format("{} and {}", fmt::join(parts.begin(), parts.end() - 1, ", "), parts.back());
+}
+
 }  // namespace
 
 void Survey::add(const OperandReport& operand) {
@@ -93,16 +121,7 @@ void Survey::add(const OperatorReport& op) {
   next_ = {};
 }
 
-TensorInfo calibration_of(const Survey& survey, size_t input) {
-  for (const SurveyedOperator& op : survey.operators) {
-    if (op.code == static_cast<int32_t>(Builtin::kQuantize) &&
-        survey.inputs[input].type == Type::kFloat32 &&
-        op.inputs.at(0).tensor_index == survey.input_indices[input]) {
-      return op.output;
-    }
-  }
-  return survey.inputs[input];
-}
+TensorInfo calibration_of(const Survey& survey, size_t input) { return survey.calibrations[input]; }
 
 std::string describe_port(std::string_view role, size_t index, const TensorInfo& tensor) {
   std::string text =
@@ -112,10 +131,29 @@ std::string describe_port(std::string_view role, size_t index, const TensorInfo&
                      tensor.quantization.zero_point);
 }
 
+RefusedModel::RefusedModel(const std::string& path, std::vector<std::string> causes)
+    : Refusal(causes.size() <= 1 ? fmt::format("{}: {}", path, fmt::join(causes, ""))
+                                 : fmt::format("{} has {} problems:\n  {}", path, causes.size(),
+                                               fmt::join(causes, "\n  "))),
+      problems(std::move(causes)) {}
+
+int32_t select_main_subgraph(Model& model, const Settings& settings) {
+  char unused[4];
+  Text why(unused, sizeof unused);
+  int32_t subgraph = 0;
+  const bool is_named =
+      !settings.signature.empty() &&
+      model.select_signature(settings.signature.c_str(), &subgraph, why) == Code::kOk;
+  return is_named ? subgraph : 0;
+}
+
 Bytes read_model(const Settings& settings) {
   Bytes bytes = read_file(settings.model_path, "a .tflite model");
+  // A command may read its model several times.
+  static std::set<std::string> seen;
   Model model;
-  if (model.open(bytes.data(), bytes.size()).ok() && settings.signature.empty()) {
+  if (seen.insert(settings.model_path).second && settings.signature.empty() &&
+      model.open(bytes.data(), bytes.size()).ok()) {
     mention_other_subgraphs(model, settings.model_path);
   }
   return bytes;
@@ -130,10 +168,28 @@ std::string describe_kernel(const OperatorReport& op) {
 }
 
 std::vector<std::string> describe_fallbacks(const Survey& survey) {
-  std::vector<std::string> lines;
+  struct Group {
+    std::string_view reason;
+    std::vector<int32_t> indices = {};
+    std::vector<std::string> names = {};
+  };
+  std::vector<Group> groups;
   for (const OperatorReport& op : survey.operators) {
-    if (*op.reason != '\0')
-      lines.push_back(fmt::format("operator {} falls back: {}", op.index, op.reason));
+    if (*op.reason == '\0') continue;
+    auto group = std::find_if(groups.begin(), groups.end(),
+                              [&](const Group& other) { return other.reason == op.reason; });
+    if (group == groups.end()) group = groups.insert(group, {op.reason});
+    group->indices.push_back(op.index);
+    const std::string name = printable(op.name);
+    if (std::count(group->names.begin(), group->names.end(), name) == 0)
+      group->names.push_back(name);
+  }
+  std::vector<std::string> lines;
+  for (const auto& [reason, indices, names] : groups) {
+    const bool is_one = indices.size() == 1;
+    lines.push_back(fmt::format("{} {} ({}) {} back: {}", is_one ? "operator" : "operators",
+                                describe_indices(indices), fmt::join(names, ", "),
+                                is_one ? "falls" : "fall", reason));
   }
   return lines;
 }
@@ -144,8 +200,7 @@ void require(Status status, const Settings& settings) {
   std::vector<std::string> lines;
   for (const std::string_view line : split_lines(status.message()))
     lines.push_back(printable(line));
-  if (lines.size() <= 1) refuse("{}: {}", settings.model_path, fmt::join(lines, ""));
-  refuse("{} has {} problems:\n  {}", settings.model_path, lines.size(), fmt::join(lines, "\n  "));
+  throw RefusedModel(settings.model_path, std::move(lines));
 }
 
 Survey survey_model(const Bytes& model, const Settings& settings) {
@@ -154,14 +209,12 @@ Survey survey_model(const Bytes& model, const Settings& settings) {
                                              : survey_on_host(model, settings, options);
   Model file;
   require(file.open(model.data(), model.size()), settings);
-  if (options.signature != nullptr) {
-    char unused[4];
-    Text why(unused, sizeof unused);
-    file.select_signature(options.signature, &survey.main_subgraph, why);
-  }
+  survey.main_subgraph = select_main_subgraph(file, settings);
   survey.model_bytes = model.size();
   survey.input_indices = to_vector(file.inputs());
   survey.output_indices = to_vector(file.outputs());
+  for (size_t i = 0; i < survey.inputs.size(); ++i)
+    survey.calibrations.push_back(find_calibration(survey, i));
   for (const int32_t index : settings.extra_outputs) survey.output_indices.push_back(index);
   return survey;
 }

@@ -6,12 +6,16 @@
 #include "aot/compile.h"
 #include "settings.h"
 #include "tarn/api/inspect_plan.h"
+#include "tarn/base/builtin.h"
+#include "tarn/compiler/tflite/model.h"
 
 namespace tarn::cli {
 
 struct SurveyedOperator : OperatorReport {
   std::vector<OperandReport> inputs;
   std::vector<OperandReport> outputs;
+
+  bool is(Builtin builtin) const { return code == static_cast<int32_t>(builtin); }
 };
 
 // Names point into the model's bytes, into `compilation`, or into `texts` if a board was asked.
@@ -24,6 +28,8 @@ struct Survey {
   // The tensor indices of those two.
   std::vector<int32_t> input_indices;
   std::vector<int32_t> output_indices;
+  // For each input: itself, or what the model quantises it to first.
+  std::vector<TensorInfo> calibrations;
   int32_t main_subgraph = 0;
   std::vector<SurveyedOperator> operators;  // In the order of their indices, each once.
   std::vector<StepReport> steps;
@@ -38,6 +44,16 @@ struct Survey {
   SurveyedOperator next_;
 };
 
+// The library won't load the model.
+struct RefusedModel : Refusal {
+  RefusedModel(const std::string& path, std::vector<std::string> causes);
+
+  std::vector<std::string> problems;  // Printable.
+};
+
+// Selects the subgraph that the settings run, or else the first, and gives its index.
+int32_t select_main_subgraph(Model& model, const Settings& settings);
+
 Bytes read_model(const Settings& settings);
 
 // Refuses a model that wouldn't load.
@@ -45,7 +61,6 @@ Survey survey_model(const Bytes& model, const Settings& settings);
 Survey survey_on_host(const Bytes& model, const Settings& settings, const Options& options);
 Survey survey_on_board(const Bytes& model, const Settings& settings);
 
-// The input itself, or what the model quantises it to first.
 TensorInfo calibration_of(const Survey& survey, size_t input);
 
 // "input 0 'image': int8 [1, 32, 20, 1], scale 0.00392157, zero point -128"
@@ -57,10 +72,10 @@ std::string describe_result(const SurveyedOperator& op);
 // Such as "helium: separable".
 std::string describe_kernel(const OperatorReport& op);
 
-// A line for each operator that the chosen back end passed on, with the reason.
+// A line for each reason that the chosen back end had to decline operators.
 std::vector<std::string> describe_fallbacks(const Survey& survey);
 
-// Each line of the status's message goes on a line of its own.
+// Each line of the status's message is a problem of a RefusedModel.
 void require(Status status, const Settings& settings);
 
 }  // namespace tarn::cli

@@ -3,6 +3,7 @@
 
 #include "bench/profile_table.h"
 #include "inspect/drawings.h"
+#include "inspect/html.h"
 #include "support/text.h"
 
 namespace tarn::cli {

@@ -1,9 +1,9 @@
 // Draws the graph from top to bottom. Each operator sits one row below the lowest of its inputs,
 // and a tensor that passes a row has a slot of its own there, so no line crosses a box.
 #include <algorithm>
-#include <numeric>
 
 #include "inspect/drawings.h"
+#include "inspect/html.h"
 #include "support/text.h"
 
 namespace tarn::cli {
@@ -162,8 +162,6 @@ std::string hint_for(const SurveyedOperator& op, const Profile& profile) {
 
 std::string draw_graph(const Inspection& inspection, const Profile& profile) {
   const Survey& survey = inspection.survey;
-  const double largest =
-      std::max<uint64_t>(*std::max_element(profile.costs.begin(), profile.costs.end()), 1);
   Layout layout;
   for (size_t i = 0; i < survey.inputs.size(); ++i) {
     layout.add(port_slot("input", i, survey.inputs[i]), {}, {survey.input_indices[i]});
@@ -177,9 +175,12 @@ std::string draw_graph(const Inspection& inspection, const Profile& profile) {
     const char* const style = inspection.step_of(op.index) == nullptr ? "idle"
                               : *op.reason != '\0'                    ? "fallback"
                                                                       : "";
-    layout.add({shortened(fmt::format("{} {}", op.index, op.name)), describe_result(op),
-                hint_for(op, profile), style, profile.of(op.index) / largest},
-               indices_of(op.inputs), indices_of(op.outputs));
+    const std::optional<StoredWindow> window = inspection.window_of(op.index);
+    layout.add(
+        {shortened(fmt::format("{} {}", op.index, op.name)) +
+             (window ? " " + window->describe() : ""),
+         describe_result(op), hint_for(op, profile), style, profile.share_of_largest(op.index)},
+        indices_of(op.inputs), indices_of(op.outputs));
   }
   for (size_t i = 0; i < survey.outputs.size(); ++i) {
     layout.add(port_slot("output", i, survey.outputs[i]), {survey.output_indices[i]}, {});

@@ -2,9 +2,6 @@
 #include <algorithm>
 
 #include "commands.h"
-#include "engine/firmware_build.h"
-#include "export/build_options.h"
-#include "inputs/inputs.h"
 #include "inspect/inspection.h"
 #include "support/files.h"
 #include "support/terminal.h"
@@ -32,34 +29,19 @@ std::vector<TargetCosts> plan_for_targets(const Bytes& model, const Settings& se
     const auto alike = std::find_if(targets.begin(), targets.end(), [&](const TargetCosts& costs) {
       return costs.backend == backend;
     });
-    TargetCosts costs =
-        alike != targets.end() ? *alike : TargetCosts{"",
-                                                      backend,
-                                                      arena_for(model, there, Plan::kSpeed),
-                                                      arena_for(model, there, Plan::kMemory),
-                                                      {},
-                                                      {}};
+    TargetCosts costs = alike != targets.end()
+                            ? *alike
+                            : TargetCosts{"", backend, arena_for(model, there, Plan::kSpeed),
+                                          arena_for(model, there, Plan::kMemory)};
     costs.target = name;
     targets.push_back(costs);
   }
   return targets;
 }
 
-void measure_flash_of(const Bytes& model, const Settings& settings, TargetCosts& costs) {
-  if (settings.compiled) {
-    const CompiledFolder folder = compile_to_source(model, settings, "model");
-    costs.flash_bytes = measure_compiled(settings.target, folder);
-    costs.code_bytes = *costs.flash_bytes - folder.survey.compilation->image.flash_bytes();
-  } else {
-    costs.code_bytes = measure_code(settings.target,
-                                    format_build_options(plan_variants(model, settings), settings));
-    costs.flash_bytes = *costs.code_bytes + model.size();
-  }
-}
-
 // For the chosen target, or else for each microcontroller whose tools are installed.
-void measure_flash(const Bytes& model, const Settings& settings,
-                   std::vector<TargetCosts>& targets) {
+void measure_flash_on_targets(const Bytes& model, const Settings& settings,
+                              std::vector<TargetCosts>& targets) {
   const std::vector<std::string> names =
       settings.on_host() ? microcontroller_names() : std::vector{settings.target};
   Progress progress(names.size());
@@ -69,7 +51,7 @@ void measure_flash(const Bytes& model, const Settings& settings,
     if (std::count(names.begin(), names.end(), costs.target) == 0) continue;
     progress.show(tried++, "compiling for " + costs.target);
     try {
-      measure_flash_of(model, settings.for_target(costs.target), costs);
+      costs.flash = measure_flash(model, settings.for_target(costs.target), Optimization::kSize);
     } catch (const Refusal& refusal) {
       if (++failed == names.size()) throw;
       progress.wipe();
@@ -78,78 +60,123 @@ void measure_flash(const Bytes& model, const Settings& settings,
   }
 }
 
-void write_page(const Inspection& inspection, const std::string& path) {
-  std::optional<Profile> profile;
-  std::string why_not;
-  try {
-    profile = open_engine(inspection.settings)->profile(random_inputs(inspection.survey.inputs));
-  } catch (const Refusal& refusal) {
-    why_not = refusal.what();
-    print_error("the page shows multiply-accumulates instead of a profile: " + why_not);
-  }
-  const std::string page = format_page(inspection, profile, why_not);
-  if (path.empty()) return fmt::print("{}", page);
-  write_files({{path, bytes_of(page)}});
-}
-
-}  // namespace
-
-Inspection::Inspection(const Settings& chosen, const Survey& surveyed)
-    : settings(chosen), survey(surveyed) {
-  std::map<int32_t, int32_t> group_numbers;
-  const auto peak = std::max_element(
-      survey.steps.begin(), survey.steps.end(),
-      [](const StepReport& a, const StepReport& b) { return a.live_bytes < b.live_bytes; });
-  for (StepReport step : survey.steps) {
-    const int32_t index = step.operator_index;
-    if (step.group == peak->group && index >= 0 &&
-        (peak_operators.empty() || peak_operators.back() != index)) {
-      peak_operators.push_back(index);
-    }
-    if (step.schedule == Schedule::kRows) {
-      step.group = group_numbers.emplace(step.group, group_numbers.size() + 1).first->second;
-    }
-    bytes_moved += step.bytes_moved;
-    StepReport& kept = steps[index];
-    step.bytes_moved = kept.bytes_moved += step.bytes_moved;
-    step.ring_rows = kept.ring_rows = std::max(kept.ring_rows, step.ring_rows);
-    step.split_axis = kept.split_axis = step.parts > kept.parts ? step.split_axis : kept.split_axis;
-    step.parts = kept.parts = std::max(kept.parts, step.parts);
-    if (step.live_bytes >= kept.live_bytes) kept = step;
-  }
-  for (const OperatorReport& op : survey.operators) multiply_accumulates += op.multiply_accumulates;
-}
-
-const StepReport* Inspection::step_of(int32_t operator_index) const {
-  const auto found = steps.find(operator_index);
-  return found == steps.end() ? nullptr : &found->second;
-}
-
-void inspect_command(const Settings& settings, const InspectOptions& options) {
-  settings.options();  // Wrong usage comes before any refusal.
-  const std::vector<std::string> boards = microcontroller_names();
-  if (options.measure_flash && !settings.on_host() &&
-      std::count(boards.begin(), boards.end(), settings.target) == 0) {
+void check_usage(const Settings& settings, const InspectOptions& options) {
+  settings.options();
+  check_clock(settings, options.megahertz);
+  if (options.measure_flash && !settings.on_host() && !settings.on_microcontroller()) {
     throw UsageError(
         fmt::format("--flash is for microcontrollers, and {} is not one", settings.target));
   }
   if (settings.small_code && !options.measure_flash && !settings.compiled) {
     throw UsageError("--small requires --flash or --compiled");
   }
-  const bool page_to_file = options.html_path && !options.html_path->empty();
-  if (options.html_path && !page_to_file && settings.json)
-    throw UsageError("with --json, --html needs a file");
-  if (page_to_file) check_outputs({*options.html_path}, {settings.model_path});
+  if (!options.html_path) return;
+  if (!options.html_path->empty())
+    return check_outputs({*options.html_path}, {settings.model_path});
+  if (settings.json) throw UsageError("with --json, --html needs a file");
+}
 
+// Measuring can take minutes, so a script that only asks for a plan doesn't wait for it.
+bool wants_choices(const Settings& settings, const InspectOptions& options) {
+  const bool is_only_a_limit = settings.flash_budget && !settings.compiled;
+  if (options.lists_choices || is_only_a_limit) return true;
+  return (settings.has_limits() && !settings.json) || (options.megahertz && !options.html_path);
+}
+
+void write_page(const std::string& page, const std::string& path) {
+  if (path.empty()) return fmt::print("{}", page);
+  write_files({{path, bytes_of(page)}});
+}
+
+// It shows the model as it would be deployed.
+std::string page_of(const Bytes& model, const Inspection& inspection,
+                    std::optional<double> megahertz) {
+  const Choice* const choice = inspection.choices ? inspection.choices->to_deploy() : nullptr;
+  if (choice != nullptr && choice->timing) {
+    const Survey survey = survey_model(model, choice->settings);
+    Inspection deployed(model, choice->is_given ? inspection.settings : choice->settings, survey);
+    deployed.targets =
+        choice->is_given ? inspection.targets : plan_for_targets(model, choice->settings);
+    deployed.choices = inspection.choices;
+    return format_page(deployed, choice->timing, "", megahertz);
+  }
+  try {
+    return format_page(inspection, time_on_random_input(inspection.settings), "", megahertz);
+  } catch (const Refusal& refusal) {
+    print_error(fmt::format("the page shows multiply-accumulates instead of a profile: {}",
+                            refusal.what()));
+    return format_page(inspection, {}, refusal.what(), megahertz);
+  }
+}
+
+// The survey for the user's options. If only their limits stand in the way, it is of the smallest
+// plan instead, which shows what takes the room.
+struct Planned {
+  Settings settings;
+  Survey survey;
+  std::optional<RefusedModel> past_limits = {};
+};
+
+Planned plan_model(const Bytes& model, const Settings& settings) {
+  try {
+    return {settings, survey_model(model, settings)};
+  } catch (const RefusedModel& refusal) {
+    if (!settings.has_limits()) throw;
+    Settings unlimited = settings;
+    unlimited.arena_bytes.reset();
+    unlimited.flash_budget.reset();
+    unlimited.plan = settings.plan.value_or(settings.arena_bytes ? Plan::kMemory : Plan::kSpeed);
+    return {unlimited, survey_model(model, unlimited), refusal};
+  }
+}
+
+Planned plan_or_write_refusal(const Bytes& model, const Settings& settings,
+                              const InspectOptions& options) {
+  try {
+    return plan_model(model, settings);
+  } catch (const RefusedModel& refusal) {
+    if (options.html_path)
+      write_page(format_refusal_page(model, settings, refusal), *options.html_path);
+    throw;
+  }
+}
+
+}  // namespace
+
+void inspect_command(const Settings& settings, const InspectOptions& options) {
+  check_usage(settings, options);
   const Bytes model = read_model(settings);
-  const Survey survey = survey_model(model, settings);
-  Inspection inspection(settings, survey);
-  inspection.targets = plan_for_targets(model, settings);
-  if (options.measure_flash) measure_flash(model, settings, inspection.targets);
+  const Planned planned = plan_or_write_refusal(model, settings, options);
+  const bool has_choices = wants_choices(settings, options);
+  if (planned.past_limits && !has_choices) throw RefusedModel(*planned.past_limits);
 
-  if (options.html_path) write_page(inspection, *options.html_path);
-  if (settings.json) print_json(inspection);
-  if (!settings.json && !options.html_path) print_text(inspection);
+  Inspection inspection(model, planned.settings, planned.survey);
+  inspection.targets = plan_for_targets(model, planned.settings);
+  if (options.measure_flash) measure_flash_on_targets(model, planned.settings, inspection.targets);
+  if (has_choices) {
+    const bool measures_code =
+        options.lists_choices || options.measure_flash || settings.flash_budget;
+    inspection.choices = measure_choices(model, settings, measures_code, options.megahertz);
+  }
+
+  if (options.html_path)
+    write_page(page_of(model, inspection, options.megahertz), *options.html_path);
+  const auto print = [&](const auto& facts) {
+    if (settings.json) print_json(facts);
+    if (!settings.json && !options.html_path) print_text(facts);
+  };
+  if (!inspection.choices) return print(inspection);
+  const Choices& choices = *inspection.choices;
+  planned.past_limits ? print(choices) : print(inspection);
+  if (settings.json) {
+    for (const std::string& gap : choices.gaps) print_error(gap);
+  }
+  flush_output();
+  if (planned.past_limits) throw RefusedModel(*planned.past_limits);
+  if (choices.fit_as_given() == Fit::kNo) {
+    refuse("{}: with the options given it takes more than the flash budget of {} bytes",
+           settings.model_path, settings.flash_budget.value_or(0));
+  }
 }
 
 }  // namespace tarn::cli

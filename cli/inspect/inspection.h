@@ -3,8 +3,9 @@
 
 #include <map>
 
-#include "engine/engine.h"
-#include "support/table.h"
+#include "inspect/choices.h"
+#include "inspect/flash.h"
+#include "inspect/stored_operators.h"
 
 namespace tarn::cli {
 
@@ -14,15 +15,15 @@ struct TargetCosts {
   std::string backend;
   std::optional<size_t> speed_arena_bytes;
   std::optional<size_t> memory_arena_bytes;
-  std::optional<size_t> code_bytes;  // If flash was measured, as is the next.
-  std::optional<size_t> flash_bytes;
+  std::optional<Flash> flash = {};  // If it was measured.
 };
 
 struct Inspection {
-  Inspection(const Settings& chosen, const Survey& surveyed);
+  Inspection(const Bytes& model, const Settings& chosen, const Survey& surveyed);
 
   // Null if the operator computes nothing.
   const StepReport* step_of(int32_t operator_index) const;
+  std::optional<StoredWindow> window_of(int32_t operator_index) const;
 
   const Settings& settings;
   const Survey& survey;
@@ -31,7 +32,9 @@ struct Inspection {
   std::vector<int32_t> peak_operators;
   uint64_t bytes_moved = 0;
   uint64_t multiply_accumulates = 0;
+  std::vector<ListedOperator> stored_operators;
   std::vector<TargetCosts> targets;
+  std::optional<Choices> choices;  // If the user asked what fits.
 };
 
 // The parts that the text and the page share.
@@ -45,9 +48,14 @@ Table target_table(const Inspection& inspection);
 
 void print_text(const Inspection& inspection);
 void print_json(const Inspection& inspection);
+// For options that can't be planned, of which there is no more to say.
+void print_text(const Choices& choices);
+void print_json(const Choices& choices);
 
-// Without a profile, `why_not` gives the reason.
-std::string format_page(const Inspection& inspection, const std::optional<Profile>& profile,
-                        const std::string& why_not);
+// Without a timing, `why_not` gives the reason.
+std::string format_page(const Inspection& inspection, const std::optional<Timing>& timing,
+                        const std::string& why_not, std::optional<double> megahertz);
+std::string format_refusal_page(const Bytes& model, const Settings& settings,
+                                const RefusedModel& refusal);
 
 }  // namespace tarn::cli

@@ -1,11 +1,11 @@
-#include <nlohmann/json.hpp>
+// An inspection as JSON.
+#include "support/json.h"
 
+#include "cycles/estimate.h"
 #include "inspect/inspection.h"
 
 namespace tarn::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json to_json(const TensorInfo& tensor, int32_t index) {
   Json json{{"tensor", index},
@@ -40,7 +40,7 @@ Json to_json(const std::vector<OperandReport>& operands) {
   return list;
 }
 
-Json to_json(const SurveyedOperator& op, const StepReport* step) {
+Json to_json(const SurveyedOperator& op, const Inspection& inspection) {
   constexpr const char* kSchedules[] = {"layer", "rows", "tiles", "no tile fits"};
   Json json{{"index", op.index},
             {"name", op.name},
@@ -54,6 +54,11 @@ Json to_json(const SurveyedOperator& op, const StepReport* step) {
   for (const int32_t subgraph : op.calls) {
     if (subgraph >= 0) json["calls"].push_back(subgraph);
   }
+  if (const std::optional<StoredWindow> window = inspection.window_of(op.index)) {
+    json["window"] = {{"size", window->size}, {"stride", window->stride}};
+    if (!without_ones(window->dilation).empty()) json["window"]["dilation"] = window->dilation;
+  }
+  const StepReport* const step = inspection.step_of(op.index);
   json["schedule"] = step == nullptr ? "none" : kSchedules[static_cast<int>(step->schedule)];
   if (step == nullptr) return json;
   json["live_bytes"] = step->live_bytes;
@@ -79,9 +84,33 @@ Json to_json(const TargetCosts& costs, bool compiled) {
   Json json{{"target", costs.target}, {"backend", costs.backend}};
   if (costs.speed_arena_bytes) json["speed_arena_bytes"] = *costs.speed_arena_bytes;
   if (costs.memory_arena_bytes) json["memory_arena_bytes"] = *costs.memory_arena_bytes;
-  if (costs.flash_bytes) json["flash_bytes"] = *costs.flash_bytes;
-  if (costs.flash_bytes && compiled) json["firmware_bytes"] = *costs.flash_bytes;
+  if (costs.flash) json["flash_bytes"] = costs.flash->total_bytes;
+  if (costs.flash && compiled) json["firmware_bytes"] = costs.flash->total_bytes;
   return json;
+}
+
+Json to_json(Fit fit) { return fit == Fit::kUnknown ? Json() : Json(fit == Fit::kYes); }
+
+Json to_json(const Choice& choice, const Choices& choices) {
+  Json json{{"options", options_of(choice.settings)},
+            {"fits", to_json(choices.fit_of(choice))},
+            {"given", choice.is_given},
+            {"best", &choice == choices.best()},
+            {"arena_bytes", choice.ram_bytes}};
+  if (choice.flash_bytes) json["flash_bytes"] = *choice.flash_bytes;
+  if (!choice.timing) return json;
+  const Timing& timing = *choice.timing;
+  json[timing.is_in_cycles ? "cycles" : timing.profile.unit] = timing.total;
+  if (timing.is_in_cycles && choices.megahertz) {
+    json["milliseconds"] = milliseconds_of(timing.total, *choices.megahertz);
+  }
+  if (timing.stack_bytes) json["stack_bytes"] = *timing.stack_bytes;
+  return json;
+}
+
+void add_choices(Json& json, const Choices& choices) {
+  json["fits"] = to_json(choices.fit_as_given());
+  for (const Choice& choice : choices.list) json["choices"].push_back(to_json(choice, choices));
 }
 
 }  // namespace
@@ -108,9 +137,16 @@ void print_json(const Inspection& inspection) {
     }
   }
   for (const SurveyedOperator& op : survey.operators) {
-    json["operators"].push_back(to_json(op, inspection.step_of(op.index)));
+    json["operators"].push_back(to_json(op, inspection));
   }
-  fmt::print("{}\n", json.dump(2, ' ', true, Json::error_handler_t::replace));
+  if (inspection.choices) add_choices(json, *inspection.choices);
+  print(json);
+}
+
+void print_json(const Choices& choices) {
+  Json json{{"target", choices.given.target}};
+  add_choices(json, choices);
+  print(json);
 }
 
 }  // namespace tarn::cli

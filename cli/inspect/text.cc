@@ -36,7 +36,7 @@ std::string number_or_dash(std::optional<size_t> number) {
 
 bool has_flash(const Inspection& inspection) {
   return std::any_of(inspection.targets.begin(), inspection.targets.end(),
-                     [](const TargetCosts& costs) { return costs.code_bytes.has_value(); });
+                     [](const TargetCosts& costs) { return costs.flash.has_value(); });
 }
 
 }  // namespace
@@ -107,6 +107,7 @@ std::string describe_flash(const Inspection& inspection) {
 Table operator_table(const Inspection& inspection) {
   Table table{{{"#", true},
                {"operator"},
+               {"window"},
                {"input"},
                {"output"},
                {"tensor", true},
@@ -121,9 +122,11 @@ Table operator_table(const Inspection& inspection) {
       table.rows.emplace_back(table.columns.size())[1] = fmt::format("(subgraph {})", subgraph);
     }
     const StepReport* const step = inspection.step_of(op.index);
+    const std::optional<StoredWindow> window = inspection.window_of(op.index);
     table.rows.push_back({
         op.index < 0 ? "" : std::to_string(op.index),
         printable(op.name) + describe_calls(op),
+        window ? window->describe() : "",
         list_operands(op.inputs,
                       [](const auto& input) { return describe(dims_of(input.tensor.shape)); }),
         op.outputs.empty()
@@ -165,8 +168,8 @@ Table target_table(const Inspection& inspection) {
                                  costs.backend,
                                  number_or_dash(costs.speed_arena_bytes),
                                  number_or_dash(costs.memory_arena_bytes),
-                                 number_or_dash(costs.code_bytes),
-                                 number_or_dash(costs.flash_bytes)};
+                                 costs.flash ? std::to_string(costs.flash->code_bytes) : "-",
+                                 costs.flash ? std::to_string(costs.flash->total_bytes) : "-"};
     row.resize(table.columns.size());
     table.rows.push_back(row);
   }
@@ -192,6 +195,19 @@ void print_text(const Inspection& inspection) {
   fmt::print("\n");
   print_table(target_table(inspection));
   fmt::print("{}\n", describe_flash(inspection));
+  if (!inspection.choices) return;
+  // The answer comes last, where a terminal leaves it in view.
+  fmt::print("\n");
+  print_text(*inspection.choices);
+}
+
+void print_text(const Choices& choices) {
+  print_table(choice_table(choices));
+  for (const std::string& line : describe_method(choices)) fmt::print("{}\n", line);
+  fmt::print("\n");
+  for (const std::string& line : describe_verdict(choices)) {
+    fmt::print("{}\n", styled(line, Style::kBold));
+  }
 }
 
 }  // namespace tarn::cli

@@ -19,6 +19,16 @@ struct Score {
 // probability of the second of two. Gives their number, SIZE_MAX for an index, or 0 for none.
 size_t class_count(const TensorInfo& tensor);
 
+// A score for each of several. One number is a measurement, unless the user names classes for it.
+inline bool has_class_scores(const TensorInfo& tensor) {
+  return class_count(tensor) != 0 && tensor.shape.count() > 1;
+}
+
+// Its index, if it has no label.
+inline std::string label_of(const Labels& labels, size_t index) {
+  return index < labels.size() ? labels[index] : std::to_string(index);
+}
+
 bool labels_suit(const Labels& labels, const TensorInfo& tensor);
 
 // Refuses labels that suit none of the tensors.

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "formats/csv_cells.h"
-#include "inputs/inputs.h"
-#include "run/samples.h"
+#include "run/sample_run.h"
 #include "support/files.h"
 #include "support/table.h"
 #include "support/terminal.h"
@@ -30,33 +28,6 @@ const Chosen& judged_result(const Selection& selection, const Labels& labels) {
   }
   return *candidates[0];
 }
-
-// Says what was done to the files, once for each way.
-class ConversionLog {
- public:
-  void add(const Sample& sample, const std::string& done, Progress& progress) {
-    constexpr size_t kMaxWays = 3;
-    if (done.empty() || stated_.count(done) != 0) return;
-    if (stated_.size() == kMaxWays) {
-      ++unstated_;
-      return;
-    }
-    stated_.insert(done);
-    progress.wipe();
-    fmt::print(stderr, "{}{}: {}\n", sample.name, stated_.size() == 1 ? " and its like" : "", done);
-  }
-
-  void finish() const {
-    if (unstated_ != 0) {
-      fmt::print(stderr, "and {} in other ways: run one alone to see how\n",
-                 counted(unstated_, "file"));
-    }
-  }
-
- private:
-  std::set<std::string> stated_;
-  size_t unstated_ = 0;
-};
 
 // What the model made of each sample.
 class Results {
@@ -141,9 +112,7 @@ class Results {
     std::vector<double> values;
   };
 
-  std::string label(size_t index) const {
-    return index < labels_.size() ? labels_[index] : std::to_string(index);
-  }
+  std::string label(size_t index) const { return label_of(labels_, index); }
 
   std::string score(const Row& row, int digits = 4) const {
     return !classifies_ || std::isnan(row.best.value)
@@ -170,45 +139,19 @@ void run_folder(const Selection& selection, const Labels& labels, const RunOptio
   others.push_back(options.labels_path);
   const Samples samples = find_samples(options.inputs[0], others, labels, class_count(tensor));
   const bool has_truth = samples.list[0].truth.has_value();
-  // One number is a measurement, unless the user names classes for it.
-  Results results(
-      tensor, samples.labels,
-      has_truth || !labels.empty() || (class_count(tensor) != 0 && tensor.shape.count() > 1));
+  Results results(tensor, samples.labels, has_truth || !labels.empty() || has_class_scores(tensor));
 
-  ConversionLog log;
-  size_t refused = 0;
-  Progress progress(samples.list.size());
-  for (const Sample& sample : samples.list) {
-    const auto pass_over = [&](const std::string& cause) {
-      progress.wipe();
-      if (++refused <= kMaxListed) print_error(cause);
-    };
-    Input input;
-    try {
-      input = read_input(sample.path, 0, survey, options.conversion);
-    } catch (const Refusal& refusal) {
-      pass_over(refusal.what());
-      continue;
-    }
-    log.add(sample, input.done, progress);
-    try {
-      results.add(sample, selection.engine->run({input.data}).outputs[result.output]);
-    } catch (const FailedInference& failure) {
-      pass_over(fmt::format("'{}': {}", printable(sample.path), failure.what()));
-    }
-    progress.show(&sample - samples.list.data() + 1);
-  }
-  progress.wipe();
-  log.finish();
+  const SampleRun run = run_samples(
+      samples.list,
+      [&](const Sample& sample) { return read_input(sample.path, 0, survey, options.conversion); },
+      [&](const Sample& sample, const Bytes& input) {
+        results.add(sample, selection.engine->run({input}).outputs[result.output]);
+      });
 
   if (has_truth && !results.empty()) results.print_accuracy();
-  if (!has_truth && !results.empty() && (options.outputs.empty() || refused != 0))
+  if (!has_truth && !results.empty() && (options.outputs.empty() || run.refused != 0))
     results.print_each();
-  flush_output();
-  if (refused != 0) {
-    refuse("{} of {} refused{}", refused, counted(samples.list.size(), "file"),
-           results.empty() ? "" : ": the results above are for the rest");
-  }
+  run.require_all();
   if (!options.outputs.empty()) write_files({{options.outputs[0], bytes_of(results.csv())}});
 }
 

@@ -5,6 +5,7 @@
 #include "inputs/inputs.h"
 #include "run/folder.h"
 #include "run/outputs.h"
+#include "run/samples.h"
 #include "run/sequence.h"
 #include "support/files.h"
 #include "support/terminal.h"
@@ -12,11 +13,6 @@
 
 namespace tarn::cli {
 namespace {
-
-bool is_folder(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::is_directory(path, ignored);
-}
 
 void check_folder_usage(const RunOptions& options) {
   if (options.inputs.size() != 1) throw UsageError("a folder must be the only input");

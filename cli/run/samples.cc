@@ -125,6 +125,11 @@ bool assign_classes(std::map<std::string, size_t>& folders, Labels& labels, size
 
 }  // namespace
 
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
 Samples find_samples(const std::string& folder, const std::vector<std::string>& others,
                      const Labels& labels, size_t classes) {
   const fs::path top = folder;

@@ -16,6 +16,8 @@ struct Samples {
   Labels labels;             // The user's, or else the sub-folders' names, or none.
 };
 
+bool is_folder(const std::string& path);
+
 // Leaves out `others`, the files that the command itself reads or writes. Says on stderr what else
 // it left out, and any order that it had to assume.
 Samples find_samples(const std::string& folder, const std::vector<std::string>& others,

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import flatbuffers
+import numpy as np
+
 from modelkit import layers, wheels
 from modelkit.graph import Graph
 
@@ -28,3 +31,25 @@ def with_first_tensor_named(model, name):
     return (
         model[:link] + offset + model[link + 4 :] + len(name).to_bytes(4, "little") + name + b"\0"
     )
+
+
+def in_floats(model):
+    """A quantised model's float form, whose constants have the same real values."""
+    schema = wheels.schema()
+    types = {schema.TensorType.INT8: "int8", schema.TensorType.INT32: "int32"}
+    root = schema.ModelT.InitFromPackedBuf(model)
+    for tensor in root.subgraphs[0].tensors:
+        quantization, tensor.quantization = tensor.quantization, None
+        if quantization is None or quantization.scale is None:
+            continue
+        buffer = root.buffers[tensor.buffer]
+        if buffer.data is not None:
+            stored = buffer.data.view(types[tensor.type]).reshape(tensor.shape)
+            channels_last = np.moveaxis(stored, quantization.quantizedDimension, -1)
+            real = (channels_last - quantization.zeroPoint) * quantization.scale
+            real = np.moveaxis(real, -1, quantization.quantizedDimension)
+            buffer.data = np.frombuffer(real.astype("float32").tobytes(), "uint8")
+        tensor.type = schema.TensorType.FLOAT32
+    builder = flatbuffers.Builder()
+    builder.Finish(root.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())

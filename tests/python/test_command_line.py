@@ -87,7 +87,13 @@ class TestRefusedModels:
     def messages(tarn, model):
         """What each command says in refusing the model."""
         yield tarn.refusal(model, tarn.write("x.npy", VALUES))
-        for command in ("inspect", "bench", "export -o out", "inspect --html out"):
+        for command in (
+            "inspect",
+            "bench",
+            "export -o out",
+            "inspect --html page",
+            f"compare {model} x.npy",
+        ):
             name, *options = command.split()
             done = tarn(name, model, *options)
             assert done.returncode == 1, done.stderr
@@ -111,7 +117,7 @@ class TestRefusedModels:
     def test_truncated_model(self, tarn, share):
         model = pool_model()
         for message in self.messages(tarn, tarn.write("m", model[: int(share * len(model))])):
-            assert message.strip()
+            assert "cut short" in message
 
     def test_every_unsupported_operator_is_listed_at_once(self, tarn):
         unsupported = ("MATRIX_DIAG", "UNIQUE", "HouseBlend")

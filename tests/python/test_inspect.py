@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from modelkit import layers
-from modelkit.graph import Graph
+from modelkit.graph import Graph, Options
 from modelkit.layers import Window
 from modelkit.tensors import Quantization
 from small_models import DEMO, with_first_tensor_named
@@ -17,6 +17,7 @@ from targets import BACKENDS
 
 MARKUP = "</title><script>alert('&lt;')</script>\"@GRAPH@{} 温度"
 CONTROLS = b"\x1b[2J\n\xc2\x9b\xe2\x80\xae\xff"
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
 
 
 def residual_model(name=b"x"):
@@ -36,10 +37,10 @@ def inspected(tarn, model, *options):
 
 
 class Page(HTMLParser):
-    def __init__(self, tarn, model, *options):
+    def __init__(self, tarn, model, *options, status=0):
         super().__init__()
         done = tarn("inspect", model, "--html", "page.html", *options)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == status, done.stderr
         self.elements = []
         self.text = ""
         self.feed((tarn.folder / "page.html").read_text(encoding="utf-8"))
@@ -86,6 +87,80 @@ def test_each_target_and_plan_has_the_arena_that_it_would_get(tarn):
         assert re.search(
             rf"{costs['target']} +{costs['backend']} +{arenas[0]} +{arenas[1]}\n", text
         )
+
+
+def test_fallbacks_are_grouped_by_their_reason(tarn):
+    graph = Graph()
+    x = graph.input((1, 8), "int8", Quantization(1 / 256, -128))
+    for index in range(40):
+        is_softmax = index < 4 or index % 2 == 1
+        x = layers.softmax(graph, x) if is_softmax else layers.reshape(graph, x, x.shape)
+    text = tarn("inspect", tarn.write("m.tflite", graph.serialize(x)), "--target", "rv32").stdout
+    (line,) = (line for line in text.splitlines() if " back: " in line)
+    assert line.startswith("operators 0 to 3, 5, 7, 9, 11, 13 and 13 more (SOFTMAX) fall back: ")
+
+
+def windowed_model():
+    graph = Graph()
+    x = graph.input((1, 40, 60, 2), "float32")
+    for name, channels, window in (
+        ("CONV_2D", 2, Window((2, 3), (1, 2), dilation=(3, 1))),
+        ("DEPTHWISE_CONV_2D", 1, Window((3, 1), (2, 1), dilation=(1, 4))),
+    ):
+        weights = graph.constant(np.ones((channels, *window.size, 2), "float32"))
+        x = layers.convolution(graph, name, x, (weights,), window)
+    x = layers.pool(graph, "MAX_POOL_2D", x, Window((4, 5), (3, 2)))
+    return graph.serialize(layers.pool(graph, "AVERAGE_POOL_2D", x, Window((2, 2))))
+
+
+def test_windows_and_strides_are_shown(tarn):
+    model = tarn.write("m.tflite", windowed_model())
+    assert [op["window"] for op in inspected(tarn, model)["operators"]] == [
+        {"size": [2, 3], "stride": [1, 2], "dilation": [3, 1]},
+        {"size": [3, 1], "stride": [2, 1], "dilation": [1, 4]},
+        {"size": [4, 5], "stride": [3, 2]},
+        {"size": [2, 2], "stride": [1, 1]},
+    ]
+    assert "2x3, stride 1x2, dilation 3x1" in tarn("inspect", model).stdout
+    assert "2 MAX_POOL_2D 4x5, stride 3x2\n" in Page(tarn, model).text
+
+
+def test_page_gives_the_answer_first_and_the_graph_last(tarn):
+    page = Page(tarn, DEMO, "--arena", "1M")
+    parts = ["Yes: it fits 1M of RAM", "Peak RAM", "Where the time goes", "Point at a box"]
+    places = [page.text.index(part) for part in parts]
+    assert places == sorted(places)
+    assert [a["id"] for tag, a in page.elements if tag == "h2"][-1] == "graph"
+
+
+def test_page_shows_the_choice_that_fits(tarn):
+    limit = inspected(tarn, DEMO, "--plan", "memory")["arena_bytes"] - 1
+    page = Page(tarn, DEMO, "--arena", limit, status=1)
+    assert "Yes, with --compiled" in page.text
+    assert "compiled ahead of time:" in page.text
+
+
+def test_page_for_a_model_that_does_not_fit_shows_its_smallest_plan(tarn):
+    page = Page(tarn, DEMO, "--arena", "1K", status=1)
+    assert "No: it doesn't fit 1K of RAM" in page.text
+    assert f"{inspected(tarn, DEMO, '--plan', 'memory')['arena_bytes']:,}" in page.text
+    assert page.with_class("rect", "peak")
+
+
+def test_page_for_a_refused_model_lists_its_problems_and_operators(tarn):
+    graph = Graph()
+    x = layers.pool(graph, "MAX_POOL_2D", graph.input((1, 4, 4, 1), "float32"), Window((2, 2)))
+    for name in ("<b>Mine", "Other"):
+        x = graph.operator(name, [x], graph.tensor(x.shape, "float32"), Options("custom"))
+    page = Page(tarn, tarn.write("m.tflite", graph.serialize(x)), status=1)
+    assert "It is refused, for 2 problems." in page.text
+    assert "operator 1 (CUSTOM '<b>Mine')" in page.text
+    assert "MAX_POOL_2D\n2x2\n" in page.text
+    assert len(page.with_class("tr", "bad")) == 2
+
+
+def test_page_for_a_file_that_is_no_model_says_what_it_is(tarn):
+    assert "Git LFS" in Page(tarn, tarn.write("m.tflite", LFS_POINTER), status=1).text
 
 
 def test_page_has_the_graph_the_arena_and_the_profile(tarn):

@@ -18,7 +18,7 @@ import pytest
 
 from modelkit import layers
 from modelkit.graph import Graph
-from small_models import DEMO, DEMO_FOLDER, SEVEN
+from small_models import DEMO, DEMO_FOLDER, SEVEN, in_floats
 from stateful_models import FRONT_END, SPEECH, WAKE_WORD, running_total
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -64,6 +64,7 @@ def examples(tarn):
     shutil.copy(WAKE_WORD, folder / "wake_word.tflite")
     shutil.copy(FRONT_END, folder / "features.tflite")
     shutil.copy(SPEECH, folder / "speech.wav")
+    tarn.write("float.tflite", in_floats(DEMO.read_bytes()))
     tarn.write("streaming.tflite", running_total())
     tarn.write("steps.npy", np.ones((5, 2), "float32"))
     tarn.write("input.npy", np.zeros((1, 32, 20, 1), "int8"))
@@ -118,7 +119,7 @@ def test_session(examples, session):
         assert examples(command) == printed
 
 
-@pytest.mark.parametrize("topic", ["", "inspect", "run", "bench", "export"])
+@pytest.mark.parametrize("topic", ["", "inspect", "run", "compare", "bench", "export"])
 def test_help(examples, topic):
     commands = COMMAND.findall(examples(f"tarn {topic} --help"))
     assert commands
