@@ -7,7 +7,7 @@
 #include "tarn/backends/selection.h"
 
 #if TARN_HAS_ARM_DSP
-#include "tarn/backends/arm_dsp/instructions.h"
+#include "tarn/backends/arm_dsp/rescale.h"
 #include "tarn/backends/portable/binary.h"
 #endif
 

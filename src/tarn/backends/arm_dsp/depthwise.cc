@@ -1,6 +1,7 @@
 #include "tarn/backends/arm_dsp/depthwise.h"
 
 #if TARN_HAS_ARM_DSP
+#include "tarn/backends/arm_dsp/assembly.h"
 #include "tarn/backends/arm_dsp/sums.h"
 #include "tarn/backends/portable/depthwise.h"
 

@@ -3,6 +3,7 @@
 #include "tarn/backends/arm_dsp/detect.h"
 
 #if TARN_HAS_ARM_DSP
+#include "tarn/backends/arm_dsp/assembly.h"
 #include "tarn/backends/arm_dsp/patches.h"
 #include "tarn/backends/arm_dsp/sums.h"
 

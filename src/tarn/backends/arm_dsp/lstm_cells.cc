@@ -4,7 +4,7 @@
 #include "tarn/backends/arm_dsp/detect.h"
 
 #if TARN_HAS_ARM_DSP
-#include "tarn/backends/arm_dsp/instructions.h"
+#include "tarn/backends/arm_dsp/rescale.h"
 #include "tarn/backends/portable/lstm_cells.h"
 
 namespace tarn::arm_dsp {

@@ -3,6 +3,7 @@
 #include "tarn/backends/arm_dsp/matmul.h"
 
 #if TARN_HAS_ARM_DSP
+#include "tarn/backends/arm_dsp/assembly.h"
 #include "tarn/backends/arm_dsp/sums.h"
 
 namespace tarn::arm_dsp {

@@ -5,6 +5,7 @@
 #include "tarn/backends/portable/weighted.h"
 
 #if TARN_HAS_ARM_DSP
+#include "tarn/backends/arm_dsp/assembly.h"
 #include "tarn/backends/arm_dsp/sums.h"
 #endif
 

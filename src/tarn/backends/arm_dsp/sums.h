@@ -3,7 +3,7 @@
 // registers.
 #pragma once
 
-#include "tarn/backends/arm_dsp/instructions.h"
+#include "tarn/backends/arm_dsp/rescale.h"
 #include "tarn/backends/portable/weighted.h"
 
 namespace tarn::arm_dsp {
@@ -18,20 +18,6 @@ inline constexpr int32_t kNoBiases[kSumChannels] = {};
 // applies the activation, so this is rare.
 template <class T>
 void clamp_outputs(const Block& block, ClampRange clamp_range);
-
-// Shrink::twice and then saturated_half, in assembly.
-// clang-format off
-#define TARN_TO_INT8(x, doubled, bits, addend)                                   \
-  "smmlar " x ", " x ", " doubled ", " x "\n add " x ", " x ", " x ", asr #31\n" \
-  "asrs " x ", " bits "\n qadd " x ", " x ", " addend "\n ssat " x ", #8, " x ", asr #1\n"
-// The same where only results from the zero point up matter, and is_rectifiable holds. It takes
-// twice the sum, the multiplier as it is, and the addend shifted left by `bits`.
-#define TARN_TO_RECTIFIED_INT8(x, multiplier, bits, addend) \
-  "smmlar " x ", " x ", " multiplier ", " addend "\n asr " x ", " bits "\n ssat " x ", #8, " x ", asr #1\n"
-// For loops whose first round starts their sums, and whose others add to them.
-#define TARN_START(sum, inputs, weights) "smuad " sum ", " inputs ", " weights "\n"
-#define TARN_ADD(sum, inputs, weights) "smlad " sum ", " inputs ", " weights ", " sum "\n"
-// clang-format on
 
 // The sums of one or two pixels, for a run of channels. T is the type of the outputs.
 template <class T>
@@ -94,28 +80,5 @@ class Sums {
   bool usual_;
   bool narrow_;
 };
-
-// The unrolling of the less common loops. Small code has little of it.
-#if TARN_SMALL_CODE
-#define TARN_GROUPS "1"
-#define TARN_MORE_GROUPS "2"
-#else
-#define TARN_GROUPS "4"
-#define TARN_MORE_GROUPS "8"
-#endif
-
-// Finds the entry into a loop at the label 1 that is unrolled `unroll` times, a power of two, as in
-// Duff's device. It turns r9 from a number of rounds into the address to jump to, and clobbers r0
-// and r1. A round must be `instructions` 32-bit instructions, and the function must be aligned to 4
-// bytes, which `adr` takes for granted.
-#define TARN_FIND_ENTRY(unroll, instructions) \
-  "rsb r9, r9, #0\n"                          \
-  "and r9, r9, #" unroll                      \
-  " - 1\n"                                    \
-  "mov r0, #4 * " instructions                \
-  "\n"                                        \
-  "adr.w r1, 1f\n"                            \
-  "mla r9, r9, r0, r1\n"                      \
-  "orr r9, r9, #1\n"
 
 }  // namespace tarn::arm_dsp
