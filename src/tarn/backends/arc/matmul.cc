@@ -3,8 +3,6 @@
 #if TARN_HAS_ARC
 
 #include "tarn/backends/arc/dot.h"
-#include "tarn/backends/word/matmul.h"
-#include "tarn/backends/word/matmul_blocking.h"
 
 namespace tarn::arc {
 
@@ -17,8 +15,7 @@ template void multiply<int16_t>(const Matmul&);
 
 template <class T>
 void multiply_one_pixel(const Matmul& m) {
-  if (m.weight_step % 4 != 0) return word::multiply_one_pixel<T>(m);
-  word::multiply_by_vectors<T, word::HalfwordVector<T, Dot>>(m);
+  word::multiply_one_pixel_by_halfwords<T, Dot>(m);
 }
 template void multiply_one_pixel<int8_t>(const Matmul&);
 template void multiply_one_pixel<int16_t>(const Matmul&);

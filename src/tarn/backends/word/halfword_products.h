@@ -18,14 +18,6 @@ namespace tarn::word {
 // im2col into patches of int16, less their zero point.
 void im2col_widened(const Block& block, int32_t zero_point);
 
-// What a back end's MatmulLoops need, apart from the functions.
-constexpr MatmulLoops with_halfword_patches(decltype(MatmulLoops::multiply) multiply,
-                                            decltype(MatmulLoops::gather) gather) {
-  MatmulLoops loops{multiply, gather, Lane::kI16, /*depth_multiple=*/4, /*pixel_block=*/2};
-  loops.enough_pixels = kTilePixels / 2;
-  return loops;
-}
-
 // A Panel, as operands.h describes it: one channel's weights, widened.
 template <class Dot>
 class HalfwordPanel {
