@@ -180,6 +180,14 @@ HWY_INLINE V shift_right(V v, V bits) {
   }
 }
 
+// Moves each odd int32 lane down to the even one, where MulEven reads it, and leaves zeros.
+template <class V>
+HWY_INLINE V odd_lanes(V v) {
+  const hn::DFromV<V> d;
+  const hn::Repartition<uint64_t, decltype(d)> wide;
+  return hn::BitCast(d, hn::ShiftRight<32>(hn::BitCast(wide, v)));
+}
+
 // (a * b + bias) >> 31 for int32 lanes, where the result fits.
 template <class V>
 HWY_INLINE V product_over_2_31(V a, V b, int64_t bias) {
@@ -190,8 +198,8 @@ HWY_INLINE V product_over_2_31(V a, V b, int64_t bias) {
   } else {
     const hn::Repartition<uint64_t, decltype(d)> wide;
     const auto half = hn::Set(wide, bias);
-    const V odd_a = hn::BitCast(d, hn::ShiftRight<32>(hn::BitCast(wide, a)));
-    const V odd_b = hn::BitCast(d, hn::ShiftRight<32>(hn::BitCast(wide, b)));
+    const V odd_a = odd_lanes(a);
+    const V odd_b = odd_lanes(b);
     const auto even = hn::Add(hn::BitCast(wide, hn::MulEven(a, b)), half);
     const auto odd = hn::Add(hn::BitCast(wide, hn::MulEven(odd_a, odd_b)), half);
     return hn::OddEven(hn::BitCast(d, hn::Add(odd, odd)), hn::BitCast(d, hn::ShiftRight<31>(even)));
@@ -298,9 +306,6 @@ class RectifiedRescale {
  private:
   using Wide = hn::Repartition<uint64_t, D>;
 
-  static HWY_INLINE V odd_lanes(V v) {
-    return hn::BitCast(D(), hn::ShiftRight<32>(hn::BitCast(Wide(), v)));
-  }
   static HWY_INLINE hn::Vec<Wide> bias_for(V half) {
     return hn::Add(hn::ShiftLeft<31>(hn::BitCast(Wide(), half)), hn::Set(Wide(), 1 << 30));
   }
