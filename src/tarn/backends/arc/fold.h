@@ -28,7 +28,7 @@ struct Unit {
   TARN_INLINE void take(State& state, const uint8_t* in) const {
     TARN_UNROLL for (int32_t i = 0; i < kLanes; ++i) {
       state.each[i] = One::next(state.each[i], in, i);
-      if (kOp == FoldOp::kSum) word::hold(state.each[i]);
+      if (kOp == FoldOp::kSum) word::keep_in_register(state.each[i]);
     }
   }
   TARN_INLINE void write(const State& state, uint8_t* out, bool merge) const {

@@ -114,7 +114,7 @@ void combine(const Binary& b, const BinaryParams& p) {
 }
 
 template <BinaryOp kOp, class T>
-void choose(const Binary& job, const BinaryParams& /*params*/) {
+void combine_extremes(const Binary& job, const BinaryParams& /*params*/) {
   constexpr bool kLarger = kOp == BinaryOp::kMaximum;
   constexpr int32_t kPerWord = 4 / sizeof(T);
   const Binary b = job;
@@ -143,15 +143,15 @@ template <BinaryOp kOp, class T>
 using Combines = Entry<BinaryLoop, kOp, T, T, TARN_LOOP(ARM_DSP, combine<kOp, T>)>;
 
 template <BinaryOp kOp, class T>
-using Chooses = Entry<BinaryLoop, kOp, T, T, TARN_LOOP(ARM_DSP, choose<kOp, T>)>;
+using CombinesExtremes = Entry<BinaryLoop, kOp, T, T, TARN_LOOP(ARM_DSP, combine_extremes<kOp, T>)>;
 
 template <class... T>
 constexpr Offer<BinaryLoop> select_binary_for(Key<BinaryOp> key) {
   using Op = BinaryOp;
   return select_from<BinaryLoop, Combines<Op::kAdd, T>..., Combines<Op::kMultiply, T>...,
                      Combines<Op::kSubtract, T>..., Combines<Op::kSquaredDifference, T>...,
-                     Combines<Op::kPrelu, int8_t>, Chooses<Op::kMaximum, T>...,
-                     Chooses<Op::kMinimum, T>...>(key);
+                     Combines<Op::kPrelu, int8_t>, CombinesExtremes<Op::kMaximum, T>...,
+                     CombinesExtremes<Op::kMinimum, T>...>(key);
 }
 
 constexpr Offer<BinaryLoop> select_binary(const BinaryKind& kind) {

@@ -57,13 +57,13 @@ void requantize(const Block& block, const MapParams& p) {
   const Multiplier m = within_32_bits(p.multiplier);
   if (!kSmallCode && m.shift < 0 && m.value >= 0 && is_whole_range<To>(p.limits)) {
     // As Shrink does it, but a mean's multiplier may be below 2^30. Its double then fits int32, and
-    // `make_up` leaves out the addition of x that corrects for an overflow.
+    // `overflow_mask` leaves out the addition of x that corrects for an overflow.
     const Shrink shrink(m);
-    const int32_t make_up = static_cast<int32_t>(shrink.doubled) >> 31;
+    const int32_t overflow_mask = static_cast<int32_t>(shrink.doubled) >> 31;
     const int32_t addend = 2 * p.zero_point + 1;
     return map_with<From, To>(block, [=](int32_t stored) {
       const int32_t x = stored - offset;
-      const int32_t high = add_rounded_top_word(x & make_up, x, shrink.doubled);
+      const int32_t high = add_rounded_top_word(x & overflow_mask, x, shrink.doubled);
       return static_cast<To>(saturated_half<To>((high + (high >> 31)) >> shrink.bits, addend));
     });
   }

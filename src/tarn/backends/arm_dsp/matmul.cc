@@ -295,22 +295,21 @@ void multiply_int16(const Matmul& m) {
 }
 
 void multiply_int16_by_int16(const Matmul& m) {
-  portable::multiply_row_pairs(m, [](const uint8_t* patch, const uint8_t* a, const uint8_t* b,
+  portable::multiply_row_pairs(m, [](const uint8_t* row, const uint8_t* a, const uint8_t* b,
                                      int32_t depth, int64_t(&sums)[2]) {
     const auto add_two = [&](int32_t i) __attribute__((always_inline)) {
-      const uint32_t words[] = {load<uint32_t>(patch, i), load<uint32_t>(a, i),
-                                load<uint32_t>(b, i)};
+      const uint32_t words[] = {load<uint32_t>(row, i), load<uint32_t>(a, i), load<uint32_t>(b, i)};
       sums[0] = add_both_products_wide(sums[0], words[0], words[1]);
       sums[1] = add_both_products_wide(sums[1], words[0], words[2]);
     };
-    for (const uint8_t* const end = a + 2 * (depth & -8); a != end; patch += 16, a += 16, b += 16) {
+    for (const uint8_t* const end = a + 2 * (depth & -8); a != end; row += 16, a += 16, b += 16) {
       TARN_UNROLL for (int32_t i = 0; i < 4; ++i) add_two(i);
     }
-    TARN_ROLLED for (int32_t left = (depth & 7) >> 1; left != 0; --left, patch += 4, a += 4, b += 4)
+    TARN_ROLLED for (int32_t left = (depth & 7) >> 1; left != 0; --left, row += 4, a += 4, b += 4)
         add_two(0);
     if (depth % 2 == 0) return;
-    sums[0] += int64_t{load<int16_t>(patch)} * load<int16_t>(a);
-    sums[1] += int64_t{load<int16_t>(patch)} * load<int16_t>(b);
+    sums[0] += int64_t{load<int16_t>(row)} * load<int16_t>(a);
+    sums[1] += int64_t{load<int16_t>(row)} * load<int16_t>(b);
   });
 }
 

@@ -248,7 +248,7 @@ class Panels {
 // for many pairs of pixels, is worth copying to the stack.
 constexpr int32_t kCachedPanelBytes = 240;
 constexpr int32_t kMaxCopiedPanelBytes = 640;
-constexpr int32_t kFewestPixelsToCopy = 12;
+constexpr int32_t kMinPixelsToCopy = 12;
 
 // Panels are aligned, and a multiple of 16 bytes.
 TARN_INLINE void copy_panel(const uint8_t* from, int32_t bytes, uint32_t* to) {
@@ -280,7 +280,7 @@ TARN_NOINLINE void multiply_with(const Loops& loops, const Matmul& m) {
   }
   const int32_t bytes = m.weight_step;
   const bool copies =
-      m.pixels >= kFewestPixelsToCopy && bytes > kCachedPanelBytes && bytes <= kMaxCopiedPanelBytes;
+      m.pixels >= kMinPixelsToCopy && bytes > kCachedPanelBytes && bytes <= kMaxCopiedPanelBytes;
   while (m.channel_count - done >= kPanelChannels) {
     uint32_t copy[kMaxCopiedPanelBytes / 4];
     const int32_t count = copies ? 1 : (m.channel_count - done) / kPanelChannels;

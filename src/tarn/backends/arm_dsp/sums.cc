@@ -98,7 +98,7 @@ template void clamp_outputs<int8_t>(const Block&, ClampRange);
 template void clamp_outputs<int16_t>(const Block&, ClampRange);
 
 template <class T>
-void Sums<T>::write_carefully(int32_t pixels, uint8_t* out, int32_t stride) const {
+void Sums<T>::write_general(int32_t pixels, uint8_t* out, int32_t stride) const {
   for (int32_t pixel = 0; pixel < pixels; ++pixel, out += stride) {
     if (!kSmallCode && raw_ && !channels_.wide) {
       add_biases(of_pixel[pixel], bias_, count_, out + 4 * first_);

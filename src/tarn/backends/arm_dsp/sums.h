@@ -45,7 +45,7 @@ class Sums {
   // `out` is the first pixel's channel 0, and the second pixel is `stride` further on.
   template <int32_t kPixels>
   TARN_INLINE_FOR_SPEED void write(uint8_t* out, int32_t stride = 0) const {
-    if (!usual_) return write_carefully(kPixels, out, stride);
+    if (!usual_) return write_general(kPixels, out, stride);
     out += first_ * kBytes<T>;
     if (kSame<T, int16_t> && channels_.rounds_once) {
       write_rounding<kPixels, kSame<T, int16_t>>(out, stride);
@@ -67,7 +67,7 @@ class Sums {
 
   template <int32_t kPixels, bool kOnce, bool kPerChannel>
   void write_usual(uint8_t* out, int32_t stride) const;
-  void write_carefully(int32_t pixels, uint8_t* out, int32_t stride) const;
+  void write_general(int32_t pixels, uint8_t* out, int32_t stride) const;
 
   const Channels& channels_;
   const uint8_t* bias_;

@@ -234,13 +234,13 @@ void reduce_lanes(const Fold& f, int32_t first) {
   // A pass of its own for a tail would fetch its cache lines again, and a lone pixel's floats would
   // wait for their own results.
   if constexpr (kSame<typename F::Accumulator, float> && kCount >= 4) {
-    constexpr int32_t kMost = kCount == kFull<float> ? 8 : 2;
+    constexpr int32_t kMaxVectors = kCount == kFull<float> ? 8 : 2;
     const int32_t all = divide_up(f.lanes - first, kCount);
     const bool has_long_tail = all != vectors && f.tap_rows * f.tap_columns > 9;
     if ((f.rows * f.pixels == 1 || has_long_tail) && all >= 2 && !f.merge && f.in != f.out) {
-      const int32_t before = all <= kMost ? 0 : (all - 2) & -4;
+      const int32_t before = all <= kMaxVectors ? 0 : (all - 2) & -4;
       if (before > 0) reduce_vectors<F, kCount>(f, first, before);
-      return reduce_with_tail<F, kCount, kMost>(f, first + before * kCount);
+      return reduce_with_tail<F, kCount, kMaxVectors>(f, first + before * kCount);
     }
   }
   if (vectors > 0) reduce_vectors<F, kCount>(f, first, vectors);

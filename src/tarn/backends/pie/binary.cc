@@ -9,7 +9,7 @@ namespace tarn::pie {
 namespace {
 
 // With fewer, most of each vector would be wasted.
-constexpr int32_t kFewestLanes = 6;
+constexpr int32_t kMinLanes = 6;
 
 template <BinaryOp kOp>
 bool find_weights(const BinaryParams& p, int32_t (&weights)[2]) {
@@ -106,7 +106,7 @@ TARN_NOINLINE void combine_vectors(const Binary& b, const BinaryParams& p,
 template <BinaryOp kOp>
 void combine(const Binary& b, const BinaryParams& p) {
   int32_t weights[2];
-  if (b.lanes < kFewestLanes || !find_weights<kOp>(p, weights))
+  if (b.lanes < kMinLanes || !find_weights<kOp>(p, weights))
     return word::combine<kOp, int8_t>(b, p);
   combine_vectors<kOp>(b, p, {weights[0], weights[1], p.result.shift, p.zero_point, p.limits});
 }

@@ -50,7 +50,7 @@ class VectorLanes {
       tap += kTapsAtOnce;
     } while (tap < d_.tap_count);
     stage_.prepare(first_, lanes_, outputs_);
-    for (int32_t lane = 0; lane < lanes_; ++lane) outputs_[lane].make_up(-sums_[lane][0]);
+    for (int32_t lane = 0; lane < lanes_; ++lane) outputs_[lane].add_to_bias(-sums_[lane][0]);
   }
 
   // Copies the weights of up to kTapsAtOnce taps into aligned vectors. It leaves their sum times
@@ -88,10 +88,10 @@ class VectorLanes {
   TARN_INLINE void convolve_piece(const uint8_t* in, uint8_t* out, int32_t pixels) {
     const bool in_parts = d_.tap_count > kTapsAtOnce;
     if (in_parts) load_weights(0);
-    accumulate_somehow<false>(in, pixels);
+    accumulate_by_alignment<false>(in, pixels);
     for (int32_t tap = kTapsAtOnce; tap < d_.tap_count; tap += kTapsAtOnce) {
       load_weights(tap);
-      accumulate_somehow<true>(in, pixels);
+      accumulate_by_alignment<true>(in, pixels);
     }
     write(out, pixels);
   }
@@ -106,7 +106,7 @@ class VectorLanes {
   }
 
   template <bool kMerge>
-  TARN_INLINE void accumulate_somehow(const uint8_t* in, int32_t pixels) {
+  TARN_INLINE void accumulate_by_alignment(const uint8_t* in, int32_t pixels) {
     if (d_.depth_multiplier != 1) return accumulate<kOneForAllLanes, kMerge>(in, pixels);
     if (!kSmallCode && !kMerge) {
       if (input_bits_ % 16 == 0) return accumulate<kWholeVector, false>(in, pixels);

@@ -10,7 +10,7 @@ namespace tarn::pie {
 namespace {
 
 // With fewer, most of each vector would be wasted.
-constexpr int32_t kFewestLanes = 8;
+constexpr int32_t kMinLanes = 8;
 
 // Loads up to 16 elements at a time, as int16 in q0 and q1, and calls write(in, out, count). For
 // int8, q7 must be 0.
@@ -51,7 +51,7 @@ TARN_NOINLINE void requantize_vectors(const Block& block, const MapParams& p,
 }  // namespace
 
 void divide(const Block& block, const MapParams& p) {
-  if (block.lanes < kFewestLanes || p.count < 2 || !LaneDivider(p.count).is_exact()) {
+  if (block.lanes < kMinLanes || p.count < 2 || !LaneDivider(p.count).is_exact()) {
     return word::divide<int16_t, int8_t>(block, p);
   }
   const LaneDivider divider(p.count);
@@ -87,7 +87,7 @@ template <class From>
 void requantize(const Block& block, const MapParams& p) {
   const Multiplier m = within_32_bits(p.multiplier);
   int32_t weight;
-  if (block.lanes < kFewestLanes || p.offset > INT16_MAX || p.offset < -INT16_MAX || m.value < 0 ||
+  if (block.lanes < kMinLanes || p.offset > INT16_MAX || p.offset < -INT16_MAX || m.value < 0 ||
       !WeightedPair::to_weight(m.value, m.shift - 31, &weight)) {
     return word::requantize<From, int8_t>(block, p);
   }

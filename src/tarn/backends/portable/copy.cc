@@ -91,8 +91,8 @@ TARN_NOINLINE void copy_long(const Block& block, size_t bytes) {
 }  // namespace
 
 void copy_pixels(const Block& block, int32_t bytes) {
-  constexpr int32_t kMostWithoutMemcpy = 256;
-  if (kSmallCode || bytes == 0 || bytes > (kLoadsUnalignedWords ? kMostWithoutMemcpy : 4)) {
+  constexpr int32_t kMaxWithoutMemcpy = 256;
+  if (kSmallCode || bytes == 0 || bytes > (kLoadsUnalignedWords ? kMaxWithoutMemcpy : 4)) {
     return copy_long(block, bytes);
   }
   if (bytes > 16) return copy_medium(block, bytes);

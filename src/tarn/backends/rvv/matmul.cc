@@ -10,7 +10,7 @@ namespace tarn::rvv {
 namespace {
 
 // With less depth than this, a reduction for each output costs more than it saves.
-constexpr int32_t kLeastDotDepth = 32;
+constexpr int32_t kMinDotDepth = 32;
 
 TARN_INLINE vint16m2_t load_widened(const uint8_t* in, size_t n) {
   return convert<int16_t, int8_t>(load_lanes<int8_t, 1>(in, n), n);
@@ -132,7 +132,7 @@ TARN_NOINLINE void multiply_along_depth(const Matmul& job, int32_t pixel) {
 
 void multiply(const Matmul& m) {
   // Strided loads of weights pay when several pixels share them and several channels fill them.
-  if (m.depth >= kLeastDotDepth && (m.pixels == 1 || m.channel_count <= 4)) {
+  if (m.depth >= kMinDotDepth && (m.pixels == 1 || m.channel_count <= 4)) {
     for (int32_t pixel = 0; pixel < m.pixels; ++pixel) multiply_along_depth(m, pixel);
   } else if (m.pixels > 0) {
     multiply_across_channels(m);

@@ -60,11 +60,11 @@ TARN_INLINE void with_channel_scaling(const Channels& c, int32_t first, size_t n
                                      : Vectors<int32_t, 1>::splat(load<int32_t>(c.multipliers), n);
   const vint8m1_t shifts = c.per_channel ? Vectors<int8_t, 1>::load(c.shifts + first, n)
                                          : Vectors<int8_t, 1>::splat(c.shifts[0], n);
-  const bool all_right = __riscv_vfirst(__riscv_vmsge(shifts, 0, n), n) < 0;
+  const bool all_shift_right = __riscv_vfirst(__riscv_vmsge(shifts, 0, n), n) < 0;
   const vuint32m4_t right =
       __riscv_vzext_vf4(as_unsigned(__riscv_vmax(__riscv_vneg(shifts, n), 0, n)), n);
   visit([&](uint8_t * out, vint32m4_t x) __attribute__((always_inline)) {
-    if (__builtin_expect(all_right, 1)) {
+    if (__builtin_expect(all_shift_right, 1)) {
       x = __riscv_vsmul(x, multipliers, __RISCV_VXRM_RNU, n);
       x = __riscv_vadd(x, __riscv_vsra(x, 31, n), n);
     } else {

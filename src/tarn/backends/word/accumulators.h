@@ -97,9 +97,9 @@ class Separate {
   typename One::Register accumulators_[kCount];
 };
 
-// The maxima or minima of four bytes in one word. With kSettling, a quick test skips a tap that
+// The maxima or minima of four bytes in one word. With kEarlyOut, a quick test skips a tap that
 // changes nothing. That pays in long reductions, where few taps after the first few dozen do.
-template <FoldOp kOp, class Byte, bool kSettling = false>
+template <FoldOp kOp, class Byte, bool kEarlyOut = false>
 class ByteExtremes {
  public:
   static constexpr int32_t kLanes = 4;
@@ -112,7 +112,7 @@ class ByteExtremes {
   TARN_INLINE void take(const uint8_t* in) {
     const uint32_t x = unsigned_bytes(in);
     const uint32_t differing = x ^ best_;
-    if constexpr (kSettling) {
+    if constexpr (kEarlyOut) {
       // A byte that is beaten borrows from the one above it.
       const uint32_t high = kOp == FoldOp::kMax ? best_ : x;
       const uint32_t low = kOp == FoldOp::kMax ? x : best_;

@@ -39,7 +39,7 @@ inline constexpr bool kManyRegisters = true;
 // Has a value in a register here, as written. Compilers otherwise regroup the additions of an
 // unrolled loop, which takes more registers than there are, or load a constant again in each round.
 template <class T>
-TARN_INLINE void hold(T& value) {
+TARN_INLINE void keep_in_register(T& value) {
   asm volatile("" : "+r"(value));
 }
 
@@ -47,7 +47,7 @@ TARN_INLINE void hold(T& value) {
 // sign extensions, and so adds 1 for each pair of negative factors. Its vectoriser also spreads
 // a negative value over 16-bit lanes wrongly. This hides a value's width from both.
 template <class T>
-TARN_INLINE auto widened(T value) {
+TARN_INLINE auto hide_width(T value) {
   auto wide = +value;
 #ifdef __arc__
   asm("" : "+r"(wide));

@@ -23,7 +23,8 @@ class PlainDot {
 
  private:
   static TARN_INLINE int32_t input(const uint32_t* strip, int32_t index, int32_t half) {
-    return widened(load_aligned<Half>(reinterpret_cast<const uint8_t*>(strip), 2 * index + half));
+    return hide_width(
+        load_aligned<Half>(reinterpret_cast<const uint8_t*>(strip), 2 * index + half));
   }
 
   template <auto kLoop>
@@ -44,7 +45,7 @@ class PlainDot {
     int32_t x[kWidth];
     const auto next_slice = [&]() __attribute__((always_inline)) {
       TARN_UNROLL for (int32_t i = 0; i < kWidth; ++i) x[i] =
-          widened(load_aligned<Half>(in, 2 * i));
+          hide_width(load_aligned<Half>(in, 2 * i));
       in += kWidth * sizeof(uint32_t);
     };
     const auto as_slice = [&](int32_t slice) __attribute__((always_inline)) {
@@ -74,7 +75,7 @@ class PlainDot {
     for (const int32_t* const end = sums + s.pixels; sums != end; ++sums, in += stride) {
       int32_t sum = 0;
       TARN_UNROLL for (int32_t i = 0; i < 9; ++i) sum +=
-          widened(load_aligned<Half>(in, 2 * i)) * weights[i];
+          hide_width(load_aligned<Half>(in, 2 * i)) * weights[i];
       *sums = sum;
     }
   }
@@ -93,8 +94,8 @@ class PlainDot {
         TARN_UNROLL for (int32_t i = 0; i < 3; ++i) {
           low += input(in, i, 0) * weights[weight_index(0, i)];
           high += input(in, i, 1) * weights[weight_index(1, i)];
-          hold(low);
-          hold(high);
+          keep_in_register(low);
+          keep_in_register(high);
         }
         in += 3;
         weights += weight_index(0, 3);

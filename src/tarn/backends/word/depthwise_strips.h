@@ -61,37 +61,37 @@ class FourLanes {
 
  private:
   // int8 inputs get this added, which is cheaper than extending their signs.
-  static constexpr int32_t kLift = sizeof(T) == 1 ? 128 : 0;
+  static constexpr int32_t kInputOffset = sizeof(T) == 1 ? 128 : 0;
 
   TARN_NOINLINE void choose_lanes(int32_t first) {
     stage_.prepare(first, 4, outputs_);
     const uint8_t* const weights = d_.weights + first;
     int16_t* to = strips_.weights;
-    int32_t totals[4] = {};
+    int32_t weight_sums[4] = {};
     for (int32_t tap = 0, taps = window_.taps(); tap < taps; ++tap) {
       const uint8_t* const four = weights + window_[tap].weight;
       TARN_UNROLL for (int32_t lane = 0; lane < 4; ++lane) {
         const int32_t weight = load<int8_t>(four, lane);
         to[Dot::weight_index(slot_of<T>(lane), 0)] = static_cast<int16_t>(weight);
-        totals[lane] += weight;
+        weight_sums[lane] += weight;
       }
       to += Dot::weight_index(0, 1);
-      hold(to);
+      keep_in_register(to);
     }
-    const int32_t zero = d_.channels.input_zero_point + kLift;
-    TARN_UNROLL for (int32_t lane = 0; lane < 4; ++lane) outputs_[lane].make_up(-zero *
-                                                                                totals[lane]);
+    const int32_t zero = d_.channels.input_zero_point + kInputOffset;
+    TARN_UNROLL for (int32_t lane = 0; lane < 4; ++lane) outputs_[lane].add_to_bias(
+        -zero * weight_sums[lane]);
   }
 
   TARN_NOINLINE void fill_strips(const uint8_t* in) {
     constexpr int32_t kNextStrip = Strips::kLength + Strips::kSpare;
-    uint32_t lifts = kLift * 0x01010101U;
+    uint32_t sign_bits = kInputOffset * 0x01010101U;
     uint32_t even_bytes = 0x00FF00FF;
-    hold(lifts);
-    hold(even_bytes);
+    keep_in_register(sign_bits);
+    keep_in_register(even_bytes);
     const auto copy = [=](const uint8_t* from, uint32_t* to) {
       if constexpr (sizeof(T) == 1) {
-        const uint32_t bytes = load_aligned<uint32_t>(from) ^ lifts;
+        const uint32_t bytes = load_aligned<uint32_t>(from) ^ sign_bits;
         to[0] = bytes & even_bytes;
         to[kNextStrip] = bytes >> 8 & even_bytes;
       } else {
@@ -162,7 +162,7 @@ TARN_NOINLINE void convolve_by_panels(const Depthwise& d, int32_t first) {
                                                      offset_of},
                      false);
           stage.prepare(lane, channels, outputs);
-          for (int32_t c = 0; c < channels; ++c) outputs[c].make_up(panel.offset(c));
+          for (int32_t c = 0; c < channels; ++c) outputs[c].add_to_bias(panel.offset(c));
         }
         TileSums sums[Panel::kChannels];
         panel.accumulate(reinterpret_cast<const uint8_t*>(strip), window.advance() * kBytes<Patch>,

@@ -19,10 +19,10 @@ TARN_INLINE void multiply_block(const uint8_t* patch, int32_t patch_stride, cons
   const auto take = [&](int32_t count) __attribute__((always_inline)) {
     TARN_UNROLL for (int32_t k = 0; k < count; ++k) {
       TARN_UNROLL for (int32_t c = 0; c < kChannels; ++c) {
-        const auto weight = widened(load_aligned<Weight>(rows[c], k));
+        const auto weight = hide_width(load_aligned<Weight>(rows[c], k));
         TARN_UNROLL for (int32_t p = 0; p < kPixels; ++p) {
           sums[c][p] += static_cast<Sum>(load_aligned<Input>(inputs[p], k) * weight);
-          if constexpr (kUnroll > 1) hold(sums[c][p]);
+          if constexpr (kUnroll > 1) keep_in_register(sums[c][p]);
         }
       }
     }
@@ -209,7 +209,7 @@ void im2col_bytes(const Block& block, int32_t zero_point) {
     portable::for_each_pixel(block, [lanes](const uint8_t* in, uint8_t* out) {
       for (const uint8_t* const end = in + lanes; in != end; in += 4, out += 4) {
         store_aligned(out, 0, load_aligned<uint32_t>(in));
-        hold(in);  // Or the compiler would call memcpy after all.
+        keep_in_register(in);  // Or the compiler would call memcpy after all.
       }
     });
   } else if (is_short && lanes % 3 == 0) {

@@ -40,7 +40,7 @@ void multiply_by_panels(const Matmul& m) {
       }
       uint8_t* out = m.out + pixel * m.out_step + first * out_bytes;
       for (int32_t c = 0; c < channels; ++c, out += out_bytes) {
-        if (pixel == 0) outputs[c].make_up(panel.offset(c));
+        if (pixel == 0) outputs[c].add_to_bias(panel.offset(c));
         outputs[c].write(sums[c], pixels, out, m.out_step);
       }
     }

@@ -35,7 +35,7 @@ struct Contiguous {
 template <class T>
 TARN_INLINE void widen(const uint8_t* in, int32_t count, int32_t zero_point, uint8_t* out) {
   const auto widen_one = [&](int32_t i) {
-    store_aligned(out, i, static_cast<int16_t>(widened(load<T>(in, i) - zero_point)));
+    store_aligned(out, i, static_cast<int16_t>(hide_width(load<T>(in, i) - zero_point)));
   };
   const uint8_t* const end = in + count * kBytes<T>;
   if (!kSmallCode) {

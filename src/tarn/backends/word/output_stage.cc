@@ -114,8 +114,8 @@ class Finish {
 };
 
 template <class T>
-void write_carefully(const ChannelOutput& channel, const int32_t* sums, int32_t count, uint8_t* out,
-                     int32_t stride) {
+void write_general(const ChannelOutput& channel, const int32_t* sums, int32_t count, uint8_t* out,
+                   int32_t stride) {
   const Finish<T> finish(*channel.channels);
   const Multiplier m{channel.scale.multiplier, channel.scale.shift};
   const int32_t bias = channel.bias;
@@ -180,7 +180,7 @@ TARN_INLINE void OutputStage<T>::for_each_channel(int32_t first, int32_t count, 
 template <class T>
 void OutputStage<T>::prepare(int32_t first, int32_t count, ChannelOutput* outputs) const {
   const ChannelOutput::Loop quick = quick_;
-  const ChannelOutput::Loop careful = raw_sums_ ? write_raw : write_carefully<T>;
+  const ChannelOutput::Loop general = raw_sums_ ? write_raw : write_general<T>;
   const Channels* const channels = &channels_;
   const int32_t zero_point = channels->zero_point;
   const uint32_t quick_shifts = quick != nullptr ? QuickShrink::kMaxShiftWithZeroPoint : 0;
@@ -189,12 +189,12 @@ void OutputStage<T>::prepare(int32_t first, int32_t count, ChannelOutput* output
     const auto excess = static_cast<uint32_t>((bias >> floor_log2(kMaxQuickBias)) + 1) >> 1;
     // As one number, the two conditions take one branch.
     uint32_t shift = static_cast<uint32_t>(~m.shift) | excess << 8;
-    hold(shift);
+    keep_in_register(shift);
     if (kSame<T, int8_t> && __builtin_expect(shift < quick_shifts, 1)) {
       *outputs++ = {quick, channels, bias, QuickShrink::of(m, zero_point)};
     } else {
-      hold(bias);
-      *outputs++ = {careful, channels, bias, {m.value, 0, m.shift}};
+      keep_in_register(bias);
+      *outputs++ = {general, channels, bias, {m.value, 0, m.shift}};
     }
   });
 }

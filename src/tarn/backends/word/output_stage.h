@@ -24,7 +24,7 @@ struct ChannelOutput {
   }
 
   // For sums that will lack `offset`, modulo 2^32.
-  TARN_INLINE void make_up(int32_t offset) { bias = wrapping_add(bias, offset); }
+  TARN_INLINE void add_to_bias(int32_t offset) { bias = wrapping_add(bias, offset); }
 
   Loop loop;
   const Channels* channels;

@@ -14,11 +14,11 @@ struct PairSums {
 
   TARN_INLINE void add(const uint32_t (&weights)[2], int32_t first, int32_t second) {
     uint32_t word = weights[0] * first + weights[1] * second + kLifts;
-    hold(word);
+    keep_in_register(word);
     words += word;
     upper_halves += word >> 16;
-    hold(words);
-    hold(upper_halves);
+    keep_in_register(words);
+    keep_in_register(upper_halves);
   }
 
   // `low` is the first channel's sum, and the second's is a row further on.

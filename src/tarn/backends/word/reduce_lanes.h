@@ -8,7 +8,7 @@ namespace tarn::word {
 // Up to this many taps are read at fixed offsets, with no loop.
 constexpr int32_t kFewTaps = 4;
 // From this many on, most taps leave a maximum as it was.
-constexpr int32_t kSettlingTaps = 48;
+constexpr int32_t kMinEarlyOutTaps = 48;
 
 // Evenly spaced groups of lanes, and their taps. A line's loop is a function of its own, so that it
 // has all of a small core's registers.
@@ -94,7 +94,7 @@ void reduce(const Fold& f) {
       return reduce_in_pieces(f, Accumulators::kMaxTaps, reduce<kOp, In, Out>);
     LineLoop loop = few ? reduce_few_taps<Accumulators> : reduce_any_taps<Accumulators>;
     if constexpr (kSame<Accumulators, ByteExtremes<kOp, In>>) {
-      if (taps >= kSettlingTaps) loop = reduce_any_taps<ByteExtremes<kOp, In, true>>;
+      if (taps >= kMinEarlyOutTaps) loop = reduce_any_taps<ByteExtremes<kOp, In, true>>;
     }
     for_each_line(f, groups, 4 * kBytes<In>, 4 * kBytes<Out>, loop);
   }
