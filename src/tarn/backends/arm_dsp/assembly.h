@@ -31,12 +31,12 @@
 // Duff's device. It turns r9 from a number of rounds into the address to jump to, and clobbers r0
 // and r1. A round must be `instructions` 32-bit instructions, and the function must be aligned to 4
 // bytes, which `adr` takes for granted.
+// clang-format off
 #define TARN_FIND_ENTRY(unroll, instructions) \
   "rsb r9, r9, #0\n"                          \
-  "and r9, r9, #" unroll                      \
-  " - 1\n"                                    \
-  "mov r0, #4 * " instructions                \
-  "\n"                                        \
+  "and r9, r9, #" unroll " - 1\n"             \
+  "mov r0, #4 * " instructions "\n"           \
   "adr.w r1, 1f\n"                            \
   "mla r9, r9, r0, r1\n"                      \
   "orr r9, r9, #1\n"
+// clang-format on

@@ -80,12 +80,12 @@ using DotLoop = void(const Dots& dots, const uint8_t* weights, int32_t* sums, co
       short_patch TARN_FOUR_CHANNELS(widen, TARN_SHORT))
 
 TARN_NAKED void one_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
-                                                  int32_t* /*sums*/, const int32_t* /*end*/) {
+                            int32_t* /*sums*/, const int32_t* /*end*/) {
   TARN_ONE_BY_FOUR(TARN_GROUPS, "22", "3", "ldr r9, [r4, #4]\n ldr r8, [r4], #8\n", "ldrd r8, r9, [r4]\n", "");
 }
 
 TARN_NAKED void one_unwidened_by_four(const Dots& /*dots*/, const uint8_t* /*weights*/,
-                                                            int32_t* /*sums*/, const int32_t* /*end*/) {
+                                      int32_t* /*sums*/, const int32_t* /*end*/) {
   TARN_ONE_BY_FOUR(TARN_MORE_GROUPS, "23", "2", "ldr r8, [r4], #4\n",
       "sub r4, r4, r9, lsr #3\n ldr r8, [r4]\n lsr r8, r8, r9\n",
       "sxtab16 r9, r7, r8, ror #8\n sxtab16 r8, r7, r8\n");

@@ -279,7 +279,11 @@ template <class T>
 void multiply_pairs(const Matmul& m) {
   if (m.pixels >= 2) {
     const bool is_usual = m.channels.shrinks && !m.raw_sums && m.channel_count >= 2;
-    !kSmallCode&& kSame<T, int8_t>&& is_usual ? multiply_to_int8(m) : multiply_through_sums<T>(m);
+    if (!kSmallCode && kSame<T, int8_t> && is_usual) {
+      multiply_to_int8(m);
+    } else {
+      multiply_through_sums<T>(m);
+    }
   }
   if (m.pixels % 2 != 0) multiply_singly<T, kWidensLonePixel<int8_t>>(last_pixel_of(m));
 }

@@ -49,8 +49,8 @@ TARN_INLINE void spread_four_lanes(const Block& b, int32_t plane_step, uint32_t 
 template <int32_t kWords, int32_t kStride>
 struct Piece {
   static constexpr int32_t kWeightWords = kStride == 1 ? 2 * kWords : kWords;
-  uint32_t
-      weights[kWeightWords];  // With a stride of 1, the even outputs' and the odd ones' alternate.
+  // With a stride of 1, the even outputs' and the odd ones' alternate.
+  uint32_t weights[kWeightWords];
   int32_t advance;
 };
 
@@ -187,8 +187,9 @@ void spread(const Block& block, const Planes& job) {
       TARN_ROLLED for (const Half* const end = out + (b.pixels & -2); out != end;
                        in += 2 * stride, out += 2) {
         const T two[] = {load<T>(in), load<T>(in + stride)};
-        TARN_UNROLL for (int32_t i = 0; i < 2; ++i) out[i] =
-            static_cast<int16_t>(two[i] - zero_point);
+        TARN_UNROLL for (int32_t i = 0; i < 2; ++i) {
+          out[i] = static_cast<int16_t>(two[i] - zero_point);
+        }
       }
       if (b.pixels % 2 != 0) *out = static_cast<int16_t>(load<T>(in) - zero_point);
     }

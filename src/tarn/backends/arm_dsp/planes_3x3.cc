@@ -116,8 +116,9 @@ void convolve_planes_3x3(const Planes& job) {
     const int32_t line_step = job.across.weight_step;
     TARN_UNROLL for (int32_t line = 0; line < 3; ++line, weights += line_step) {
       int32_t taps[3];
-      TARN_UNROLL for (int32_t i = 0; i < 3; ++i) taps[i] =
-          load<int8_t>(weights + i * step) * (1 << rectifies);
+      TARN_UNROLL for (int32_t i = 0; i < 3; ++i) {
+        taps[i] = load<int8_t>(weights + i * step) * (1 << rectifies);
+      }
       frame.weights[line][0] = low_halves(taps[0], taps[1]);
       frame.weights[line][1] = low_halves(taps[1], taps[2]);
     }

@@ -68,7 +68,8 @@ TARN_NOINLINE void run_pass(const Butterflies& pass) {
 
 template <bool kInverse>
 void run_any_pass(const Butterflies& pass) {
-  !kSmallCode&& pass.span == 1 ? run_pass<kInverse, true>(pass) : run_pass<kInverse, false>(pass);
+  if (!kSmallCode && pass.span == 1) return run_pass<kInverse, true>(pass);
+  run_pass<kInverse, false>(pass);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ struct Transform {
   "ldr r3, [sp, #8]\n ldr r4, [sp]\n add r2, r3\n"
 
 TARN_NAKED void transform_channels(const Transform& /*transform*/,
-                                                         const Winograd::Pixels& /*pixels*/, uint8_t* /*out*/) {
+                                   const Winograd::Pixels& /*pixels*/, uint8_t* /*out*/) {
   __asm__ volatile(
       "push {r4-r11, lr}\n"
       "adds r3, r1, #32\n ldm r3, {r4-r11}\n push {r4-r11}\n"
@@ -147,7 +147,7 @@ struct Stages {
 static_assert(sizeof(Winograd::Sums) == Winograd::kPositions * 32);
 
 TARN_NAKED void finish_channels(const int32_t* /*sums*/, uint8_t* const* /*pixels*/,
-                                                      int32_t /*first*/, const Stages& /*stages*/) {
+                                int32_t /*first*/, const Stages& /*stages*/) {
   __asm__ volatile(
       "push {r4-r11, lr}\n"
       "ldm r3, {r4-r7, lr}\n push {r4-r7}\n"

@@ -20,17 +20,13 @@ void multiply_patches(const uint8_t* patch, int32_t patch_stride, int32_t pixels
   int32_t* before = sums - 1;
   int32_t sum;
   int32_t so_far;
-#define TARN_MULTIPLY(weights, input)                                            \
-  ".if " #weights                                                                \
-  " + 2 < %[vectors]\n"                                                          \
-  "ee.vmulas.s%[bits].accx.ld.ip " input ", %[patch], 16, " input ", q" #weights \
-  "\n"                                                                           \
-  ".elseif " #weights                                                            \
-  " < %[vectors]\n"                                                              \
-  "ee.vmulas.s%[bits].accx " input ", q" #weights                                \
-  "\n"                                                                           \
-  ".endif\n"
   // clang-format off
+#define TARN_MULTIPLY(weights, input)                                                 \
+  ".if " #weights " + 2 < %[vectors]\n"                                               \
+  "ee.vmulas.s%[bits].accx.ld.ip " input ", %[patch], 16, " input ", q" #weights "\n" \
+  ".elseif " #weights " < %[vectors]\n"                                               \
+  "ee.vmulas.s%[bits].accx " input ", q" #weights "\n"                                \
+  ".endif\n"
   asm volatile(
       "loopnez %[pixels], 1f\n"
       "ee.vld.128.ip q6, %[patch], 16\n"
@@ -105,17 +101,14 @@ class RegisterPanel {
   TARN_INLINE int32_t load_bytes(const uint8_t* next, const uint8_t* last) const {
     int32_t scratch;
     broadcast<7>(zero_point_);
-#define TARN_LOAD(vector, following)            \
-  "minu %[scratch], %[next], %[last]\n"         \
-  "ee.vld.128.ip " following                    \
-  ", %[scratch], 0\n"                           \
-  "addi %[next], %[next], 16\n"                 \
-  "ee.src.q " vector ", " vector ", " following \
-  "\n"                                          \
-  "ee.vmulas.s8.accx " vector                   \
-  ", q7\n"                                      \
-  "bltu %[end], %[next], 1f\n"
     // clang-format off
+#define TARN_LOAD(vector, following)                 \
+  "minu %[scratch], %[next], %[last]\n"              \
+  "ee.vld.128.ip " following ", %[scratch], 0\n"     \
+  "addi %[next], %[next], 16\n"                      \
+  "ee.src.q " vector ", " vector ", " following "\n" \
+  "ee.vmulas.s8.accx " vector ", q7\n"               \
+  "bltu %[end], %[next], 1f\n"
     asm volatile(
         "ee.ld.128.usar.ip q0, %[next], 16\n"
         "ee.zero.accx\n"

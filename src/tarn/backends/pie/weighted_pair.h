@@ -49,40 +49,31 @@ class WeightedPair {
     const uint8_t* constants = constants_.data();
     int32_t doubts;
     // The weights' low halves go first, and what they add is carried into the sum of the high ones.
-#define TARN_EIGHT_LANES(first, second)        \
-  "ee.vld.128.ip q4, %[constants], 16\n"       \
-  "ee.vld.128.ip q5, %[constants], 16\n"       \
-  "ee.zero.qacc\n"                             \
-  "ee.vmulas.s16.qacc " first                  \
-  ", q4\n"                                     \
-  "ee.vmulas.s16.qacc " second                 \
-  ", q5\n"                                     \
-  "ee.vld.128.ip q4, %[constants], 16\n"       \
-  "ee.vld.128.ip q5, %[constants], 16\n"       \
-  "ee.srcmb.s16.qacc q6, %[sixteen], 0\n"      \
-  "ee.zero.qacc\n"                             \
-  "ee.vmulas.s16.qacc " first                  \
-  ", q4\n"                                     \
-  "ee.vmulas.s16.qacc " second                 \
-  ", q5\n"                                     \
-  "ee.vld.128.ip q4, %[constants], 16\n"       \
-  "ee.vld.128.ip q5, %[constants], 16\n"       \
-  "ee.vadds.s16 " first ", " first ", " second \
-  "\n"                                         \
-  "ee.vcmp.lt.s16 " first ", " first           \
-  ", q7\n"                                     \
-  "ee.vld.128.ip " second                      \
-  ", %[constants], 16\n"                       \
-  "ee.vmulas.s16.qacc " first                  \
-  ", q4\n"                                     \
-  "ee.vmulas.s16.qacc q6, q5\n"                \
-  "ee.vld.128.ip q4, %[constants], 16\n"       \
-  "ee.vld.128.ip q6, %[constants], -128\n"     \
-  "ee.vmulas.s16.qacc " second                 \
-  ", q5\n"                                     \
-  "ee.vmulas.s16.qacc q4, q6\n"                \
-  "ee.srcmb.s16.qacc " first ", %[to_eight_bits], 0\n"
     // clang-format off
+#define TARN_EIGHT_LANES(first, second)                \
+  "ee.vld.128.ip q4, %[constants], 16\n"               \
+  "ee.vld.128.ip q5, %[constants], 16\n"               \
+  "ee.zero.qacc\n"                                     \
+  "ee.vmulas.s16.qacc " first ", q4\n"                 \
+  "ee.vmulas.s16.qacc " second ", q5\n"                \
+  "ee.vld.128.ip q4, %[constants], 16\n"               \
+  "ee.vld.128.ip q5, %[constants], 16\n"               \
+  "ee.srcmb.s16.qacc q6, %[sixteen], 0\n"              \
+  "ee.zero.qacc\n"                                     \
+  "ee.vmulas.s16.qacc " first ", q4\n"                 \
+  "ee.vmulas.s16.qacc " second ", q5\n"                \
+  "ee.vld.128.ip q4, %[constants], 16\n"               \
+  "ee.vld.128.ip q5, %[constants], 16\n"               \
+  "ee.vadds.s16 " first ", " first ", " second "\n"    \
+  "ee.vcmp.lt.s16 " first ", " first ", q7\n"          \
+  "ee.vld.128.ip " second ", %[constants], 16\n"       \
+  "ee.vmulas.s16.qacc " first ", q4\n"                 \
+  "ee.vmulas.s16.qacc q6, q5\n"                        \
+  "ee.vld.128.ip q4, %[constants], 16\n"               \
+  "ee.vld.128.ip q6, %[constants], -128\n"             \
+  "ee.vmulas.s16.qacc " second ", q5\n"                \
+  "ee.vmulas.s16.qacc q4, q6\n"                        \
+  "ee.srcmb.s16.qacc " first ", %[to_eight_bits], 0\n"
     asm volatile(
         TARN_EIGHT_LANES("q0", "q2")
         TARN_EIGHT_LANES("q1", "q3")

@@ -42,8 +42,9 @@ void transform_tile(const Winograd& job, const Winograd::Pixels& pixels, uint8_t
   const int32_t zero_point = job.channels.input_zero_point;
   for (int32_t channel = 0; channel < depth; ++channel) {
     int32_t d[Winograd::kPositions];
-    TARN_UNROLL for (int32_t i = 0; i < Winograd::kPositions; ++i) d[i] =
-        load<int8_t>(pixels[i], channel) - zero_point;
+    TARN_UNROLL for (int32_t i = 0; i < Winograd::kPositions; ++i) {
+      d[i] = load<int8_t>(pixels[i], channel) - zero_point;
+    }
     TARN_UNROLL for (int32_t i = 0; i < 4; ++i) transform_four(d + 4 * i, 1);
     TARN_UNROLL for (int32_t i = 0; i < 4; ++i) transform_four(d + i, 4);
     const int32_t place = Winograd::place_of(channel);
@@ -85,8 +86,9 @@ void finish_tiles(const Winograd& job, const Winograd::Sums& sums, int32_t first
         TARN_UNROLL for (int32_t x = 0; x < 4; ++x) four[x] = sums[4 * row + x][channel & 3][tile];
         own.add_row(row, four);
       }
-      TARN_UNROLL for (int32_t i = 0; i < 4; ++i) store_products<int8_t>(
-          job.channels, false, job.outputs[tile][i], channel, own.products(i));
+      TARN_UNROLL for (int32_t i = 0; i < 4; ++i) {
+        store_products<int8_t>(job.channels, false, job.outputs[tile][i], channel, own.products(i));
+      }
     }
   }
 }

@@ -44,8 +44,9 @@ class PlainDot {
     TARN_UNROLL for (int32_t i = 0; i < 3 * kWidth; ++i) weights[i] = stored[weight_index(0, i)];
     int32_t x[kWidth];
     const auto next_slice = [&]() __attribute__((always_inline)) {
-      TARN_UNROLL for (int32_t i = 0; i < kWidth; ++i) x[i] =
-          hide_width(load_aligned<Half>(in, 2 * i));
+      TARN_UNROLL for (int32_t i = 0; i < kWidth; ++i) {
+        x[i] = hide_width(load_aligned<Half>(in, 2 * i));
+      }
       in += kWidth * sizeof(uint32_t);
     };
     const auto as_slice = [&](int32_t slice) __attribute__((always_inline)) {
@@ -74,8 +75,9 @@ class PlainDot {
     const int32_t stride = s.advance * kBytes<uint32_t>;
     for (const int32_t* const end = sums + s.pixels; sums != end; ++sums, in += stride) {
       int32_t sum = 0;
-      TARN_UNROLL for (int32_t i = 0; i < 9; ++i) sum +=
-          hide_width(load_aligned<Half>(in, 2 * i)) * weights[i];
+      TARN_UNROLL for (int32_t i = 0; i < 9; ++i) {
+        sum += hide_width(load_aligned<Half>(in, 2 * i)) * weights[i];
+      }
       *sums = sum;
     }
   }

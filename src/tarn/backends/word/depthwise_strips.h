@@ -79,8 +79,9 @@ class FourLanes {
       keep_in_register(to);
     }
     const int32_t zero = d_.channels.input_zero_point + kInputOffset;
-    TARN_UNROLL for (int32_t lane = 0; lane < 4; ++lane) outputs_[lane].add_to_bias(
-        -zero * weight_sums[lane]);
+    TARN_UNROLL for (int32_t lane = 0; lane < 4; ++lane) {
+      outputs_[lane].add_to_bias(-zero * weight_sums[lane]);
+    }
   }
 
   TARN_NOINLINE void fill_strips(const uint8_t* in) {

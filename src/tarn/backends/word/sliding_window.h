@@ -99,8 +99,9 @@ class SlidingWindow {
   TARN_INLINE void fill_slices(const uint8_t* in, int32_t slices, Element* strip, Copy copy) const {
     const int32_t stride = stride_;
     uintptr_t from[kWidth];
-    TARN_UNROLL for (int32_t i = 0; i < kWidth; ++i) from[i] =
-        reinterpret_cast<uintptr_t>(in + (*this)[i].input);
+    TARN_UNROLL for (int32_t i = 0; i < kWidth; ++i) {
+      from[i] = reinterpret_cast<uintptr_t>(in + (*this)[i].input);
+    }
     const Element* const end = strip + slices * kWidth;
     do {
       TARN_UNROLL for (int32_t i = 0; i < kWidth; ++i) {
