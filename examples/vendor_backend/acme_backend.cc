@@ -12,7 +12,7 @@ using tarn::Lane;
 // either can finish the other's work.
 constexpr const tarn::Backend* kFallback = &tarn::word::kBackend;
 
-// The loops that would have run without this back end.
+// The micro-kernels that would have run without this back end.
 template <class Loops, class Kind>
 const Loops& fallback_for(tarn::Offer<Loops> (*tarn::Backend::*family)(const Kind&),
                           const Kind& kind) {
@@ -54,7 +54,7 @@ tarn::Offer<tarn::FoldLoops> offer_fold(const tarn::FoldKind& kind) {
 
 // ---- Matrix products, which serve FULLY_CONNECTED and CONV_2D ----
 
-// An offer doesn't see the quantisation, nor how a schedule will cut the layer.
+// A select function doesn't see the quantisation, nor how a schedule will cut the layer.
 bool library_takes(const tarn::Matmul& m) {
   const tarn::Channels& c = m.channels;
   return !c.per_channel && c.multiplier(0).shift < 0 && !m.raw_sums && m.weight_step == m.depth &&

@@ -5,9 +5,8 @@
 #include "freertos/task.h"
 #include "tarn/c_api.h"
 
-// The main task's stack is too small for Tarn, so it gets a task of its own. Tarn took at most
-// 4,544 bytes with register windows, at -Og. The rest is for printf and for FreeRTOS's saved
-// registers.
+// The main task's stack is too small for Tarn, so it gets a task of its own. This has room for what
+// docs/boards.md gives under "Stack", for printf, and for FreeRTOS's saved registers.
 enum { kStackBytes = 8192 };
 
 // EMBED_FILES puts the model in flash.

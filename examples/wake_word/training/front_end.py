@@ -21,6 +21,7 @@ _NOISE_BITS = 10  # Estimates of the noise have this many more bits than the sig
 _LOST_BITS = 3  # The FFT divides by 2^9, and the root of the bands' weights gives 2^6 back.
 _GAIN_BITS = 21
 _LOG_SCALE = 64
+_INT16 = 7  # The FFT's option T is a TfLiteType.
 
 
 def _hann_window() -> Array:
@@ -73,7 +74,7 @@ def build() -> bytes:
     x = layers.reshape(graph, frame, (_FRAME,))
     (x,) = stage("Window", [x, _hann_window()], graph.tensor(x.shape, "int16"), shift=_WEIGHT_BITS)
     x, bits = stage("FftAutoScale", [x], graph.tensor(x.shape, "int16"), graph.tensor((), "int32"))
-    (x,) = stage("Rfft", [x], graph.tensor((2 * _BINS,), "int16"), T=7, fft_length=_FFT)
+    (x,) = stage("Rfft", [x], graph.tensor((2 * _BINS,), "int16"), T=_INT16, fft_length=_FFT)
     (x,) = stage("Energy", [x], graph.tensor((_BINS,), "uint32"), start_index=0, end_index=_BINS)
     (x,) = stage("FilterBank", [x, *_mel_bank()], bands("uint64"), num_channels=CHANNELS)
     (x,) = stage("FilterBankSquareRoot", [x, bits], bands())

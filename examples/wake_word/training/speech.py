@@ -19,22 +19,8 @@ NEAR_MISSES = (
 )
 ACCENTS = ("en-gb", "en-us", "en-gb-scotland", "en-gb-x-rp", "en-029", "en-gb-x-gbclan")
 TRAINING_VOICES = (
-    *(
-        "m1",
-        "m2",
-        "m3",
-        "m4",
-        "m5",
-        "m6",
-        "m8",
-        "f1",
-        "f2",
-        "f3",
-        "f4",
-        "klatt",
-        "klatt2",
-        "klatt3",
-    ),
+    *("m1", "m2", "m3", "m4", "m5", "m6", "m8", "f1", "f2", "f3", "f4"),
+    *("klatt", "klatt2", "klatt3"),
     *("Alex", "Andrea", "Andy", "Annie", "Denis", "Gene", "Hugo", "Jacky", "Lee", "Marco", "Mario"),
     *("adam", "anika", "antonio", "aunty", "belinda", "boris", "caleb", "david", "ed", "grandpa"),
     *("iven", "john", "linda", "max", "norbert", "paul", "quincy", "shelby", "travis", "zac"),

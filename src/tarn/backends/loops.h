@@ -1,6 +1,6 @@
 // The micro-kernels that a back end can provide, and exactly what each must do. The other families
-// are in binary_loops.h, unary_loops.h and weighted_loops.h. A struct whose name ends in Loop or
-// Loops holds the micro-kernels for one operation and its types.
+// are in binary_loops.h, unary_loops.h, weighted_loops.h and signal_loops.h. A struct whose name
+// ends in Loop or Loops holds the micro-kernels for one operation and its types.
 //
 // A micro-kernel knows nothing of padding, tiles or line buffers: kernels cut their work into
 // regular blocks first. Every field named *_step is a stride in bytes, and pointers may have any
@@ -49,7 +49,7 @@ template <>
 inline constexpr Lane kLaneOf<Scaled> = Lane::kScaled;
 
 constexpr int32_t size_of(Lane lane) {
-  constexpr uint32_t kLog2s = 032443321002;  // An octal digit for each.
+  constexpr uint32_t kLog2s = 032443321002;  // An octal digit for each Lane, from the right.
   return 1 << (kLog2s >> 3 * static_cast<int32_t>(lane) & 7);
 }
 

@@ -85,6 +85,7 @@ constexpr bool may_need(const Needs& needs, Op op) {
   }
   if constexpr (kSame<Op, BinaryOp>)
     return needs.has(op) || (op == BinaryOp::kAdd && needs.has(BinaryOp::kTotal));
+  // Searches have a FoldOp too, but are listed as Need::kArgMax and kArgMin.
   if constexpr (kSame<Op, FoldOp>) return needs.has(op) || op <= FoldOp::kMin;
   return needs.has(op);
 }
@@ -129,7 +130,8 @@ class KeyedFamily {
     const Loops* loops;
   };
 
-  // Counts the keys in a range that some back end has, and lists them if there is room.
+  // Calls list(row) for each key in the range that some back end has. Halving the range keeps the
+  // templates' recursion shallow.
   template <int32_t kBegin, int32_t kEnd, class List>
   static constexpr void list_offers(List list) {
     if constexpr (kEnd - kBegin > 1) {

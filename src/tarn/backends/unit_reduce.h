@@ -1,6 +1,5 @@
-// A reduction micro-kernel for in-order cores without a cache, written once for Arm DSP and Helium.
-// The back end supplies a Unit, which holds the accumulators of the few lanes that fit one
-// register.
+// The loops around a reduction on an in-order core, which arm_dsp, helium, pie and arc share. The
+// back end supplies a Unit, which holds the accumulators of a few lanes in registers.
 //
 // A Unit has Element, Accumulator, kLanes and State, and
 //   State identity() const;

@@ -7,13 +7,14 @@
 
 namespace tarn {
 
-// Elements are float with float weights, or int8 or int16 with int8 weights. int16 elements have
-// the zero point 0.
+// Elements are float with float weights, or int8 or int16 with int8 weights. In a matrix product,
+// int16 elements may also have int16 weights. int16 elements have the zero point 0.
 
 constexpr bool kHasFloat = has_type(Type::kFloat32);
 constexpr bool kHasInt16 = has_type(Type::kInt16);
 
-// Whether the elements are of type T, in a way that leaves no code in a build without it.
+// Whether the elements are of type T. In a build without that type it is a constant false, so the
+// code that it guards drops out.
 template <class T>
 TARN_INLINE constexpr bool is_kept(Lane element) {
   constexpr bool kKept = has_type(TypeOf<T>::kValue);
@@ -93,7 +94,7 @@ struct Runs {
 constexpr bool kHasRecurrentLayers =
     has_operator(Builtin::kSvdf, Builtin::kUnidirectionalSequenceLstm);
 
-// Small code for int8 alone has no micro-kernel with a `pack_patches`.
+// With TARN_SMALL_CODE, only int16 and recurrent layers have a micro-kernel with `pack_patches`.
 constexpr bool kPacksPatches = !kSmallCode || kHasInt16 || kHasRecurrentLayers;
 
 struct MatmulKind {

@@ -5,7 +5,8 @@
 
 namespace tarn::arm_dsp {
 
-// T is the outputs' type. A patch is widened, as patches.h has an odd last pixel, or is plain int8.
+// T is the outputs' type. With kWidened, a patch is laid out as an odd last pixel is in patches.h.
+// Otherwise it is plain int8.
 template <class T, bool kWidened>
 void multiply_singly(const Matmul& m);
 

@@ -16,11 +16,11 @@ namespace tarn::arm_dsp {
 constexpr int32_t kGroupDepth = 4;
 constexpr int32_t kPairGroupBytes = 2 * kGroupDepth * kBytes<int16_t>;
 
-// To do without a loop, small code leaves an odd int8 pixel as it is.
+// To save the code of one micro-kernel, TARN_SMALL_CODE leaves an odd last int8 pixel as it is.
 template <class T>
 constexpr bool kWidensLonePixel = !kSmallCode || sizeof(T) > 1;
 
-// Those before the last.
+// How many groups come before the last, which may be short.
 constexpr int32_t regular_groups(int32_t depth) { return (depth - 1) >> 2; }
 
 // The last group of a row of bytes, with zeros after it.

@@ -16,7 +16,7 @@ TARN_INLINE int32_t add_products(int32_t sum, uint32_t samples, uint32_t weights
   return add_both_products(sum, add_odd_int8(minus_zero, samples), odd_int8(weights));
 }
 
-// A complex number is one word, with its real part in the low half.
+// Divides a complex number by four. It is one word, with its real part in the low half.
 TARN_INLINE uint32_t quarter(uint32_t x, uint32_t twice_factor, uint32_t half) {
   uint32_t re;
   __asm__("smlabb %1, %0, %2, %3\n smlatb %0, %0, %2, %3\n pkhtb %0, %0, %1, asr #16"
@@ -25,6 +25,7 @@ TARN_INLINE uint32_t quarter(uint32_t x, uint32_t twice_factor, uint32_t half) {
   return x;
 }
 
+// The complex product of x and a twiddle factor, in Q15.
 TARN_INLINE uint32_t turned(uint32_t x, uint32_t twiddle, uint32_t half) {
   uint32_t re;
   __asm__(

@@ -183,7 +183,7 @@ void multiply_tiles(const Winograd& job, Winograd::Sums& sums) {
 
 void finish_tiles(const Winograd& job, const Winograd::Sums& sums, int32_t first, int32_t end) {
   const Channels& c = job.channels;
-  // Converters write nothing else.
+  // The assembly takes only what converters write: biases, per-channel scales and no clamp.
   const bool is_usual = c.per_channel && c.bias != nullptr && is_whole_range<int8_t>(c.limits);
   if (!is_usual) return portable::finish_tiles(job, sums, first, end);
   finish_channels(sums[0][first & (Winograd::kPanelChannels - 1)], job.outputs[0], first,

@@ -15,7 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tarn::highway::HWY_NAMESPACE {
 namespace {
 
-// The set-up weights are on the stack.
+// This bounds the stack that the paired weights of an int8 filter take.
 constexpr int32_t kMaxTaps = 128;
 
 // Where the lanes of a vector find their inputs.

@@ -6,8 +6,8 @@
 // holds what.
 //
 // A load or store ignores the low bits of its address. Other data is pieced together from the two
-// aligned blocks that it lies in. So these micro-kernels, unlike others, read bytes beside their
-// operands, but only in a block of 16 that also holds part of one, which can't fault.
+// aligned blocks that it lies in. So these micro-kernels read bytes beside their operands, as
+// loops.h allows: only in a block of 16 that also holds part of one, which can't fault.
 #pragma once
 
 #include "tarn/backends/pie/detect.h"

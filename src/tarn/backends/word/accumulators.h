@@ -2,7 +2,7 @@
 //
 //   kLanes                        how many lanes it holds
 //   kInAlignment, kOutAlignment   what it needs of addresses
-//   kMaxTaps                     how many taps it can take
+//   kMaxTaps                      how many taps it can take
 //   begin(in), take(in)           the first tap, and each later one
 //   write(out, taps, merge)
 #pragma once

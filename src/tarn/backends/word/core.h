@@ -36,8 +36,8 @@ inline constexpr bool kManyRegisters = false;
 inline constexpr bool kManyRegisters = true;
 #endif
 
-// Has a value in a register here, as written. Compilers otherwise regroup the additions of an
-// unrolled loop, which takes more registers than there are, or load a constant again in each round.
+// An optimisation barrier for one value. Compilers otherwise regroup the additions of an unrolled
+// loop, which takes more registers than there are, or load a constant again in each round.
 template <class T>
 TARN_INLINE void keep_in_register(T& value) {
   asm volatile("" : "+r"(value));

@@ -25,7 +25,8 @@ struct Strips {
   alignas(4) int16_t weights[4 * kWeightsEach];
 };
 
-// Masks part a word's even bytes from its odd ones.
+// The slot of each of four lanes. Bytes are unpacked by masks, so the even ones share a strip, and
+// so do the odd ones.
 template <class T>
 constexpr int32_t slot_of(int32_t lane) {
   return sizeof(T) == 1 ? lane / 2 + lane % 2 * 2 : lane;

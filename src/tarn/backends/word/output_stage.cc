@@ -2,7 +2,8 @@
 
 #include "tarn/backends/portable/weighted.h"
 
-// Compilers make neither a zero-overhead loop nor CLAMPS reliably, so there the loop is assembly.
+// Compilers for Xtensa make neither a zero-overhead loop nor CLAMPS reliably, so there the usual
+// loop is assembly.
 #if TARN_XTENSA_HAS(LOOPS) && TARN_XTENSA_HAS(MUL32_HIGH) && TARN_XTENSA_HAS(MINMAX)
 #define TARN_XTENSA_OUTPUT_LOOP 1
 #else

@@ -18,7 +18,7 @@ class PairedPanel {
   static constexpr int32_t kChannels = 4;
   static constexpr int32_t kDepth = 144;
   static constexpr int32_t kPatchMultiple = 1;
-  // Two products sum to at least the negative of this.
+  // The constant that makes a half positive: two products sum to at least its negative.
   static constexpr uint32_t kLift = 2 * 127 * 128;
 
   // The weights of two neighbouring inputs, for channels 0 and 1, and for channels 2 and 3.
