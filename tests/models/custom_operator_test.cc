@@ -188,6 +188,27 @@ TEST(CustomOperator, IsHeldToTheLimits) {
       failed_with(device.load(totals_model(2, 1), with(greedy)), Code::kUnsupported, "shapes"));
 }
 
+TEST(CustomOperator, WritesAVariableOnlyAsItsLastOutput) {
+  for (const int output : {0, 1}) {
+    ModelFile file = totals_model(2, 2);
+    FileTensor& variable = file.tensors[2 + output];
+    variable.is_variable = true;
+    variable.shape = file.tensors[output].shape;
+    variable.signature = {};
+    Device device;
+    const Status status = device.load(file, with(kTotals));
+    if (output == 0) {
+      EXPECT_TRUE(failed_with(status, Code::kUnsupported, "is a variable"));
+      continue;
+    }
+    ASSERT_TRUE(succeeded(status));
+    std::memset(device.interpreter.input(0).data, 1, 3);
+    ASSERT_TRUE(succeeded(device.interpreter.invoke()));
+    EXPECT_EQ(device.interpreter.output(0).as<int32_t>()[2], 14);
+    EXPECT_EQ(device.interpreter.output(1).as<int32_t>()[4], 15);
+  }
+}
+
 TEST(ExtraOutputs, AreAnyTensorsInEveryPlan) {
   for_each_seed(40, [](Random& random) {
     ref::Graph graph = random_graph(random);

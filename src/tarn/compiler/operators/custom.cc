@@ -105,6 +105,11 @@ Status prepare_custom(Operation& op, const CustomOperator& custom) {
     if (i > 0) TARN_TRY(op.next_output());
     TARN_TRY(op.require_output_type(outputs[i].type));
     TARN_TRY(op.set_output_shape(outputs[i].shape));
+    // Its assignment would be a step between this one's outputs.
+    if (op.output.is_variable && i + 1 < output_count) {
+      return op.fail(Code::kUnsupported, "its output '%' is a variable, which only the last may be",
+                     op.output.name);
+    }
     if (i > 0) {
       op.emit_further_output();
     } else {
