@@ -145,7 +145,7 @@ class Verifier {
         value_sizes_[step.first_output + i] =
             layout.operand_bytes != nullptr
                 ? Size{1, layout.operand_bytes[step.input_count + i]}
-                : Size{layout.output.rows, layout.output.row_count() * element_bytes};
+                : Size{layout.output.rows, layout.output.row_elements() * element_bytes};
       }
     }
   }
@@ -391,12 +391,12 @@ class Verifier {
       const bool accumulates = walk.accumulates(task.member);
       const Place accumulators =
           place(step.scratch_space, stage.accumulators, 0,
-                accumulates ? int64_t{layout.output.row_count()} * layout.accumulator_bytes : 0);
+                accumulates ? int64_t{layout.output.row_elements()} * layout.accumulator_bytes : 0);
       if (task.work.reduction.begin == 0) memories_.write(accumulators, {kAccumulators});
       call(stage.first_step + task.member, layout, task.work.region.rows, [&](int32_t i) {
-        const int64_t row_bytes = accumulates && i == 0
-                                      ? value_sizes_[program_.inputs(step)[0].index()].row_bytes
-                                      : int64_t{layout.inputs[i].row_count()} * step.input_bytes[i];
+        const int64_t row_bytes =
+            accumulates && i == 0 ? value_sizes_[program_.inputs(step)[0].index()].row_bytes
+                                  : int64_t{layout.inputs[i].row_elements()} * step.input_bytes[i];
         const Range rows = walk.input_rows(task, i);
         // These rows count from the value's start, and `read` from the view's.
         const Source source = program_.inputs(step)[i];

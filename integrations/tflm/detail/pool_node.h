@@ -99,7 +99,7 @@ inline Status choose_pool_scratch(const Request& request, Task* task, int32_t* l
   const PoolParams& large = roomy.pool;
   const bool as_good = task->pool_micro_kernels.combine == nullptr &&
                        roomy.pool_micro_kernels.combine == nullptr &&
-                       small.block.row_count() == large.block.row_count();
+                       small.block.row_elements() == large.block.row_elements();
   if (as_good) return {};
   *task = roomy;
   *limit = ample;

@@ -19,14 +19,14 @@ inline Status fit_to_output(const Request& request, const Shape& result, ReduceS
   if (count == result.count()) return {};
   Shape leading = result;
   leading.rank = min<int32_t>(stored.size, result.rank);
-  const int32_t row_count = shape->output().row_count();
+  const int32_t row_elements = shape->output().row_elements();
   const bool lacks_last_axes = stored.size > 0 && leading == shape_of(stored) &&
-                               count < result.count() && count % row_count == 0;
+                               count < result.count() && count % row_elements == 0;
   if (!kIsOldTflm || !request.in_eval || !lacks_last_axes) {
     return {Code::kInvalidInput, "the output's size contradicts the input's shape and the axes"};
   }
   MicroPrintf("Tarn: the output has room for only the first %d results", static_cast<int>(count));
-  shape->input.rows = count / row_count;
+  shape->input.rows = count / row_elements;
   return {};
 }
 

@@ -45,7 +45,7 @@ void append(Instance& instance, const Step& step) {
   uint8_t* const variable = instance.address(value.space, value.offset);
   const int32_t element_bytes = step.input_bytes[1];
   if (value.is_ring()) {
-    return append_to_ring(input, p.count / p.row_count, p.row_count * element_bytes, variable,
+    return append_to_ring(input, p.count / p.row_elements, p.row_elements * element_bytes, variable,
                           value.line_buffer_rows);
   }
   const int32_t new_bytes = p.count * element_bytes;

@@ -5,9 +5,9 @@ namespace tarn {
 int32_t reduction_per_row(const Layout& consumer, const Extent& producer) {
   const Extent& input = consumer.inputs[0];
   if (input.count() == 0 || input.columns != consumer.reduction_extent) return 0;
-  const int32_t share = producer.row_count() / input.channels;
+  const int32_t share = producer.row_elements() / input.channels;
   const bool even =
-      share * input.channels == producer.row_count() && consumer.reduction_extent % share == 0;
+      share * input.channels == producer.row_elements() && consumer.reduction_extent % share == 0;
   return even && share < consumer.reduction_extent ? share : 0;
 }
 
@@ -54,7 +54,7 @@ Range RowWalk::input_rows(const RowTask& task, int32_t input) const {
   const Range rows = instance_.footprint(step, input, task.work).rows;
   const Source source = program_.inputs(step).data[input];
   if (!source.is_view()) return rows;
-  const int32_t row_bytes = task.layout.inputs[input].row_count() * step.input_bytes[input];
+  const int32_t row_bytes = task.layout.inputs[input].row_elements() * step.input_bytes[input];
   const int32_t skipped = source.view_offset() / row_bytes;
   return {rows.begin + skipped, rows.end + skipped};
 }

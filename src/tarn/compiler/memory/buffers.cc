@@ -79,7 +79,7 @@ void measure_group(Graph& graph, Range group) {
         uint16_t& held = graph.values[owner].line_buffer_rows;
         held = static_cast<uint16_t>(max<int32_t>(held, rows));
       } else if (producer == dying && dying >= 0) {
-        const int32_t row_bytes = task.layout.inputs[i].row_count() * reader.input_bytes[i];
+        const int32_t row_bytes = task.layout.inputs[i].row_elements() * reader.input_bytes[i];
         const int32_t written =
             walk.rows_done(writer - group.begin) * graph.nodes[writer].row_bytes;
         lead = max(lead, written - walk.input_rows(task, i).begin * row_bytes);

@@ -43,7 +43,7 @@ int32_t Operation::scratch_for_rows() const {
   constexpr int32_t kLeast = 64;
   const int32_t most = TARN_FAST_MEMORY ? budget.row_scratch_bytes : budget.scratch_bytes;
   if (budget.roomy) return most;
-  const int32_t row_bytes = extent_of(inputs[0].shape).row_count() * size_of(inputs[0].type);
+  const int32_t row_bytes = extent_of(inputs[0].shape).row_elements() * size_of(inputs[0].type);
   return min(most, max(min(row_bytes, most) * 2 - kLeast, kLeast));
 }
 

@@ -53,8 +53,8 @@ void make_rings(Graph& graph) {
   survey_readers(graph);
   for_each_append(graph, [&](AppendParams& p, int32_t value) {
     Node& node = graph.nodes[value];
-    p.row_count = p.variable_count / node.rows;
-    node.streams_out = p.row_count != 0 && p.count % p.row_count == 0;
+    p.row_elements = p.variable_count / node.rows;
+    node.streams_out = p.row_elements != 0 && p.count % p.row_elements == 0;
   });
   for_each_append(graph, [&](const AppendParams& p, int32_t value) {
     if (p.count < p.variable_count) graph.values[value].line_buffer_rows = graph.nodes[value].rows;

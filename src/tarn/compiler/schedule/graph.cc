@@ -43,7 +43,7 @@ void add_value(Graph& graph, int32_t value, const Extent& extent, int32_t step) 
   node.replaceable = -1;
   node.streams_out = true;
   node.rows = static_cast<uint16_t>(extent.rows);
-  node.row_bytes = extent.rows == 0 ? 0 : extent.row_count() * graph.values[value].element_bytes;
+  node.row_bytes = extent.rows == 0 ? 0 : extent.row_elements() * graph.values[value].element_bytes;
   node.bytes = extent.rows * node.row_bytes;
   node.last_reader = static_cast<Index>(value);
 }
@@ -59,7 +59,7 @@ void add_reader(Graph& graph, int32_t node, const Layout& layout, int32_t input,
     const int32_t row_bytes =
         layout.takes_addresses() || (input != 0 && layout.has_weights)
             ? 0
-            : layout.inputs[input].row_count() * graph.step(node).input_bytes[input];
+            : layout.inputs[input].row_elements() * graph.step(node).input_bytes[input];
     if (row_bytes == 0 || row_bytes != producer.row_bytes ||
         source.view_offset() % row_bytes != 0) {
       producer.streams_out = false;
@@ -190,7 +190,7 @@ Extent Graph::extent(int32_t node) const {
 
 int32_t Graph::accumulators_bytes(int32_t node) const {
   const Layout layout = instance.layout(step(node));
-  const int64_t bytes = int64_t{layout.output.row_count()} * layout.accumulator_bytes;
+  const int64_t bytes = int64_t{layout.output.row_elements()} * layout.accumulator_bytes;
   return padded(static_cast<int32_t>(min<int64_t>(bytes, kMaxBytes)));
 }
 

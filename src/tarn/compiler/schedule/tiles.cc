@@ -118,7 +118,7 @@ class TileSearch {
     for (int32_t operand = 0; operand < kOperands; ++operand) {
       if (!staged_[operand]) continue;
       const Extent& need = needs.operands[operand];
-      const int64_t stride = round_up(int64_t{need.row_count()} * element_bytes(operand), line);
+      const int64_t stride = round_up(int64_t{need.row_elements()} * element_bytes(operand), line);
       int64_t rows = need.rows;
       if (t.overlapped)
         rows += operand == Tiling::kOutput ? need.rows : rows_ahead(t, operand, need);
@@ -152,7 +152,8 @@ class TileSearch {
       if (!output && t.reduction_extent < layout_.reduction_extent) rows = tiles * need.rows;
       if (need.count() == whole.count()) rows = whole.rows;
       const int64_t pieces = need.channels == whole.channels ? 1 : need.columns;
-      traffic += rows * (int64_t{need.row_count()} * element_bytes(operand) + pieces * kPieceCost);
+      traffic +=
+          rows * (int64_t{need.row_elements()} * element_bytes(operand) + pieces * kPieceCost);
     }
     // Overlapping hides some of the copying, but that is not worth much more of it.
     return tiles * kTileCost + (t.overlapped ? traffic - traffic / 8 : traffic) +

@@ -67,7 +67,7 @@ inline Extent block_within(const Extent& whole, int32_t count) {
   Extent block;
   block.channels = clamp(whole.channels, int32_t{1}, count);
   block.columns = clamp(whole.columns, int32_t{1}, count / block.channels);
-  block.rows = clamp(whole.rows, int32_t{1}, count / block.row_count());
+  block.rows = clamp(whole.rows, int32_t{1}, count / block.row_elements());
   return block;
 }
 

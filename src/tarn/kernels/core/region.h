@@ -39,8 +39,8 @@ struct Extent {
   int32_t channels = 0;
 
   constexpr Region whole() const { return {{0, rows}, {0, columns}, {0, channels}}; }
-  constexpr int32_t row_count() const { return columns * channels; }
-  constexpr int32_t count() const { return rows * row_count(); }
+  constexpr int32_t row_elements() const { return columns * channels; }
+  constexpr int32_t count() const { return rows * row_elements(); }
 };
 
 // The last axis is the channels. From rank 4 the one before it is the columns. The rest are rows.

@@ -32,7 +32,7 @@ int32_t split_rows(const CopyPattern& pattern, Extent input, Extent output, Copy
   while (rows->count < output.rows && used < pattern.axis_count) {
     if (!merge(*rows, pattern.axes[used++], pattern.edge)) return 0;
   }
-  const int32_t row = input.row_count();
+  const int32_t row = input.row_elements();
   if (input.count() == 0 || rows->count != output.rows || rows->stride < 0 ||
       rows->stride % row != 0 || (rows->is_padded() && pattern.edge != Edge::kValue)) {
     return 0;
@@ -182,11 +182,13 @@ TARN_NOINLINE void copy_runs(const CopyParams& p, const View& in, int32_t first,
 Layout layout_of(const void* params) {
   const CopyParams& p = params_of(params);
   Layout layout;
-  layout.inputs[0] = {p.input_rows, 1, p.input_row_count};
+  layout.inputs[0] = {p.input_rows, 1, p.input_row_elements};
   layout.inputs[1] = {1, 1, 1};
-  layout.output = {p.rows.count, 1, p.output_row_count};
-  layout.input_count = p.second != CopyParams::Second::kNone ? 2 : p.input_row_count == 0 ? 0 : 1;
-  layout.divisible = p.input_row_count != 0;
+  layout.output = {p.rows.count, 1, p.output_row_elements};
+  layout.input_count = p.second != CopyParams::Second::kNone ? 2
+                       : p.input_row_elements == 0           ? 0
+                                                             : 1;
+  layout.divisible = p.input_row_elements != 0;
   layout.whole_channels = true;
   return layout;
 }
@@ -199,7 +201,7 @@ Region footprint_of(const void* params, int32_t input, const Work& work) {
     return p.first_row + clamp(row - p.rows.before, int32_t{0}, p.rows.inside - 1) * p.rows.stride;
   };
   const Range rows = work.region.rows;
-  return {{source(rows.begin), source(rows.end - 1) + 1}, {0, 1}, {0, p.input_row_count}};
+  return {{source(rows.begin), source(rows.end - 1) + 1}, {0, 1}, {0, p.input_row_elements}};
 }
 
 Status run(const void* params, const Operands& operands, const Work& work) {
@@ -210,8 +212,8 @@ Status run(const void* params, const Operands& operands, const Work& work) {
   const int32_t shift =
       p.second == CopyParams::Second::kShift ? load<int32_t>(second.at(0, 0, 0)) : 0;
   const bool is_dense =
-      operands.output.row_stride == p.output_row_count * operands.output.element_bytes;
-  if (!kSmallCode && p.copies_runs() && is_dense && p.input_row_count != 0) {
+      operands.output.row_stride == p.output_row_elements * operands.output.element_bytes;
+  if (!kSmallCode && p.copies_runs() && is_dense && p.input_row_elements != 0) {
     copy_runs(p, operands.inputs[0], p.first + shift, operands.output, work.region.rows);
     return {};
   }
@@ -219,8 +221,8 @@ Status run(const void* params, const Operands& operands, const Work& work) {
   for (int32_t row = work.region.rows.begin; row < work.region.rows.end; ++row) {
     uint8_t* const to = operands.output.at(row, 0, 0);
     const int32_t i = locate(p.rows, row, p.edge);
-    if (i == kPadding || p.input_row_count == 0) {
-      writer.pad(to, p.output_row_count);
+    if (i == kPadding || p.input_row_elements == 0) {
+      writer.pad(to, p.output_row_elements);
     } else {
       writer.write(operands.inputs[0].at(p.first_row + i * p.rows.stride, 0, p.first + shift), to);
     }
@@ -248,10 +250,10 @@ Status prepare_copy(const CopyPattern& pattern, Extent input, Extent output, Cop
     output = {1, 1, output.count()};
   }
   p.input_rows = input.rows;
-  p.input_row_count = input.row_count();
-  p.output_row_count = output.row_count();
-  p.first_row = row_axes == 0 ? 0 : pattern.first / p.input_row_count;
-  p.first = pattern.first - p.first_row * p.input_row_count;
+  p.input_row_elements = input.row_elements();
+  p.output_row_elements = output.row_elements();
+  p.first_row = row_axes == 0 ? 0 : pattern.first / p.input_row_elements;
+  p.first = pattern.first - p.first_row * p.input_row_elements;
   p.edge = pattern.edge;
   p.block = 1;
   p.axis_count = 1;

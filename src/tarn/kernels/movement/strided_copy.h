@@ -41,8 +41,8 @@ struct CopyParams {
 
   uint8_t value[8];  // Of the padding.
   int32_t input_rows;
-  int32_t input_row_count;
-  int32_t output_row_count;
+  int32_t input_row_elements;
+  int32_t output_row_elements;
   int32_t first_row;
   int32_t first;  // Within a row.
   int32_t block;  // Elements that stay together, inside all the axes.
@@ -63,9 +63,10 @@ struct CopyParams {
 
   // Whether the output is simply the input's last elements. A copy of an empty tensor has no input.
   bool takes_tail() const {
-    return input_row_count != 0 && second == Second::kNone && copies_runs() &&
-           (rows.count == 1 || output_row_count == input_row_count) &&
-           first_row + rows.count == input_rows && first + output_row_count == input_row_count;
+    return input_row_elements != 0 && second == Second::kNone && copies_runs() &&
+           (rows.count == 1 || output_row_elements == input_row_elements) &&
+           first_row + rows.count == input_rows &&
+           first + output_row_elements == input_row_elements;
   }
 
   int32_t used_bytes() const {

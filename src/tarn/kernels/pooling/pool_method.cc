@@ -24,7 +24,7 @@ int64_t vectors(const Candidate& p, int64_t lanes) {
 
 // Vector operations for one tap of a row of outputs.
 int64_t row_cost(const Candidate& p, const Extent& block) {
-  if (p.window.x.stride == 1) return vectors(p, block.row_count());
+  if (p.window.x.stride == 1) return vectors(p, block.row_elements());
   return block.columns * vectors(p, block.channels);
 }
 
@@ -79,7 +79,7 @@ BandBytes band_bytes(const Candidate& p) {
   const int64_t results = p.reducer.has_wider_accumulators() ? p.block.columns : 0;
   return {
       (p.band_width(p.block.columns) + results) * p.block.channels * p.reducer.accumulator_bytes(),
-      p.k.finish_each != nullptr ? int64_t{p.block.row_count()} * kBytes<float> : 0};
+      p.k.finish_each != nullptr ? int64_t{p.block.row_elements()} * kBytes<float> : 0};
 }
 
 // Shrinks the block until a band of `wanted_rows` fits, or at least one row. False if none does.
@@ -93,7 +93,7 @@ bool fit_band(Candidate& p, int32_t wanted_rows, int32_t scratch_limit) {
     // Splitting channels repeats no work, and splitting columns repeats the windows' overlap.
     const bool many_channels = p.block.channels >= max(8 * width, int32_t{16});
     const bool many_columns = int64_t{p.block.columns} * x.stride > 8 * int64_t{x.taps} &&
-                              p.block.row_count() > 16 * width;
+                              p.block.row_elements() > 16 * width;
     if (rows >= wanted_rows || (rows >= 1 && !many_channels && !many_columns)) {
       p.block.rows = static_cast<int32_t>(min<int64_t>(rows, p.window.y.output));
       p.scratch_bytes = static_cast<int32_t>(p.block.rows * bytes.each_row + bytes.shares);

@@ -148,7 +148,7 @@ bool is_one_plain_call(const ReduceParams& p, const ReduceMicroKernels& k, const
          shape.reduction_extent > 0 && shape.reduction_extent <= kFloatPiece &&
          (shape.input.channels >= full_lanes(*k.reduce) ||
           is_brief(p, *k.reduce, shape.input.channels, shape.reduction_extent)) &&
-         shape.input.row_count() * p.reducer.element_bytes() <= kCachedBytes;
+         shape.input.row_elements() * p.reducer.element_bytes() <= kCachedBytes;
 }
 
 // Whether to try the micro-kernel that sums and divides in one pass. As in pools, it is for few
@@ -269,7 +269,7 @@ void choose_partials(ReduceParams& p, ReduceMicroKernels& k, int32_t scratch_lim
   }
   const int32_t wanted =
       max(8 * full_lanes(*k.to_partials), p.partial != s.kind.total ? p.shape.input.channels : 0);
-  const int32_t lanes = min(min(wanted, p.shape.input.row_count()), scratch_limit / 32 * 8);
+  const int32_t lanes = min(min(wanted, p.shape.input.row_elements()), scratch_limit / 32 * 8);
   p.line_bytes = min(round_up(lanes * size_of(p.partial), int32_t{16}), scratch_limit / 32 * 16);
 }
 

@@ -14,7 +14,7 @@ extern const Kernel kSnapshotKernel;
 struct AppendParams {
   int32_t count;
   int32_t variable_count;
-  int32_t row_count = 0;  // If the variable is a ring.
+  int32_t row_elements = 0;  // If the variable is a ring.
 };
 
 // Puts its first input at the end of its second, and as many of the oldest elements fall out. Its
