@@ -14,7 +14,7 @@ bool FlashBudget::grants(const FlashRequest& request) {
 
 bool FlashBudget::allot(int64_t bytes, bool may_add_kernels) {
   // Each constant starts at an aligned offset.
-  constexpr int64_t kMostPadding = 64;
+  constexpr int64_t kMaxPadding = 64;
   std::vector<Entry*> wanted;
   for (auto& [key, entry] : entries_) {
     if (may_add_kernels || key.second != FlashRequest::Use::kWinograd) wanted.push_back(&entry);
@@ -26,8 +26,8 @@ bool FlashBudget::allot(int64_t bytes, bool may_add_kernels) {
                    [&](const Entry* a, const Entry* b) { return worth(a) > worth(b); });
   bool chose_any = false;
   for (Entry* const entry : wanted) {
-    if (entry->request.bytes + kMostPadding > bytes) continue;
-    bytes -= entry->request.bytes + kMostPadding;
+    if (entry->request.bytes + kMaxPadding > bytes) continue;
+    bytes -= entry->request.bytes + kMaxPadding;
     entry->is_granted = chose_any = true;
   }
   return chose_any;

@@ -13,7 +13,7 @@ _ScaleAndZero = tuple[float, int]
 
 _TYPES = ("float32", "int8", "uint8", "int16", "int32", "int64", "bool")
 _QUANTIZED_TYPES = ("int8", "uint8", "int16")
-_MOST_BYTES = 2**30
+_MAX_BYTES = 2**30
 
 
 def pool(
@@ -173,7 +173,7 @@ def _array(values: ArrayLike) -> Array:
     array = np.asarray(values)
     if array.dtype.name not in _TYPES:
         raise ValueError(f"the array is {array.dtype}, but must be one of {', '.join(_TYPES)}")
-    if array.nbytes > _MOST_BYTES:  # Before a broadcast view is copied out.
+    if array.nbytes > _MAX_BYTES:  # Before a broadcast view is copied out.
         raise ValueError("the array is too large: the limit is 1 GiB")
     return packed(array)
 

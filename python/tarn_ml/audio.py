@@ -24,7 +24,7 @@ __all__ = [
     "window",
 ]
 
-_MOST_ELEMENTS = 2**27
+_MAX_ELEMENTS = 2**27
 
 
 def window(samples: ArrayLike, weights: ArrayLike, shift: int) -> NDArray[np.int16]:
@@ -143,7 +143,7 @@ def logarithm(
 
 def _vector(values: ArrayLike, dtype: str, what: str) -> Array:
     array = np.asarray(values)
-    if array.ndim != 1 or array.size > _MOST_ELEMENTS:
+    if array.ndim != 1 or array.size > _MAX_ELEMENTS:
         raise ValueError(f"{what} must be a vector of at most 2^27, not of shape {array.shape}")
     if array.dtype.name != dtype and array.size:
         limits = np.iinfo(dtype)

@@ -149,7 +149,7 @@ class Interpreter {
   Memory memories_[3] = {};
   size_t arena_bytes_ = 0;
   bool busy_ = false;
-  bool ready_ = false;  // The bindings are checked, and the instance's calls match them.
+  bool is_prepared_ = false;  // The bindings are checked, and the instance's calls match them.
   char message_[126] = {};
 };
 

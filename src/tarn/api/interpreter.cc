@@ -47,7 +47,7 @@ Status Interpreter::unload() {
   if (busy_) return kBusy;
   instance_ = nullptr;
   arena_bytes_ = 0;
-  ready_ = false;
+  is_prepared_ = false;
   return {};
 }
 
@@ -98,10 +98,10 @@ Status Interpreter::invoke(const Callbacks& callbacks) {
   TARN_TRY(check_ready());
   const Program& program = *instance_->program;
   if (program.row_fed && callbacks.feed_row == nullptr) return kFedInput;
-  if (!ready_) {
+  if (!is_prepared_) {
     if (program.binds_inputs || program.binds_outputs) TARN_TRY(check_bindings(*instance_));
     if (!kSmallCode && program.calls_offset != 0) prepare_calls(*instance_);
-    ready_ = true;
+    is_prepared_ = true;
   }
   return run(false, callbacks);
 }
@@ -112,7 +112,7 @@ Status Interpreter::reset() {
   clear_variables(*instance_);
   if (instance_->program->initial_stages().empty()) return {};
   // The calls that a host works out ahead cover these stages too.
-  if (!ready_) prepare_calls(*instance_);
+  if (!is_prepared_) prepare_calls(*instance_);
   Callbacks callbacks;
   callbacks.max_iterations = kMaxInitialIterations;
   return run(true, callbacks);
@@ -233,7 +233,7 @@ Status Interpreter::bind(int32_t port_index, const Elements& given) {
     return wrong("a bound tensor overlaps the arena, a fast bank, the model or the interpreter");
   }
   Pointer<uint8_t>& bound = instance_->bindings()[port_index];
-  ready_ = ready_ && bound == given.data;
+  is_prepared_ = is_prepared_ && bound == given.data;
   bound = static_cast<uint8_t*>(const_cast<void*>(given.data));
   return {};
 }

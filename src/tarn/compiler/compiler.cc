@@ -8,9 +8,9 @@
 // Keeps a function's variables off the stack while operators are imported, when it is at its
 // deepest.
 #if TARN_SMALL_CODE
-#define TARN_APART inline
+#define TARN_OWN_FRAME inline
 #else
-#define TARN_APART TARN_NOINLINE
+#define TARN_OWN_FRAME TARN_NOINLINE
 #endif
 
 namespace tarn {
@@ -244,7 +244,7 @@ Status Compiler::build(Strategy strategy, const PlanInspector* inspector, int32_
   }
 }
 
-TARN_APART int32_t Compiler::finish_program(GraphBuilder& graph) {
+TARN_OWN_FRAME int32_t Compiler::finish_program(GraphBuilder& graph) {
   program_->value_count = static_cast<Index>(graph.value_count());
   program_->step_count = static_cast<Index>(graph.step_count());
   // The limits on steps and operands keep these far below 1 GiB.
@@ -283,7 +283,7 @@ int32_t Compiler::plan(Planner& planner, Strategy strategy, int64_t fixed_bytes,
   return planner.plan_fused(/*into_weights=*/!is_ahead_of_time());
 }
 
-bool Compiler::is_past_use(int32_t to_plan, size_t useful_bytes) {
+bool Compiler::is_too_large_to_try(int32_t to_plan, size_t useful_bytes) {
   const auto bytes = static_cast<size_t>(to_plan);
   if (is_ahead_of_time() || bytes <= memory_.bytes || bytes <= useful_bytes) return false;
   report_.arena_bytes = bytes;
@@ -293,7 +293,8 @@ bool Compiler::is_past_use(int32_t to_plan, size_t useful_bytes) {
 Status Compiler::attempt(Strategy strategy, size_t useful_bytes, const PlanInspector* inspector) {
   tiles_would_pay_ = false;
   if (TARN_WORKERS) is_committed_ = false;
-  if ((has_tiles() || feed_steps() != 0) && is_past_use(lay_out_rooms(), useful_bytes)) return {};
+  if ((has_tiles() || feed_steps() != 0) && is_too_large_to_try(lay_out_rooms(), useful_bytes))
+    return {};
   int32_t records_end = 0;
   TARN_TRY(build(strategy, inspector, &records_end));
   // Some room for parameters always counts, so that one byte less still gets as far as this.
@@ -301,13 +302,14 @@ Status Compiler::attempt(Strategy strategy, size_t useful_bytes, const PlanInspe
       alignment_ - 1 + workspace_bytes_ + max(records_end, program_offset_ + params_offset_ + 8);
   if (kHasState) to_plan = max(to_plan, bytes_while_guessing_);
   if (records_end > program_offset_ + workspace_.params.end) {
-    return is_past_use(to_plan, useful_bytes) ? Status{} : too_small_to_plan(to_plan);
+    return is_too_large_to_try(to_plan, useful_bytes) ? Status{} : too_small_to_plan(to_plan);
   }
   lay_out_arena(strategy, records_end, to_plan);
   return {};
 }
 
-TARN_APART void Compiler::lay_out_arena(Strategy strategy, int32_t records_end, int32_t to_plan) {
+TARN_OWN_FRAME void Compiler::lay_out_arena(Strategy strategy, int32_t records_end,
+                                            int32_t to_plan) {
   int64_t tables_end = records_end;
   if (is_ahead_of_time()) {
     // Only the instance is left in RAM, and no room to plan in.

@@ -88,7 +88,7 @@ class Compiler {
                  const PlanInspector* inspector = nullptr);
   // The same, with the extras that help.
   Status attempt_with_extras(Strategy strategy, size_t useful_bytes = SIZE_MAX);
-  bool is_past_use(int32_t to_plan, size_t useful_bytes);
+  bool is_too_large_to_try(int32_t to_plan, size_t useful_bytes);
   // Keeps the tables of at most `largest` bytes that aren't kept yet, as far as `end`.
   int64_t lay_out_kept_tables(int64_t offset, int64_t end, int32_t largest) const;
   int64_t lay_out_variables(int64_t offset) const;

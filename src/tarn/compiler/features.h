@@ -12,7 +12,7 @@ namespace tarn {
 
 // Each is null if the program lacks it.
 struct Features {
-  decltype(&run_passes) run_state_passes = nullptr;
+  decltype(&tarn::run_state_passes) run_state_passes = nullptr;
   decltype(&find_open_slice_operator) find_open_slice = nullptr;
   decltype(&prepare_custom) prepare_custom_operator = nullptr;
   const Uint8Layers* uint8_layers = nullptr;
@@ -33,7 +33,7 @@ constexpr bool kHasFeatures = kHasState || kHasUint8Layers || TARN_FAST_MEMORY;
 
 // All that the build's options keep.
 inline constexpr Features kAllFeatures{
-    kHasState ? run_passes : nullptr,
+    kHasState ? run_state_passes : nullptr,
     has_operator(Builtin::kWhile) ? find_open_slice_operator : nullptr,
     has_operator(Builtin::kCustom) ? prepare_custom : nullptr,
     kHasUint8Layers ? &kUint8Layers : nullptr, TARN_FAST_MEMORY ? &kTiler : nullptr};

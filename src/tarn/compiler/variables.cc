@@ -7,8 +7,8 @@ namespace {
 
 // Most variables start as one byte throughout, and a compiled program need not carry those.
 bool is_one_byte_throughout(const uint8_t* data, int32_t bytes) {
-  constexpr int32_t kMostToLookAt = 1 << 16;
-  return bytes > 0 && bytes <= kMostToLookAt && memcmp(data, data + 1, bytes - 1) == 0;
+  constexpr int32_t kMaxScannedBytes = 1 << 16;
+  return bytes > 0 && bytes <= kMaxScannedBytes && memcmp(data, data + 1, bytes - 1) == 0;
 }
 
 }  // namespace

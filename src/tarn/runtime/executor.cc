@@ -57,7 +57,7 @@ TARN_INLINE Status run_layer(Inference& inference, int32_t index, const Step& st
   return inference.run(inference.operands, layout.whole());
 }
 
-TARN_NOINLINE void fill_passing_tables(Inference& inference, const Stage& stage) {
+TARN_NOINLINE void fill_temporary_tables(Inference& inference, const Stage& stage) {
   const Step* const steps = inference.instance.program->steps().data + stage.first_step;
   for (const Step& step : Span<const Step>{steps, stage.step_count}) {
     if (step.table_filler == kNoDispatchId || step.tables_space == Space::kPersistent) continue;
@@ -128,7 +128,7 @@ TARN_INLINE Status run_stages(Inference& inference, Range range) {
       next = target;
       continue;
     }
-    if (!program.keeps_tables) fill_passing_tables(inference, stage);
+    if (!program.keeps_tables) fill_temporary_tables(inference, stage);
     if (stage.kind == StageKind::kLayer || !kHasSchedules) {
       TARN_TRY(run_layer(inference, stage.first_step, program.steps()[stage.first_step]));
     } else {

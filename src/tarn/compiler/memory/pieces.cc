@@ -9,9 +9,10 @@ namespace {
 constexpr int32_t kMaxTied = 64;
 
 // The buffers that are tied to one concatenation's output.
-class Ring {
+class TiedBuffers {
  public:
-  Ring(Graph& graph, int32_t whole) : graph_(graph), index_(whole), whole_(graph.buffers[whole]) {}
+  TiedBuffers(Graph& graph, int32_t whole)
+      : graph_(graph), index_(whole), whole_(graph.buffers[whole]) {}
 
   // Ties a buffer at this offset, unless it would then lie over a member other than `allowed`.
   bool tie(int32_t index, int64_t offset, int32_t bytes, int32_t allowed) {
@@ -70,13 +71,13 @@ void tie_pieces(Graph& graph) {
     const Step& step = graph.step(join);
     const auto& p = *reinterpret_cast<const JoinParams*>(graph.program.at(step.params));
     const Span<const Source> inputs = graph.inputs(join);
-    Ring ring(graph, 2 * node.owner);
+    TiedBuffers tied(graph, 2 * node.owner);
     for (int32_t i = p.continues ? 1 : 0; i < inputs.size; ++i) {
       if (!inputs[i].is_value() || inputs[i].is_view()) continue;
       // What reads the output may change it.
       const Node& piece = graph.nodes[inputs[i].index()];
       if (piece.bytes == 0 || piece.last_reader != join) continue;
-      ring.tie_piece(inputs[i].index(), p.spans[i].begin * step.input_bytes[i]);
+      tied.tie_piece(inputs[i].index(), p.spans[i].begin * step.input_bytes[i]);
     }
   }
 }

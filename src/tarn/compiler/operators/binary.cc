@@ -33,8 +33,8 @@ Status check_pair(Operation& op, Type output) {
   return op.set_output_shape(shape);
 }
 
-// As BroadcastParams::never_falls says. With no left shift, nothing in the arithmetic can wrap.
-bool never_falls(BinaryOp kind, const Tensor& first, const Tensor& second, const BinaryParams& p) {
+// As BroadcastParams::is_monotonic says. With no left shift, nothing in the arithmetic can wrap.
+bool is_monotonic(BinaryOp kind, const Tensor& first, const Tensor& second, const BinaryParams& p) {
   const int32_t count = second.shape.count();
   const bool is_per_channel = second.shape.rank > 0 && second.shape[second.shape.rank - 1] == count;
   if (!is_quantized(first.type) || second.type != first.type || second.data == nullptr ||
@@ -68,7 +68,7 @@ Status emit_pair(Operation& op, BinaryOp kind, const Tensor& a, const Tensor& b,
     p.arithmetic.swap_operands();
   }
   if (op.is_ahead_of_time() && p.broadcast.repeats[0] == 0) {
-    p.never_falls = never_falls(kind, swapped ? b : a, swapped ? a : b, p.arithmetic);
+    p.is_monotonic = is_monotonic(kind, swapped ? b : a, swapped ? a : b, p.arithmetic);
     if (try_channel_tables(op, kind, swapped ? b : a, swapped ? a : b, p)) return {};
   }
   const BinaryLoop* const micro_kernel =

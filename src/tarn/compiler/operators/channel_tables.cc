@@ -51,7 +51,7 @@ bool try_channel_tables(Operation& op, BinaryOp kind, const Tensor& first, const
   }
   auto& p = op.emit<ChannelTablesParams>(kChannelTablesKernel, first, second);
   p.extent = extent;
-  p.never_falls = binary.never_falls;
+  p.is_monotonic = binary.is_monotonic;
   p.links[p.link_count++] = {binary.arithmetic, op.offset_for_tables(second.data), kind,
                              constants == 1};
   op.set_table_filler(kFiller);

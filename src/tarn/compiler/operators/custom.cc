@@ -7,8 +7,8 @@ namespace tarn {
 namespace {
 
 // Asks the caller's code for the outputs' shapes, its parameters and its scratch.
-TARN_NOINLINE Status consult(Operation& op, const CustomOperator& custom, TensorInfo* outputs,
-                             CustomParams* p) {
+TARN_NOINLINE Status call_prepare(Operation& op, const CustomOperator& custom, TensorInfo* outputs,
+                                  CustomParams* p) {
   TensorInfo inputs[kMaxCustomTensors];
   const void* constants[kMaxCustomTensors] = {};
   for (int32_t i = 0; i < op.input_count; ++i) {
@@ -86,7 +86,7 @@ Status prepare_custom(Operation& op, const CustomOperator& custom) {
   p.input_count = static_cast<int16_t>(op.input_count);
   p.output_count = output_count;
   TensorInfo outputs[kMaxCustomTensors];
-  TARN_TRY(consult(op, custom, outputs, &p));
+  TARN_TRY(call_prepare(op, custom, outputs, &p));
   for (int32_t i = 0; i < output_count; ++i) {
     const TensorInfo& output = outputs[i];
     if (!fits_limit(output.shape, output.type)) {

@@ -184,9 +184,9 @@ class LstmBuilder {
 
   // Micro-kernels take pixels in pairs, and more than a few pairs save little.
   int32_t steps_that_fit() const {
-    constexpr int32_t kMostSteps = 16;
+    constexpr int32_t kMaxStepsAtOnce = 16;
     const int32_t each = 4 * kGateCount * p_.cell.units + 2 * input_.shape[2];
-    const int32_t fitting = min(op_.budget.scratch_bytes / 2 / each, kMostSteps) & -2;
+    const int32_t fitting = min(op_.budget.scratch_bytes / 2 / each, kMaxStepsAtOnce) & -2;
     return max(min(fitting, p_.steps), int32_t{1});
   }
 

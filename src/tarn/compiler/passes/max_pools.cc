@@ -23,14 +23,14 @@ bool fit_to_pooled(Graph& graph, const Step& step, const PoolParams& pool) {
                      pool.channels};
   if (graph.runs(step, kChannelTablesKernel)) {
     auto& tables = params_of<ChannelTablesParams>(graph, step);
-    if (!tables.never_falls || tables.extent.channels != pool.channels) return false;
+    if (!tables.is_monotonic || tables.extent.channels != pool.channels) return false;
     tables.extent = extent_of(pooled);
     return true;
   }
   if (!graph.runs(step, kBinaryKernel)) return false;
   auto& function = params_of<BroadcastParams>(graph, step);
   const int32_t constants = function.broadcast.extent(1).count();
-  if (!function.never_falls || (constants != 1 && constants != pool.channels)) return false;
+  if (!function.is_monotonic || (constants != 1 && constants != pool.channels)) return false;
   const BroadcastParams fitted{
       function.arithmetic, true, {}, Broadcast(pooled, {constants}, pooled)};
   memcpy(static_cast<void*>(&function), &fitted, fitted.used_bytes());

@@ -4,7 +4,7 @@
 
 namespace tarn {
 
-void run_passes(Graph graph) {
+void run_state_passes(Graph graph) {
   analyse(graph);
   if (has_operator(Builtin::kAssignVariable) && has_operator(Builtin::kConcatenation)) {
     recognise_histories(graph);

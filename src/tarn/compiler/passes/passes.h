@@ -28,7 +28,7 @@ void cancel_flips(Graph graph);
 
 // The passes on state. The program may then have fewer values and steps than the graph was made
 // for.
-void run_passes(Graph graph);
+void run_state_passes(Graph graph);
 
 // Those that aren't worth their flash on a device. They come first.
 void run_host_passes(Graph graph);

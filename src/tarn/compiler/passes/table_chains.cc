@@ -19,7 +19,7 @@ void absorb(Graph& graph, Step& before, Step& step) {
     return;
   }
   for (int32_t i = 0; i < own.link_count; ++i) chain.links[chain.link_count++] = own.links[i];
-  chain.never_falls = chain.never_falls && own.never_falls;
+  chain.is_monotonic = chain.is_monotonic && own.is_monotonic;
   own = chain;
   input = graph.program.inputs(before)[0];
   drop(before);

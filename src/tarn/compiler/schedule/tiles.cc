@@ -253,12 +253,12 @@ int64_t cycles_saved(const TileJob& job, const Tiling& tiling, uint32_t slow_cyc
     const Extent& all = operand == Tiling::kOutput ? layout.output : layout.inputs[operand];
     staged_bytes += int64_t{all.count()} * job.element_bytes[operand];
   }
-  constexpr uint32_t kMostCycles = 1 << 16;  // So that sums over a model can't overflow.
+  constexpr uint32_t kMaxSlowCycles = 1 << 16;  // So that sums over a model can't overflow.
   const int64_t further_blocks = divide_up(layout.output.channels, tiling.tile.channels) - 1;
   const bool is_convolution = layout.has_weights && layout.output.rows > 1;
   const int64_t tile_cycles = is_convolution ? kConvolutionTileCycles : kTileCycles;
   const auto moved = static_cast<int64_t>(count_bytes_moved(job, tiling));
-  return min(staged_bytes, moved) * min(slow_cycles, kMostCycles) - moved -
+  return min(staged_bytes, moved) * min(slow_cycles, kMaxSlowCycles) - moved -
          tile_count(layout, tiling) * tile_cycles - 2 * further_blocks * im2col_bytes(layout);
 }
 

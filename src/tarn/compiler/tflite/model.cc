@@ -323,9 +323,9 @@ TARN_INLINE Code Model::read_buffer(const Table& table, Vector<uint8_t>* bytes, 
 bool Model::has_metadata(const char* name) {
   enum : int32_t { kName };
   // Each faulty tensor asks, so a file can't make the list as long as it likes.
-  constexpr int32_t kMostToLookAt = 64;
+  constexpr int32_t kMaxEntries = 64;
   const Tables entries(&file_, Table(&file_, 0), ModelField::kMetadata);
-  for (int32_t i = 0; i < min(entries.size(), kMostToLookAt); ++i) {
+  for (int32_t i = 0; i < min(entries.size(), kMaxEntries); ++i) {
     if (strcmp(entries[i].string(kName), name) == 0) return true;
   }
   return false;

@@ -38,15 +38,15 @@ class RowIm2col {
     const int32_t out_y = row - batch * y.output;
     const Range taps = y.inside(out_y);
     cut_ = taps.size() < y.taps;
-    strip_count_ = 0;
+    segment_count_ = 0;
     for (int32_t tap = taps.begin; tap < taps.end;) {
       const int32_t input_row = batch * y.input + y.start(out_y) + tap * y.dilation;
       int32_t rows = taps.end - tap;
       if (in_.line_buffer_rows != 0) {
         rows = min(rows, (in_.line_buffer_rows - in_.slot(input_row) - 1) / y.dilation + 1);
       }
-      strips_[strip_count_++] = {in_.at(input_row, in_.first_column, inputs_.begin),
-                                 tap * block_.out_row_step, rows};
+      segments_[segment_count_++] = {in_.at(input_row, in_.first_column, inputs_.begin),
+                                     tap * block_.out_row_step, rows};
       tap += rows;
     }
   }
@@ -61,10 +61,10 @@ class RowIm2col {
     for (int32_t tap = taps.begin; tap < taps.end; tap += run) {
       const int32_t column = x.start(columns.begin) + tap * x.dilation - in_.first_column;
       block_.lanes = run * inputs_.size();
-      for (int32_t i = 0; i < strip_count_; ++i) {
-        block_.in = strips_[i].in + column * in_.column_stride;
-        block_.out = patches + strips_[i].patch_offset + tap * tap_bytes_;
-        block_.rows = strips_[i].rows;
+      for (int32_t i = 0; i < segment_count_; ++i) {
+        block_.in = segments_[i].in + column * in_.column_stride;
+        block_.out = patches + segments_[i].patch_offset + tap * tap_bytes_;
+        block_.rows = segments_[i].rows;
         copy_(block_, m_.requantization.input_zero_point);
       }
     }
@@ -72,7 +72,7 @@ class RowIm2col {
 
  private:
   // Rows of a window that lie at one stride. Where a line buffer wraps, there are two such parts.
-  struct Strip {
+  struct Segment {
     const uint8_t* in;
     int32_t patch_offset;
     int32_t rows;
@@ -87,8 +87,8 @@ class RowIm2col {
   bool runs_;
   bool cut_ = false;
   Block block_;  // Its rows are those of the window.
-  Strip strips_[2];
-  int32_t strip_count_ = 0;
+  Segment segments_[2];
+  int32_t segment_count_ = 0;
 };
 
 const ConvolutionParams& params_of(const void* params) {

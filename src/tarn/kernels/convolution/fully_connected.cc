@@ -57,12 +57,13 @@ TARN_NOINLINE void multiply_with_offset(const FullyConnectedParams& p, const Ope
   const uint8_t* const own = product.channels.bias;
   // With many rows, it pays to take the input's zero point off here too, once. Patches that are
   // gathered may have lost it already.
-  const bool folds = !kSmallCode && rows >= 8 && !m.precomputes_bias && m.patch_count == 0;
+  const bool precomputes = !kSmallCode && rows >= 8 && !m.precomputes_bias && m.patch_count == 0;
   for (int32_t i = 0; i < count; ++i) {
-    const uint32_t weights = folds ? sum_of(product.weights + i * product.weight_step, depth) : 0;
+    const uint32_t weights =
+        precomputes ? sum_of(product.weights + i * product.weight_step, depth) : 0;
     store(biases, i, (own == nullptr ? 0 : load<uint32_t>(own, i)) - weights * input_zero);
   }
-  if (folds) product.channels.input_zero_point = 0;
+  if (precomputes) product.channels.input_zero_point = 0;
   product.channels.bias = biases;
 
   const int32_t stride = operands.inputs[0].row_stride;

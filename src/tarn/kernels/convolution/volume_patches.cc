@@ -33,12 +33,12 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 Status VolumeConvolution::prepare(int32_t scratch_limit, Chooser& chooser,
                                   const MatmulLoops** micro_kernel) {
   constexpr int32_t kFewestPixels = 4;
-  constexpr int32_t kMostPixels = 64;
+  constexpr int32_t kMaxPixels = 64;
   const Requantization& r = matmul.requantization;
   const Window& w = volume.window;
   const int32_t depth = w.y.taps * volume.middle.taps * w.x.taps * input_channels;
-  const int32_t wanted = clamp(scratch_limit / size_of(r.element) / depth & -kFewestPixels,
-                               kFewestPixels, kMostPixels);
+  const int32_t wanted =
+      clamp(scratch_limit / size_of(r.element) / depth & -kFewestPixels, kFewestPixels, kMaxPixels);
   pixels_at_once = clamp(volume.output_extent(1).columns, int32_t{1}, wanted);
   return matmul.prepare({r.element, pixels_at_once, depth, r.channel_count, /*may_pack=*/false,
                          /*may_fold_bias=*/false},

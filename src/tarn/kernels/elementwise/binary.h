@@ -12,7 +12,7 @@ struct BroadcastParams {
   BinaryParams arithmetic;
   // Set ahead of time, if the second input is a constant with one value or one for each channel,
   // and a larger first input never gives a smaller result.
-  bool never_falls = false;
+  bool is_monotonic = false;
   uint8_t unused[3] = {};
   Broadcast broadcast;
 

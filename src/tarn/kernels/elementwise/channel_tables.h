@@ -22,7 +22,7 @@ struct ChannelTablesParams {
 
   Extent extent;
   uint8_t link_count = 0;
-  bool never_falls = false;  // A larger input never gives a smaller result.
+  bool is_monotonic = false;  // A larger input never gives a smaller result.
   uint8_t unused[2] = {};
   Link links[kMaxLinks];
 };

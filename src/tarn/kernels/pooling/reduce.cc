@@ -20,9 +20,9 @@ int32_t full_lanes(const FoldLoops& micro_kernel) { return 4 * micro_kernel.widt
 // Whether wide vectors would be done with a float reduction before the calls that spreading it over
 // a line of partial results takes.
 bool is_brief(const ReduceParams& p, const FoldLoops& micro_kernel, int32_t lanes, int32_t taps) {
-  constexpr int32_t kMostTaps = 128;
+  constexpr int32_t kMaxTaps = 128;
   return !kSmallCode && micro_kernel.width >= 8 && p.reducer.kind.total == Lane::kF32 &&
-         lanes >= 4 && taps <= kMostTaps;
+         lanes >= 4 && taps <= kMaxTaps;
 }
 
 // Calls the micro-kernel on at most `piece` tap columns at a time. This changes `fold`.
