@@ -1,7 +1,7 @@
 // RFFT2D, COMPLEX_ABS, REAL and IMAG.
+#include "tarn/compiler/operators/checks.h"
 #include "tarn/compiler/operators/layout.h"
 #include "tarn/compiler/operators/signal.h"
-#include "tarn/compiler/operators/whole_tensor_step.h"
 
 namespace tarn::ops {
 

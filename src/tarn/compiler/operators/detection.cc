@@ -1,4 +1,5 @@
 // TFLite_Detection_PostProcess.
+#include "tarn/compiler/operators/checks.h"
 #include "tarn/compiler/operators/list.h"
 #include "tarn/compiler/operators/named_options.h"
 #include "tarn/compiler/operators/whole_tensor_step.h"

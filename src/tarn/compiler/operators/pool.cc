@@ -1,10 +1,10 @@
 #include "tarn/kernels/pooling/pool_method.h"
 
+#include "tarn/compiler/operators/checks.h"
 #include "tarn/compiler/operators/layout.h"
 #include "tarn/compiler/operators/pooling.h"
 #include "tarn/compiler/operators/struct_options.h"
 #include "tarn/compiler/operators/unary.h"
-#include "tarn/compiler/operators/whole_tensor_step.h"
 #include "tarn/kernels/pooling/pool_indices.h"
 #include "tarn/kernels/pooling/reduce.h"
 

@@ -1,6 +1,7 @@
 // UNIDIRECTIONAL_SEQUENCE_LSTM and SVDF, and the checks that they share.
 #pragma once
 
+#include "tarn/compiler/operators/checks.h"
 #include "tarn/compiler/operators/whole_tensor_step.h"
 #include "tarn/kernels/sequence/product.h"
 

@@ -1,6 +1,7 @@
 // The stages of an audio front end.
 #include "tarn/compiler/operators/signal.h"
 
+#include "tarn/compiler/operators/checks.h"
 #include "tarn/compiler/operators/named_options.h"
 #include "tarn/compiler/operators/whole_tensor_step.h"
 #include "tarn/kernels/signal/fft.h"

@@ -1,4 +1,5 @@
 // The Signal operators that hold samples back.
+#include "tarn/compiler/operators/checks.h"
 #include "tarn/compiler/operators/named_options.h"
 #include "tarn/compiler/operators/signal.h"
 #include "tarn/compiler/operators/whole_tensor_step.h"

@@ -1,9 +1,9 @@
 #include "tarn/kernels/pooling/top_k.h"
 
+#include "tarn/compiler/operators/checks.h"
 #include "tarn/compiler/operators/layout.h"
 #include "tarn/compiler/operators/pooling.h"
 #include "tarn/compiler/operators/unary.h"
-#include "tarn/compiler/operators/whole_tensor_step.h"
 
 namespace tarn::ops {
 
