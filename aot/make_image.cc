@@ -130,9 +130,7 @@ bool make_image(Instance& instance, const PlanReport& report, const Collector& c
       static_cast<int32_t>(report.record_bytes + report.table_bytes + report.state_bytes);
   needs.arena_bytes = static_cast<int32_t>(report.arena_bytes) - needs.persistent_bytes;
   needs.arena_alignment = report.alignment;
-  for (const Split& split : program.splits()) {
-    needs.worker_count = std::max<int32_t>(needs.worker_count, split.parts);
-  }
+  needs.worker_count = program.worker_count();
   if (const FastMemory* const fast = instance.fast_memory()) {
     std::copy_n(fast->bank_bytes, kMaxFastBanks, needs.bank_bytes);
   }

@@ -97,7 +97,7 @@ class WorkerPlans {
 
     graph.instance.worker_hook() = {workers_.run, workers_.context};
     // If no step repays a split, an inference is exactly that of one core.
-    if (has_split_steps(graph.program)) graph.instance.schedules = &kSchedules;
+    if (graph.program.worker_count() > 1) graph.instance.schedules = &kSchedules;
   }
 
   bool fits() const { return compiler_.is_committed_ && report_.arena_bytes <= budget_; }

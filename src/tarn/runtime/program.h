@@ -247,8 +247,8 @@ struct alignas(8) Program {
 
   // The inputs, then the outputs.
   Span<const Port> ports() const { return list<Port>(sizeof(Program), input_count + output_count); }
-  // There is one for each step, or else the values come straight after the ports.
   int32_t splits_offset() const { return (kBytes<Program> + ports().size * kBytes<Port> + 7) & ~7; }
+  // There is one for each step, or else none, and the values come straight after the ports.
   Span<const Split> splits() const {
     return list<Split>(splits_offset(), values_offset == splits_offset() ? 0 : step_count);
   }
@@ -267,6 +267,13 @@ struct alignas(8) Program {
     return {0, kHasSubgraphs ? inference_stage_count : stage_count};
   }
   Range initial_stages() const { return {inference_stages().end, stage_count}; }
+
+  // That its splits call for. 1 if no step is split.
+  int32_t worker_count() const {
+    int32_t count = 1;
+    for (const Split& split : splits()) count = max<int32_t>(count, split.parts);
+    return count;
+  }
 
   bool has_fast_memory() const { return TARN_FAST_MEMORY && fast_memory_offset != 0; }
   bool has_tilings() const { return TARN_FAST_MEMORY && tilings_offset != 0; }

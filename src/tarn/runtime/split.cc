@@ -73,8 +73,7 @@ Status run_split_layer(Inference& inference, const Stage& stage) {
   inference.begin(step);
   const Layout layout = inference.instance.layout(step);
   inference.set_operands(layout);
-  if (Inference::is_cancelled(inference.callbacks)) return kCancelled;
-  return run_parts(inference, layout, inference.operands, layout.whole());
+  return run_split(inference, layout, layout.whole());
 }
 
 Status lend_workers(Instance& instance, const Workers* workers, int32_t planned_count) {

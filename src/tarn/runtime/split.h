@@ -34,6 +34,12 @@ struct Parts {
 Status run_parts(const Inference& inference, const Layout& layout, const Operands& operands,
                  const Work& work);
 
+// As Inference::run, for a step that may be split.
+TARN_INLINE Status run_split(const Inference& inference, const Layout& layout, const Work& work) {
+  if (Inference::is_cancelled(inference.callbacks)) return kCancelled;
+  return run_parts(inference, layout, inference.operands, work);
+}
+
 // For the stages of kind kSplit.
 Status run_split_layer(Inference& inference, const Stage& stage);
 

@@ -190,7 +190,7 @@ Status run_tiles_with(Inference& inference, const Stage& stage, const Kernel& ke
   const Program& program = *instance.program;
   const Step& step = program.steps().data[stage.first_step];
   inference.begin(step);
-  inference.set_operands(instance.layout(step));
+  inference.set_operands(kernel.layout(params));
   FastMemory& fast = *instance.fast_memory();
   return run_tiled_kernel({kernel, params, program.tilings()[stage.first_step], inference.operands,
                            fast.banks[program.staging_bank]},

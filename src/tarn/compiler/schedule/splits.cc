@@ -200,11 +200,4 @@ int32_t write_splits(Graph& graph, const Workers& workers, const Backend& backen
   return end;
 }
 
-bool has_split_steps(const Program& program) {
-  for (const Split& split : program.splits()) {
-    if (split.parts > 1) return true;
-  }
-  return false;
-}
-
 }  // namespace tarn

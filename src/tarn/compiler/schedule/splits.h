@@ -11,7 +11,4 @@ namespace tarn {
 int32_t write_splits(Graph& graph, const Workers& workers, const Backend& backend,
                      int32_t most_bytes);
 
-// Whether workers share any step.
-bool has_split_steps(const Program& program);
-
 }  // namespace tarn
