@@ -88,10 +88,6 @@ Compilation compile_within(const Request& request, FlashBudget& flash) {
   }
 }
 
-int64_t flash_bytes(const Image& image) {
-  return static_cast<int64_t>(image.constants.size() + image.program.size());
-}
-
 }  // namespace
 
 // The first compilation grants only what is free, and so learns what is asked for.
@@ -106,7 +102,7 @@ Compilation compile(const Request& request) {
     plain = compile_within(unlimited, flash);
   }
   if (plain.code != Code::kOk) return plain;
-  const int64_t used = flash_bytes(plain.image);
+  const auto used = static_cast<int64_t>(plain.image.flash_bytes());
   if (request.flash_budget && used > static_cast<int64_t>(*request.flash_budget)) {
     plain.code = Code::kUnsupported;
     plain.message = "the flash budget of " + std::to_string(*request.flash_budget) +

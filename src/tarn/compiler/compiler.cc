@@ -46,10 +46,8 @@ class Offsets {
 int32_t guess_step_count(Model& model) {
   int32_t count = 0;
   for (int32_t index = 0; index < model.operator_count(); ++index) {
-    char unused[4];
-    Text why(unused, sizeof unused);
     StoredOperator stored;
-    model.read_operator(index, &stored, why);
+    model.peek_operator(index, &stored);
     const bool may_be_none =
         is_among<Builtin::kReshape, Builtin::kSqueeze, Builtin::kExpandDims, Builtin::kSlice,
                  Builtin::kStridedSlice, Builtin::kSplit, Builtin::kSplitV, Builtin::kUnpack>(

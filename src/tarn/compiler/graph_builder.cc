@@ -67,10 +67,8 @@ void GraphBuilder::mark_open_slice(int32_t index) {
 }
 
 StoredOperator GraphBuilder::open_slice(int32_t index) const {
-  char unused[4];
-  Text why(unused, sizeof unused);
   StoredOperator slice;
-  model_.read_operator(states()[index].shape, &slice, why);
+  model_.peek_operator(states()[index].shape, &slice);
   return slice;
 }
 

@@ -6,8 +6,6 @@
 namespace tarn::ops {
 namespace {
 
-Status check(Code code) { return {code, ""}; }
-
 // Opens the subgraph that an option names, and checks how many tensors it takes and gives.
 Status open_callee(Operation& op, int32_t field, int32_t input_count, int32_t output_count) {
   const auto index = op.options.scalar<int32_t>(field);
@@ -23,7 +21,7 @@ Status pass_argument(Operation& op, int32_t index, const Tensor& argument) {
   graph.calls.enter();
   const Code code = graph.pass(argument, graph.model().inputs()[index], op.why);
   graph.calls.leave();
-  return check(code);
+  return as_status(code);
 }
 
 // One output of the call that has just ended, as a plain tensor.
@@ -33,9 +31,9 @@ Status read_result(Operation& op, int32_t index, Tensor* result) {
   graph.calls.enter();
   const Code code = graph.read(graph.model().outputs()[index], result, op.why);
   graph.calls.leave();
-  TARN_TRY(check(code));
+  TARN_TRY(as_status(code));
   // What failed in the callee has been reported, and has no value to go on with.
-  if (graph.follows_failure) return check(Code::kInvalidModel);
+  if (graph.follows_failure) return as_status(Code::kInvalidModel);
   graph.unpack(result);
   return {};
 }
@@ -43,7 +41,7 @@ Status read_result(Operation& op, int32_t index, Tensor* result) {
 // One of the operator's own outputs, once it has been defined.
 Status read_own_output(Operation& op, int32_t index, Tensor* output) {
   *output = {};
-  return check(op.graph.read_handle_or_tensor(op.stored.outputs[index], output, op.why));
+  return as_status(op.graph.read_handle_or_tensor(op.stored.outputs[index], output, op.why));
 }
 
 Status assign_result(Operation& op, int32_t index, const char* whose) {
@@ -115,7 +113,7 @@ Status start_loop(Operation& op) {
       op.unpack(&first);
       take_snapshot(op.graph, &first);
     }
-    TARN_TRY(check(op.graph.pass(first, op.stored.outputs[i], op.why)));
+    TARN_TRY(as_status(op.graph.pass(first, op.stored.outputs[i], op.why)));
   }
   add_control(op.graph, Control::kLoop);
   // Tables that aren't kept would be filled again in every turn.
@@ -149,7 +147,7 @@ Status branch(Operation& op) {
       for (int32_t i = 0; i < op.stored.outputs.size; ++i) {
         TARN_TRY(read_result(op, i, &tensor));
         take_snapshot(graph, &tensor);
-        TARN_TRY(check(graph.pass(tensor, op.stored.outputs[i], op.why)));
+        TARN_TRY(as_status(graph.pass(tensor, op.stored.outputs[i], op.why)));
       }
       add_control(graph, Control::kElse);
       return call(op, kElseSubgraph, 1);
@@ -190,7 +188,7 @@ Status composite(Operation& op) {
   if (op.graph.calls.frame().calls_made == 0) return call(op, kDecomposition, 0);
   for (int32_t i = 0; i < op.stored.outputs.size; ++i) {
     TARN_TRY(read_result(op, i, &tensor));
-    TARN_TRY(check(op.graph.pass(tensor, op.stored.outputs[i], op.why)));
+    TARN_TRY(as_status(op.graph.pass(tensor, op.stored.outputs[i], op.why)));
   }
   op.chooser.set_method("its decomposition");
   return {};

@@ -72,7 +72,7 @@ void keep(Operation& op, const uint8_t* constants, DensifyParams::List& list, in
 
 Status densify(Operation& op) {
   SparseTensor sparse;
-  TARN_TRY((Status{op.graph.model().read_sparse_tensor(op.stored.inputs[0], &sparse, op.why), ""}));
+  TARN_TRY(as_status(op.graph.model().read_sparse_tensor(op.stored.inputs[0], &sparse, op.why)));
   if (sparse.order.size > kMaxRank || sparse.packing == Packing::kInt4) {
     return op.fail(Code::kUnsupported,
                    "sparse int4, and sparsity of more than % levels, are not supported", kMaxRank);
@@ -109,7 +109,7 @@ Status densify(Operation& op) {
     TARN_TRY(op.finish_step(&dense));
     op.chooser.set_method("expanded in the arena");
   }
-  return {op.graph.pass(dense, op.stored.outputs[0], op.why), ""};
+  return as_status(op.graph.pass(dense, op.stored.outputs[0], op.why));
 }
 
 }  // namespace tarn::ops

@@ -24,11 +24,8 @@ bool is_open_slice(GraphBuilder& graph, const StoredOperator& slice) {
   const int32_t here = graph.calls.frame().next_operator;
   const int32_t end = min(here + kFarthest, graph.model().operator_count());
   for (int32_t index = here + 1; index < end; ++index) {
-    char unused[4];
-    Text why(unused, sizeof unused);
     StoredOperator join;
-    if (graph.model().read_operator(index, &join, why) == Code::kOk &&
-        is_three_way(join, Builtin::kConcatenation) &&
+    if (graph.model().peek_operator(index, &join) && is_three_way(join, Builtin::kConcatenation) &&
         join.inputs[has_open_size ? kBefore : kAfter] == slice.outputs[0]) {
       return has_open_size || graph.progress(join.inputs[kBefore]) == Progress::kOpenSlice;
     }
@@ -46,7 +43,7 @@ Status defer_slice(Operation& op) {
 Status read_tensor(Operation& op, int32_t index, Tensor* tensor) {
   const Code code = op.graph.read(index, tensor, op.why);
   if (code == Code::kOk) op.unpack(tensor);
-  return {code, ""};
+  return as_status(code);
 }
 
 // Whether a list of integers is `wanted` on the axis, and elsewhere that or the size in `shape`.

@@ -64,14 +64,14 @@ Status Operation::read_padding(int32_t field, Padding* padding) {
 
 Status Operation::read_input(int32_t index, Tensor* tensor, bool keep_packed) {
   const Code code = graph.read(stored.inputs[index], tensor, why);
-  if (code != Code::kOk) return {code, ""};
+  if (code != Code::kOk) return as_status(code);
   if (!keep_packed) graph.unpack(tensor);
   return {};
 }
 
 Status Operation::read_handle_or_input(int32_t index, Tensor* tensor) {
   const Code code = graph.read_handle_or_tensor(stored.inputs[index], tensor, why);
-  if (code != Code::kOk) return {code, ""};
+  if (code != Code::kOk) return as_status(code);
   if (tensor->is_variable && !tensor->is_handle) take_snapshot(graph, tensor);
   return {};
 }
@@ -180,7 +180,7 @@ Status Operation::finish_step(Tensor* result) {
 Status Operation::peek_output(int32_t index, Tensor* tensor) {
   const bool may_be_zeros = inputs[0].has_zero_scale() || inputs[1].has_zero_scale() ||
                             stored.code == static_cast<int32_t>(Builtin::kZerosLike);
-  return {graph.read_unwritten(stored.outputs[index], may_be_zeros, tensor, why), ""};
+  return as_status(graph.read_unwritten(stored.outputs[index], may_be_zeros, tensor, why));
 }
 
 // An operator that writes a constant to a variable only gives it its initial contents.
@@ -192,7 +192,7 @@ Status Operation::assign_output() {
   const int32_t variable = find_variable(
       graph,
       {VariableKey::Owner::kTensor, graph.calls.frame().subgraph, stored.outputs[output_index_]});
-  TARN_TRY((Status{use_variable(graph, variable, &output, why), ""}));
+  TARN_TRY(as_status(use_variable(graph, variable, &output, why)));
   if (set_initial_contents(graph, variable, value)) return {};
   graph.unpack(&value);
   append_to(graph, output, value);

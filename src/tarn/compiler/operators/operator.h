@@ -36,6 +36,9 @@ struct Integers {
   int32_t operator[](int32_t index) const { return values[index]; }
 };
 
+// For a result whose cause, if it is a failure, has been written to Operation::why.
+TARN_INLINE Status as_status(Code code) { return {code, ""}; }
+
 struct Uint8Layers;
 
 class Operation {

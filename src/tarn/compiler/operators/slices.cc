@@ -12,10 +12,8 @@ bool has_other_reader(const Operation& op, int32_t tensor) {
   const int32_t own = op.graph.calls.frame().next_operator;
   for (int32_t index = max(own - kReach, int32_t{0});
        index < min(own + kReach, model.operator_count()); ++index) {
-    char unused[4];
-    Text why(unused, sizeof unused);
     StoredOperator other;
-    if (index == own || model.read_operator(index, &other, why) != Code::kOk) continue;
+    if (index == own || !model.peek_operator(index, &other)) continue;
     if (other.inputs.size != 0 && other.inputs[0] == tensor) return true;
   }
   return false;

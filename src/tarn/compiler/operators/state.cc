@@ -9,14 +9,12 @@
 namespace tarn::ops {
 namespace {
 
-Status check(Code code) { return {code, ""}; }
-
 // Gives the index of the variable that the first input names.
 Status read_handle(Operation& op, int32_t* variable) {
   Tensor& handle = op.inputs[0];
   TARN_TRY(op.read_handle_or_input(0, &handle));
   // A handle that failed names nothing. That failure has been reported.
-  if (op.graph.follows_failure) return check(Code::kInvalidModel);
+  if (op.graph.follows_failure) return as_status(Code::kInvalidModel);
   *variable = handle.source.index();
   if (handle.is_handle) return {};
   return op.fail(Code::kInvalidModel, "'%' must be a variable's handle", handle.name);
@@ -52,7 +50,7 @@ Status use_own_state(Operation& op, Tensor* state, int32_t number) {
   const CallStack::Frame& frame = op.graph.calls.frame();
   const Owner owner = number == 0 ? Owner::kOperator : Owner::kOperatorsSecond;
   const int32_t variable = find_variable(op.graph, {owner, frame.subgraph, frame.next_operator});
-  return check(use_variable(op.graph, variable, state, op.why));
+  return as_status(use_variable(op.graph, variable, state, op.why));
 }
 
 Status variable_handle(Operation& op) {
@@ -66,9 +64,9 @@ Status variable_handle(Operation& op) {
   handle.is_handle = true;
   const int32_t variable =
       find_variable(op.graph, {op.options.string(kContainer), op.options.string(kName)});
-  if (variable < 0) return check(Code::kArenaTooSmall);
+  if (variable < 0) return as_status(Code::kArenaTooSmall);
   handle.source = Source::value(variable);
-  return check(op.graph.pass(handle, op.stored.outputs[0], op.why));
+  return as_status(op.graph.pass(handle, op.stored.outputs[0], op.why));
 }
 
 Status read_variable(Operation& op) {
@@ -76,7 +74,7 @@ Status read_variable(Operation& op) {
   TARN_TRY(read_handle(op, &variable));
   TARN_TRY(op.read_output());
   Tensor contents = op.output;
-  TARN_TRY(check(use_variable(op.graph, variable, &contents, op.why)));
+  TARN_TRY(as_status(use_variable(op.graph, variable, &contents, op.why)));
   take_snapshot(op.graph, &contents);
   op.emit_alias(contents);
   op.chooser.set_method("variable");
@@ -92,7 +90,7 @@ Status assign_variable(Operation& op) {
   if (graph.follows_failure) return {};
   Tensor target = value;
   target.packing = Packing::kNone;
-  TARN_TRY(check(use_variable(graph, variable, &target, op.why)));
+  TARN_TRY(as_status(use_variable(graph, variable, &target, op.why)));
   // Once a step has run, a later constant must come after it.
   const bool is_first = graph.step_count() == graph.first_initial_step;
   op.chooser.set_method("set at load");
@@ -122,7 +120,7 @@ Status circular_buffer(Operation& op) {
   // The output holds the history, whether or not the file calls it a variable.
   const int32_t index = op.stored.outputs[0];
   Tensor history = op.output;
-  TARN_TRY(check(op.graph.use_as_variable(index, &history, op.why)));
+  TARN_TRY(as_status(op.graph.use_as_variable(index, &history, op.why)));
   append_to(op.graph, history, input);
   if (!history.is_variable) {
     take_snapshot(op.graph, &history);

@@ -11,6 +11,13 @@ Step* producer_of(const Graph& graph, Source source, const Kernel& kernel) {
   return !is_dropped(step) && graph.runs(step, kernel) ? &step : nullptr;
 }
 
+bool is_only_reader(const Graph& graph, const Step& step, const Step& before) {
+  const Source input = graph.program.inputs(step)[0];
+  const Node& between = graph.nodes[before.first_output];
+  return input.index() == before.first_output && !input.is_view() && between.reader_count == 1 &&
+         between.last_reader == step.first_output;
+}
+
 bool is_assignment(const Graph& graph, const Step& step) {
   if (is_dropped(step) || !graph.runs(step, kAppendKernel)) return false;
   const auto& p = params_of<AppendParams>(graph, step);

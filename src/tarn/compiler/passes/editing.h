@@ -13,6 +13,9 @@ Params& params_of(const Graph& graph, const Step& step) {
 // Null unless a step with this kernel computes the source, which isn't a view.
 Step* producer_of(const Graph& graph, Source source, const Kernel& kernel);
 
+// Whether `step` has all of the output of `before` as its first input, and nothing else reads that.
+bool is_only_reader(const Graph& graph, const Step& step, const Step& before);
+
 // Whether the step is an assignment to all of a variable.
 bool is_assignment(const Graph& graph, const Step& step);
 

@@ -39,15 +39,11 @@ bool fit_to_pooled(Graph& graph, const Step& step, const PoolParams& pool) {
 
 // Exchanges two neighbouring steps, if they are such a function and a pool that alone reads it.
 void move_pool_up(Graph& graph, Step& before, Step& pool) {
-  if (!only_takes_maxima(graph, pool)) return;
-  Source& pool_input = writable(graph.program.inputs(pool))[0];
-  const Node& between = graph.nodes[before.first_output];
-  if (pool_input.index() != before.first_output || pool_input.is_view() ||
-      between.reader_count != 1 || between.last_reader != pool.first_output ||
+  if (!only_takes_maxima(graph, pool) || !is_only_reader(graph, pool, before) ||
       !fit_to_pooled(graph, before, params_of<PoolParams>(graph, pool))) {
     return;
   }
-  swap(pool_input, writable(graph.program.inputs(before))[0]);
+  swap(writable(graph.program.inputs(pool))[0], writable(graph.program.inputs(before))[0]);
   swap(before.first_output, pool.first_output);
   swap(before, pool);
 }

@@ -11,17 +11,14 @@ void absorb(Graph& graph, Step& before, Step& step) {
   if (!graph.runs(before, kChannelTablesKernel) || !graph.runs(step, kChannelTablesKernel)) return;
   ChannelTablesParams chain = params_of<ChannelTablesParams>(graph, before);
   auto& own = params_of<ChannelTablesParams>(graph, step);
-  Source& input = writable(graph.program.inputs(step))[0];
-  const Node& between = graph.nodes[before.first_output];
-  if (input.index() != before.first_output || input.is_view() || between.reader_count != 1 ||
-      between.last_reader != step.first_output || chain.extent.channels != own.extent.channels ||
+  if (!is_only_reader(graph, step, before) || chain.extent.channels != own.extent.channels ||
       chain.link_count + own.link_count > ChannelTablesParams::kMaxLinks) {
     return;
   }
   for (int32_t i = 0; i < own.link_count; ++i) chain.links[chain.link_count++] = own.links[i];
   chain.is_monotonic = chain.is_monotonic && own.is_monotonic;
   own = chain;
-  input = graph.program.inputs(before)[0];
+  writable(graph.program.inputs(step))[0] = graph.program.inputs(before)[0];
   drop(before);
 }
 

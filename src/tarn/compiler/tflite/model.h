@@ -124,6 +124,12 @@ class Model {
   Code read_tensor(int32_t index, StoredTensor* tensor, Text& why);
   Code read_sparse_tensor(int32_t index, SparseTensor* tensor, Text& why);
   Code read_operator(int32_t index, StoredOperator* op, Text& why) const;
+  // For a look at an operator out of its turn. The importer reports any fault when it gets there.
+  TARN_INLINE bool peek_operator(int32_t index, StoredOperator* op) const {
+    char unused[4];
+    Text why(unused, sizeof unused);
+    return read_operator(index, op, why) == Code::kOk;
+  }
 
   // After read_tensor: also the scales that nothing computes with, such as a bias's. They are
   // unchecked.
