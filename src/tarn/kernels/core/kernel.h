@@ -100,6 +100,11 @@ struct Kernel {
         run(run_work) {}
 };
 
+// For a kernel whose outputs each read the input element at their own coordinates.
+inline Region elementwise_footprint(const void* /*params*/, int32_t /*input*/, const Work& work) {
+  return work.region;
+}
+
 // What a TableFiller works from.
 struct TableSources {
   const void* params;

@@ -26,6 +26,8 @@ struct Slide {
   void trim();
 
   int32_t span() const { return (taps - 1) * dilation + 1; }
+  // No window has more than this many taps inside the tensor.
+  int32_t max_inside() const { return min(taps, input); }
   bool is_dense(int32_t size) const { return taps == size && stride == 1 && dilation == 1; }
 
   // Where tap 0 of an output lies. It may be in the padding.

@@ -11,10 +11,6 @@ Layout layout(const void* params) {
   return layout;
 }
 
-Region footprint(const void* /*params*/, int32_t /*input*/, const Work& work) {
-  return work.region;
-}
-
 Status run(const void* params, const Operands& operands, const Work& work) {
   const auto& p = *static_cast<const ChannelScalesParams*>(params);
   const Region& region = work.region;
@@ -35,6 +31,6 @@ Status run(const void* params, const Operands& operands, const Work& work) {
 
 }  // namespace
 
-constexpr Kernel kChannelScalesKernel{layout, footprint, run};
+constexpr Kernel kChannelScalesKernel{layout, elementwise_footprint, run};
 
 }  // namespace tarn

@@ -39,10 +39,6 @@ Layout layout(const void* params) {
   return layout;
 }
 
-Region footprint(const void* /*params*/, int32_t /*input*/, const Work& work) {
-  return work.region;
-}
-
 Status run(const void* /*params*/, const Operands& operands, const Work& work) {
   const View& in = operands.inputs[0];
   for_each_unwrapped(work.region, in, operands.output, [&](const Region& part) {
@@ -60,6 +56,6 @@ Status run(const void* /*params*/, const Operands& operands, const Work& work) {
 
 }  // namespace
 
-constexpr Kernel kChannelTablesKernel{layout, footprint, run};
+constexpr Kernel kChannelTablesKernel{layout, elementwise_footprint, run};
 
 }  // namespace tarn

@@ -13,10 +13,6 @@ Layout layout(const void* params) {
   return layout;
 }
 
-Region footprint(const void* /*params*/, int32_t /*input*/, const Work& work) {
-  return work.region;
-}
-
 Status run(const void* /*params*/, const Operands& operands, const Work& work) {
   for_each_unwrapped(work.region, operands.inputs[0], operands.output, [&](const Region& part) {
     Block block = block_of(operands.inputs[0], operands.output, part);
@@ -28,6 +24,6 @@ Status run(const void* /*params*/, const Operands& operands, const Work& work) {
 
 }  // namespace
 
-constexpr Kernel kFlipKernel{layout, footprint, run};
+constexpr Kernel kFlipKernel{layout, elementwise_footprint, run};
 
 }  // namespace tarn

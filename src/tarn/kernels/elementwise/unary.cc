@@ -33,10 +33,6 @@ Layout layout(const void* params) {
   return layout;
 }
 
-Region footprint(const void* /*params*/, int32_t /*input*/, const Work& work) {
-  return work.region;
-}
-
 // Both kinds of micro-kernel start with this function.
 auto* map_of(const void* micro_kernel) {
   static_assert(offsetof(MapLoop, map) == 0 && offsetof(UnaryLoops, map) == 0);
@@ -73,8 +69,8 @@ void fill_table(const TableSources& sources, uint8_t* table) {
 
 }  // namespace
 
-constexpr Kernel kUnaryKernel{layout<0>, footprint, run<false>};
-constexpr Kernel kLookUpKernel{layout<kTableEntries>, footprint, run<true>};
+constexpr Kernel kUnaryKernel{layout<0>, elementwise_footprint, run<false>};
+constexpr Kernel kLookUpKernel{layout<kTableEntries>, elementwise_footprint, run<true>};
 constexpr TableFiller kLookUpTable{fill_table};
 
 }  // namespace tarn

@@ -167,8 +167,7 @@ Status prepare_general_pool(const ReducerSpec& spec, const PoolGeometry& geometr
                             int32_t scratch_limit, Chooser& chooser, GeneralPoolParams* params,
                             ReducerMicroKernels* micro_kernels) {
   const Volume& v = geometry.volume;
-  const auto most_inside = [](const Slide& s) { return min(s.taps, s.input); };
-  const int32_t cells = most_inside(v.window.y) * most_inside(v.middle) * most_inside(v.window.x);
+  const int32_t cells = v.window.y.max_inside() * v.middle.max_inside() * v.window.x.max_inside();
   *params = {};
   params->geometry = geometry;
   const Reducer& s = params->reducer;

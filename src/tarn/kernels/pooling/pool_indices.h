@@ -27,8 +27,7 @@ struct PoolIndicesParams {
 
   // An output's window, and its winner.
   int32_t scratch_bytes_each() const {
-    const auto inside = [](const Slide& s) { return min(s.taps, s.input); };
-    return inside(window.y) * inside(window.x) * element_bytes + kBytes<int32_t>;
+    return window.y.max_inside() * window.x.max_inside() * element_bytes + kBytes<int32_t>;
   }
 };
 

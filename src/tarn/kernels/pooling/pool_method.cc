@@ -167,9 +167,7 @@ const MapLoop* choose_finish_each(const Candidate& p, int32_t cells, Chooser& ch
   return chooser.choose(&Backend::map, kind);
 }
 
-int32_t cells_of(const Window& window) {
-  return min(window.y.taps, window.y.input) * min(window.x.taps, window.x.input);
-}
+int32_t cells_of(const Window& window) { return window.y.max_inside() * window.x.max_inside(); }
 
 bool can_average_at_once(const ReducerSpec& spec, const Reducer& reducer, const FoldLoops& reduce) {
   return reduce.average != nullptr && reducer.finish_op == MapOp::kDivide &&

@@ -114,10 +114,6 @@ Layout part_layout(const void* params) {
   return layout;
 }
 
-Region part_footprint(const void* /*params*/, int32_t /*input*/, const Work& work) {
-  return work.region;
-}
-
 Status run_part(const void* params, const Operands& operands, const Work& work) {
   const ComplexPart part = static_cast<const ComplexPartParams*>(params)->part;
   for_each_unwrapped(work.region, operands.inputs[0], operands.output, [&](const Region& rows) {
@@ -139,6 +135,6 @@ Status run_part(const void* params, const Operands& operands, const Work& work) 
 
 constexpr Kernel kFft2dKernel{fft_layout, nullptr, run_fft_2d};
 constexpr TableFiller kFft2dTables{fill_tables};
-constexpr Kernel kComplexPartKernel{part_layout, part_footprint, run_part};
+constexpr Kernel kComplexPartKernel{part_layout, elementwise_footprint, run_part};
 
 }  // namespace tarn
