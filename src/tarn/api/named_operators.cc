@@ -11,15 +11,26 @@
 namespace tarn {
 namespace {
 
+// Whether it may have variables, call subgraphs or update a value in place.
+constexpr bool needs_state(const Operator& definition) {
+  return (definition.traits & Operator::kOwnOperands) != 0 ||
+         definition.code == Builtin::kDynamicUpdateSlice ||
+         static_cast<int32_t>(definition.code) >= kFirstNamedOperator;
+}
+
+constexpr bool keeps_operator_with_state() {
+  bool any = false;
+  for (const Operator& definition : definitions::kOperators) {
+    any = any || (has_operator(definition.code) && needs_state(definition));
+  }
+  return any;
+}
+static_assert(kHasState || !keeps_operator_with_state(), "kHasState must list the operator too");
+
 constexpr Features features_of(const Operator& definition) {
   Features features;
-  const Builtin code = definition.code;
-  // These are the operators that have variables, call subgraphs or update a value in place.
-  if ((definition.traits & Operator::kOwnOperands) != 0 || code == Builtin::kDynamicUpdateSlice ||
-      static_cast<int32_t>(code) >= kFirstNamedOperator) {
-    features.run_state_passes = kAllFeatures.run_state_passes;
-  }
-  if (code == Builtin::kWhile) features.find_open_slice = kAllFeatures.find_open_slice;
+  if (needs_state(definition)) features.run_state_passes = kAllFeatures.run_state_passes;
+  if (definition.code == Builtin::kWhile) features.find_open_slice = kAllFeatures.find_open_slice;
   if ((definition.traits & Operator::kTakesUint8) != 0) {
     features.uint8_layers = kAllFeatures.uint8_layers;
   }
