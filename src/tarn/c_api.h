@@ -65,9 +65,10 @@ typedef struct TarnInterpreter {
   uint64_t opaque[31];
 } TarnInterpreter;
 
-// More cores, as tarn::Workers describes them. Get one from tarn_workers.
 typedef void (*TarnTask)(void* argument, int32_t index);
 typedef void (*TarnRunTasks)(void* context, TarnTask task, void* argument, int32_t count);
+
+// More cores, as tarn::Workers describes them. Get one from tarn_workers.
 typedef struct TarnWorkers {
   int32_t count;
   TarnRunTasks run;

@@ -3,7 +3,7 @@
 namespace tarn {
 namespace {
 
-// Stops at a count that is past every limit.
+// Saturates at a count that is past every limit.
 void add_held(int32_t& total, int32_t count) { total = min(total + count, kMaxTensors + 1); }
 
 void clear(Span<TensorState> tensors) {

@@ -15,7 +15,8 @@ struct TensorState {
 
   // If it is folded, a "constant" in the constant pool. For a handle, the index is its variable's.
   Source source;
-  // Or an offset in the constant pool. For an open slice, its operator: see open_slices.h.
+  // Where a shape that differs from the stored one is in the constant pool. For an open slice, it
+  // is the index of its operator instead: see open_slices.h.
   int32_t shape = kAsStored;
   Progress progress = Progress::kUnwritten;
   Packing packing = Packing::kNone;

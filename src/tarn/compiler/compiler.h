@@ -37,10 +37,17 @@ class Compiler {
   const PlanReport& report() const { return report_; }
 
  private:
+  // It stands in for the end of `compile`, and reruns choose_strategy with other budgets. As a
+  // class of its own, none of it is linked without Workers.
   friend class WorkerPlans;
 
   // From the fastest to the smallest.
-  enum class Strategy : uint8_t { kPacked, kLayers, kWithinBudget, kSmallest };
+  enum class Strategy : uint8_t {
+    kPacked,        // The speed plan.
+    kLayers,        // The same without repacking weights.
+    kWithinBudget,  // As little streaming as fits the budget.
+    kSmallest,      // The memory plan.
+  };
 
   // Each takes records, so a strategy has it only where it helps.
   struct Extras {
@@ -56,15 +63,15 @@ class Compiler {
   bool has_workers() const {
     return TARN_WORKERS && options_.workers != nullptr && options_.workers->count != 1;
   }
-  // Their records take a multiple of the alignment, and the same in every plan, so that they sway
-  // no choice between plans.
+  // The workers' records take a multiple of the alignment, and the same in every plan, so that they
+  // sway no choice between plans.
   int32_t hook_bytes() const { return round_up(kBytes<WorkerHook>, alignment_); }
   int32_t splits_bytes() const { return round_up((step_room_ + 1) * kBytes<Split>, alignment_); }
   int32_t feed_steps() const { return TARN_STREAMING && extras_.feed_step ? 1 : 0; }
 
   Status select_signature();
   Status check_options() const;
-  // Returns the least memory that has room for them.
+  // Sets the offsets of the program's arrays, and returns the least memory to compile in.
   int32_t lay_out_rooms();
   Status divide_memory();
   void start_instance(const Budget& budget);
@@ -78,9 +85,11 @@ class Compiler {
              report_.arena_bytes);
     return {Code::kArenaTooSmall, log_.c_str()};
   }
-  // `records_end` gets the offset from the instance at which the dispatch table ends.
+  // Imports the model, again and again until each array's room suits it. `records_end` gets the
+  // offset from the instance at which the dispatch table ends.
   Status build(Strategy strategy, const PlanInspector* inspector, int32_t* records_end);
   int32_t finish_program(GraphBuilder& graph);
+  // `to_plan` is the least arena that this attempt can be made in.
   void lay_out_arena(Strategy strategy, int32_t records_end, int32_t to_plan);
   // Builds and plans. The report then has the sizes. A strategy that would need more than
   // `useful_bytes` just to plan in is reported as that large, and is no error.
@@ -114,10 +123,11 @@ class Compiler {
   bool is_committed_ = false;     // That attempt wrote its plan into the program.
   uint8_t patch_eighths_ = 8;     // See Budget.
   int32_t main_subgraph_ = 0;
+  // A room is the capacity of an array. Each starts as a guess, which `build` corrects.
   int32_t tensor_room_ = 0;
   int32_t variable_room_ = 0;
-  int32_t bytes_while_guessing_ =
-      0;  // Every load needs these, since it guesses too many variables.
+  // The memory that a guess of too many variables took. Every load makes that guess, so needs it.
+  int32_t bytes_while_guessing_ = 0;
   int32_t value_room_ = 0;
   int32_t step_room_ = 0;  // But for a feed step.
   int32_t pool_room_ = 0;

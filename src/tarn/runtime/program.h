@@ -235,10 +235,11 @@ struct alignas(8) Program {
   bool row_fed = false;      // The caller gives the first input through a callback.
   bool binds_inputs = false;
   bool binds_outputs = false;
-  // All of them. A table outside the persistent space is filled whenever its stage begins.
+  // Whether every step's tables last. If not, those outside the persistent space are filled
+  // whenever their stage begins.
   bool keeps_tables = false;
-  // The first step asks for those rows as they are needed. Without one, an inference begins by
-  // asking for them all.
+  // The first step asks for a row-fed input's rows as they are needed. Without one, an inference
+  // begins by asking for them all.
   bool has_feed_step = false;
 
   const uint8_t* at(int32_t offset) const {

@@ -12,7 +12,7 @@ void list_buffers(Graph& graph);
 // Once they are placed, tells the values and the steps.
 void assign_addresses(Graph& graph);
 
-// Leaves each node's score with how far the space is in use at that time. The groups are chosen by
+// Sets each node's score to the space's high-water mark at that time. The groups are chosen by
 // then, so the scores are free.
 void find_tops(Graph& graph, Space space);
 

@@ -20,8 +20,8 @@ struct Budget {
   bool is_for_speed = false;
   bool pack_weights = false;
   bool keeps_tables = false;  // If not, they may be filled for every inference.
-  bool roomy = false;         // If not, scratch also keeps in proportion to the tensors.
-  bool small_code = false;    // The program is for a build with TARN_SMALL_CODE, unlike this one.
+  bool roomy = false;       // For a host. On a device, scratch keeps in proportion to the tensors.
+  bool small_code = false;  // The program is for a build with TARN_SMALL_CODE, unlike this one.
   // Of the scratch, for a large integer layer's patches. Each worker has patches of its own.
   uint8_t patch_eighths = 8;
 

@@ -10,6 +10,8 @@ Status convolution(Operation& op);
 Status depthwise_convolution(Operation& op);
 Status transpose_convolution(Operation& op);
 Status transpose_convolution_with_bias(Operation& op);
+
+// convolution_3d.cc
 Status convolution_3d(Operation& op);
 
 // weighted_products.cc

@@ -9,7 +9,7 @@ namespace {
 // Scratch and tables are aligned for the structs and words in them.
 int32_t padded(int32_t bytes) { return (bytes + 7) & ~7; }
 
-// Only bands and tiles are chosen by it.
+// Graph::work is only for choosing bands and tiles.
 constexpr bool kCountsWork =
     TARN_STREAMING || TARN_FAST_MEMORY;  // NOLINT(misc-redundant-expression)
 

@@ -48,7 +48,7 @@ struct Node {
   int32_t table_bytes;  // Only if they aren't kept.
 
   // For choosing groups.
-  int32_t score;                 // Of the best way through this node.
+  int32_t score;                 // Of the best way through this node. find_tops reuses it.
   int32_t line_buffer_estimate;  // In bytes.
   int32_t live_before;           // Bytes of earlier values that are still needed.
 };

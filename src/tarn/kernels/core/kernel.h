@@ -87,7 +87,7 @@ constexpr int32_t kAddressBytes = 8;
 struct Kernel {
   Layout (*layout)(const void* params);
   // The part of an input that `work` reads. Its bounds never fall as those of `work` rise.
-  // Null for a kernel that is never divisible.
+  // Null for a kernel that is never divisible, or has no input.
   Region (*footprint)(const void* params, int32_t input, const Work& work);
   // Fails only on values that arrive at run time.
   Status (*run)(const void* params, const Operands& operands, const Work& work);
