@@ -96,6 +96,7 @@ class Engine {
     std::array<char, 256> message;
     require(without_gil([&] {
       const std::lock_guard lock(mutex_);
+      threads_.forget_parents_pool();
       const Status status = work();
       if (status.ok()) return status;
       // The next thread's call may overwrite the interpreter's message.

@@ -18,6 +18,13 @@ class Threads {
   Threads& operator=(const Threads&) = delete;
   ~Threads() { forget_parents_pool(); }
 
+  // Call it before anything that may use the workers. In a child, it abandons the parent's pool,
+  // since destroying that would wait for threads that don't exist.
+  void forget_parents_pool() {
+    if (pool_ != nullptr && owner_ != getpid())
+      static_cast<void>(pool_.release());  // NOLINT(bugprone-unused-return-value)
+  }
+
   const Workers workers;
 
  private:
@@ -27,7 +34,6 @@ class Threads {
   }
 
   ThreadPool& own_pool() {
-    forget_parents_pool();
     if (pool_ != nullptr) return *pool_;
     owner_ = getpid();
     try {
@@ -37,12 +43,6 @@ class Threads {
       pool_ = std::make_unique<ThreadPool>(1);
     }
     return *pool_;
-  }
-
-  // Destroying it would wait for threads that don't exist.
-  void forget_parents_pool() {
-    if (owner_ != getpid())
-      static_cast<void>(pool_.release());  // NOLINT(bugprone-unused-return-value)
   }
 
   std::unique_ptr<ThreadPool> pool_;
