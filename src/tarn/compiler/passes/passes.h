@@ -26,10 +26,10 @@ void move_max_pools_up(Graph& graph);
 // Removes the flips between uint8 and int8 that undo each other. It comes before all the others.
 void cancel_flips(Graph graph);
 
-// The first three above. The program may then have fewer values and steps than `graph` does.
+// Histories, snapshots and rings. The program may then have fewer values and steps than `graph`.
 void run_state_passes(Graph graph);
 
-// The next two, which aren't worth their flash on a device. They run before those on state.
+// Table chains and max pools, which aren't worth their flash on a device. They come first.
 void run_host_passes(Graph graph);
 
 }  // namespace tarn
