@@ -4,6 +4,7 @@ import copy
 import enum
 import math
 import os
+import struct
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -348,8 +349,23 @@ class Interpreter:
             chosen._pass_state_to(other)
 
     def _pass_state_to(self, other: "Interpreter") -> None:
-        if other is not self and self._loaded is not None and other._loaded is not None:
-            other.restore_state(self.save_state())
+        if other is self or self._loaded is None or other._loaded is None:
+            return
+        # A restore refuses state that has none of its variables, as another model's.
+        state = self.save_state()
+        if _variable_keys(state) & _variable_keys(other.save_state()):
+            other.restore_state(state)
+
+
+def _variable_keys(state: bytes) -> set[int]:
+    """docs/state.md gives the format."""
+    header, entry = struct.Struct("<4s2i"), struct.Struct("<Qi")
+    keys, offset = set(), header.size
+    while offset < len(state):
+        key, size = entry.unpack_from(state, offset)
+        keys.add(key)
+        offset += entry.size + size
+    return keys
 
 
 def _find(tensors: tuple[TensorInfo, ...], index: SupportsIndex, what: str) -> TensorInfo:

@@ -13,6 +13,7 @@ from modelkit import layers, wheels
 from modelkit.graph import Graph
 
 sys.path.append(str(ROOT / "tests/python"))
+from state_cases import assign, read
 from stateful_models import FIRST_TOTAL, running_total
 
 LITERT = wheels.litert()
@@ -120,3 +121,20 @@ def test_signature_runners_share_variables():
     ours.reset_all_variables()
     assert add(ours) == FIRST_TOTAL + 1
     assert double(twin) == double(theirs)
+
+
+def test_signature_runners_need_have_no_variable_in_common():
+    def adding_to(name):
+        graph = Graph()
+        x = graph.input((2,), "float32")
+        total = layers.binary(graph, "ADD", read(graph, name, x) if name else x, x)
+        if name:
+            assign(graph, name, total)
+        return graph, total
+
+    (first, total), (second, other), (third, twice) = map(adding_to, ("a", "b", None))
+    signatures = {"a": first.giving(total), "b": second.giving(other), "none": third.giving(twice)}
+    interpreter = tarn_ml.Interpreter(model_content=first.serialize(total, signatures=signatures))
+    for name, expected in (("a", 1), ("b", 1), ("none", 2), ("a", 2), ("a", 3), ("b", 2)):
+        result = interpreter.get_signature_runner(name)(input_0=np.ones(2, "float32"))
+        assert result["output_0"][0] == expected
