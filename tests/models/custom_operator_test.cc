@@ -198,7 +198,7 @@ TEST(CustomOperator, WritesAVariableOnlyAsItsLastOutput) {
     Device device;
     const Status status = device.load(file, with(kTotals));
     if (output == 0) {
-      EXPECT_TRUE(failed_with(status, Code::kUnsupported, "is a variable"));
+      EXPECT_TRUE(failed_with(status, Code::kUnsupported, "may be a variable"));
       continue;
     }
     ASSERT_TRUE(succeeded(status));

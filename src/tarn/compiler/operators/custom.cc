@@ -107,8 +107,7 @@ Status prepare_custom(Operation& op, const CustomOperator& custom) {
     TARN_TRY(op.set_output_shape(outputs[i].shape));
     // Its assignment would be a step between this one's outputs.
     if (op.output.is_variable && i + 1 < output_count) {
-      return op.fail(Code::kUnsupported, "its output '%' is a variable, which only the last may be",
-                     op.output.name);
+      return {Code::kUnsupported, "only the last of its outputs may be a variable"};
     }
     if (i > 0) {
       op.emit_further_output();
