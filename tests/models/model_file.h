@@ -10,6 +10,25 @@
 
 namespace tarn::test {
 
+struct FileIndices {
+  enum : int8_t { kInt32 = 1, kUint16, kUint8 };
+  int8_t type = 0;  // What the values are stored as.
+  std::vector<int32_t> values;
+};
+
+struct FileSparseLevel {
+  int8_t format = 0;  // 0: dense.
+  int32_t dense_size = 0;
+  FileIndices starts;
+  FileIndices coordinates;
+};
+
+struct FileSparsity {
+  std::vector<int32_t> order;
+  std::vector<int32_t> blocked_axes;
+  std::vector<FileSparseLevel> levels;
+};
+
 struct FileTensor {
   std::string name;
   int8_t type = 0;
@@ -20,11 +39,16 @@ struct FileTensor {
   std::vector<int64_t> zero_points;
   int32_t quantized_dimension = 0;
   bool is_variable = false;
+  std::optional<FileSparsity> sparsity = {};
 };
 
 // A monostate is left out of its table.
 using FileOption =
     std::variant<std::monostate, int8_t, int32_t, float, std::vector<int32_t>, std::string>;
+
+// The format has two unions of options. The second's types count from this, and its lists are
+// stored as int64.
+constexpr uint8_t kSecondOptions = 200;
 
 struct FileOperator {
   uint32_t code_index = 0;

@@ -44,6 +44,11 @@ void insert_or_erase(std::vector<T>& items, T item, Random& random) {
   }
 }
 
+void change_list(std::vector<int32_t>& list, Random& random) {
+  if (random.one_in(3)) return insert_or_erase(list, awkward_number(random), random);
+  any_of(list, random) = awkward_number(random);
+}
+
 bool has_tensor(const ModelFile& file, int32_t index) {
   return index >= 0 && static_cast<size_t>(index) < file.tensors.size();
 }
@@ -112,6 +117,27 @@ void change_values(Bytes& data, int8_t type, Random& random) {
   }
 }
 
+void change_sparsity(FileSparsity& sparsity, Random& random) {
+  FileSparseLevel& level = any_of(sparsity.levels, random);
+  FileIndices& indices = random.one_in(2) ? level.starts : level.coordinates;
+  const int kind = random.between(0, 9);
+  if (kind < 3) {
+    change_list(indices.values, random);
+  } else if (kind < 5) {
+    indices.type = static_cast<int8_t>(random.between(0, 4));
+  } else if (kind == 5) {
+    change_list(random.one_in(2) ? sparsity.order : sparsity.blocked_axes, random);
+  } else if (kind == 6) {
+    std::swap(any_of(sparsity.order, random), any_of(sparsity.order, random));
+  } else if (kind == 7) {
+    level.dense_size = awkward_number(random);
+  } else if (kind == 8) {
+    level.format = level.format == 0 ? 1 : 0;
+  } else {
+    insert_or_erase(sparsity.levels, level, random);
+  }
+}
+
 // From a constant to an input of the model, or back.
 void change_role(ModelFile& file, int32_t index, Random& random) {
   FileTensor& tensor = file.tensors[index];
@@ -128,6 +154,7 @@ void change_role(ModelFile& file, int32_t index, Random& random) {
 
 void change_tensor(ModelFile& file, Random& random) {
   FileTensor& tensor = any_of(file.tensors, random);
+  if (tensor.sparsity && !random.one_in(4)) return change_sparsity(*tensor.sparsity, random);
   Bytes* const data = data_of(file, tensor);
   const int kind = random.between(0, 9);
   if (kind < 4 && data != nullptr) {
@@ -149,7 +176,7 @@ void change_tensor(ModelFile& file, Random& random) {
 
 void change_option(FileOption& option, Random& random) {
   if (auto* const list = std::get_if<std::vector<int32_t>>(&option)) {
-    insert_or_erase(*list, awkward_number(random), random);
+    change_list(*list, random);
   } else if (auto* const name = std::get_if<std::string>(&option)) {
     *name = random.pick({"", "v0", "v1", "rows"});
   } else if (random.one_in(8)) {
@@ -157,6 +184,17 @@ void change_option(FileOption& option, Random& random) {
   } else {
     option = random.one_in(2) ? random.between(0, 3) : awkward_number(random);
   }
+}
+
+// They are a struct of words or a FlexBuffer map, whose values are aligned and follow its keys.
+void change_custom_options(Bytes& options, Random& random) {
+  if (random.one_in(16)) return options.resize(random.between64(0, options.size() - 1));
+  const size_t width = options.size() < 4 || random.one_in(2) ? 1 : 4;
+  const auto count = static_cast<int>(options.size() / width);
+  const int32_t whole = awkward_number(random);
+  const float real = awkward_float(random);
+  std::memcpy(&options[(count - random.spread_between(1, count)) * width],
+              width == 4 && random.one_in(4) ? static_cast<const void*>(&real) : &whole, width);
 }
 
 // The copy reads another tensor, and its result is one more of the model's.
@@ -179,10 +217,7 @@ void change_operator(ModelFile& file, Random& random) {
       *random.pick({&op.inputs, &op.inputs, &op.outputs, &file.inputs, &file.outputs});
   const int kind = random.between(0, 9);
   if (kind < 5 && !op.custom_options.empty()) {
-    // A FlexBuffer map's values come after its keys.
-    Bytes& map = op.custom_options;
-    map[map.size() - random.spread_between(1, static_cast<int>(map.size()))] =
-        static_cast<uint8_t>(awkward_number(random));
+    change_custom_options(op.custom_options, random);
   } else if (kind < 5) {
     change_option(any_of(op.options, random), random);
   } else if (kind == 5) {
@@ -208,6 +243,7 @@ void mend(ModelFile& file) {
     }
     tensor.zero_points.resize(tensor.scales.size());
 
+    if (tensor.sparsity) continue;
     auto bytes = static_cast<double>(bytes_of(tensor.type));
     for (const int32_t size : tensor.shape) bytes *= size;
     Bytes* const data = data_of(file, tensor);

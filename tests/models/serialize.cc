@@ -52,6 +52,11 @@ class Writer {
     return builder_.CreateVector(values).Union();
   }
 
+  template <class Stored>
+  Offset vector_as(const std::vector<int32_t>& values) {
+    return vector(std::vector<Stored>(values.begin(), values.end()));
+  }
+
   template <class T>
   Offset tables(const std::vector<T>& items) {
     std::vector<Offset> offsets;
@@ -86,6 +91,21 @@ class Writer {
     return table({old_code, text(code.custom_name), /*version=*/1, code.builtin});
   }
 
+  Offset table_of(const FileIndices& indices) {
+    if (indices.type == FileIndices::kUint8) return table({vector_as<uint8_t>(indices.values)});
+    if (indices.type == FileIndices::kUint16) return table({vector_as<uint16_t>(indices.values)});
+    return indices.type == 0 ? kOmitted : table({vector(indices.values)});
+  }
+
+  Offset table_of(const FileSparseLevel& level) {
+    return table({level.format, level.dense_size, level.starts.type, table_of(level.starts),
+                  level.coordinates.type, table_of(level.coordinates)});
+  }
+
+  Offset table_of(const FileSparsity& sparsity) {
+    return table({vector(sparsity.order), vector(sparsity.blocked_axes), tables(sparsity.levels)});
+  }
+
   Offset table_of(const FileTensor& tensor) {
     const Offset quantization =
         tensor.scales.empty() ? kOmitted
@@ -94,22 +114,31 @@ class Writer {
                                        /*details=*/kOmitted, tensor.quantized_dimension});
     return table({vector(tensor.shape), tensor.type, static_cast<int32_t>(tensor.buffer),
                   text(tensor.name), quantization, static_cast<int8_t>(tensor.is_variable),
-                  /*sparsity=*/kOmitted,
+                  tensor.sparsity ? table_of(*tensor.sparsity) : kOmitted,
                   tensor.signature.empty() ? kOmitted : vector(tensor.signature)});
   }
 
   Offset table_of(const FileOperator& op) {
+    const bool is_second = op.options_type >= kSecondOptions;
     std::vector<Field> fields;
     fields.reserve(op.options.size());
     for (const FileOption& option : op.options) {
+      const auto* const list = std::get_if<std::vector<int32_t>>(&option);
       fields.push_back(
-          std::visit([this](const auto& value) { return this->field_of(value); }, option));
+          is_second && list != nullptr
+              ? vector_as<int64_t>(*list)
+              : std::visit([this](const auto& value) { return this->field_of(value); }, option));
     }
     const bool has_zero_word = std::count(op.options.begin(), op.options.end(), FileOption(0)) > 0;
     const Offset options = op.options_type == 0 ? kOmitted : table(fields, has_zero_word);
-    return table({static_cast<int32_t>(op.code_index), vector(op.inputs), vector(op.outputs),
-                  static_cast<int8_t>(op.options_type), options,
-                  op.custom_options.empty() ? kOmitted : vector(op.custom_options)});
+    std::vector<Field> all{static_cast<int32_t>(op.code_index), vector(op.inputs),
+                           vector(op.outputs)};
+    all.resize(13, kOmitted);
+    all[is_second ? 11 : 3] =
+        static_cast<int8_t>(op.options_type - (is_second ? kSecondOptions : 0));
+    all[is_second ? 12 : 4] = options;
+    if (!op.custom_options.empty()) all[5] = vector(op.custom_options);
+    return table(all);
   }
 
   flatbuffers::FlatBufferBuilder builder_;
