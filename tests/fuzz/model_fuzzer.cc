@@ -26,18 +26,19 @@ class Parents {
   }
 
  private:
-  static constexpr size_t kMaxTrialBytes = 4096;
+  static constexpr size_t kMaxFileBytes = 4096;
+  static constexpr size_t kMaxActivationBytes = 8192;
   static constexpr size_t kMaxKept = 5000;
 
   bool is_sound_and_small(const uint8_t* data, size_t size) {
     tarn::Options options;
     options.plan = tarn::Plan::kSpeed;
     tarn::ModelReport report;
-    return size < kMaxTrialBytes &&
+    return size < kMaxFileBytes &&
            tarn::inspect(data, size, {workspace_.data(), workspace_.size()}, tarn::kMaxBytes,
                          options, &report)
                .ok() &&
-           report.activation_bytes < kMaxTrialBytes;
+           report.activation_bytes < kMaxActivationBytes;
   }
 
   Bytes& any(Random& random) { return sound_[random.between64(0, sound_.size() - 1)]; }

@@ -5,10 +5,14 @@ import sys
 import zlib
 from pathlib import Path
 
+import flatbuffers
 import numpy as np
+from flatbuffers import flexbuffers
 
+from modelkit import wheels
 from operator_cases import GENERATORS
 from small_models import DEMO_FOLDER
+from stateful_models import counter, row_by_row, running_total
 from test_number_inputs import REALS, SPELLINGS
 from test_sound_inputs import FORMS, SAMPLES, pcm_file
 
@@ -16,12 +20,33 @@ MOST_BYTES = 8192  # Larger models only run fewer mutations a second.
 MODELS_PER_KIND = 2
 
 
+def with_wide_options(file):
+    """The model again with 32-bit values in its FlexBuffer maps, if it has any.
+
+    A map is only as wide as its widest value, and a mutation can't put a large number in a byte.
+    """
+    model = wheels.schema().ModelT.InitFromPackedBuf(file, 0)
+    operators = [op for op in model.subgraphs[0].operators if op.customOptions is not None]
+    with_maps = [op for op in operators if op.customOptions[-2] >> 2 == flexbuffers.Type.MAP]
+    for op in with_maps:
+        options = flexbuffers.Loads(op.customOptions.tobytes()) | {"wide": 1 << 30}
+        options |= {k: float(np.float32(v)) for k, v in options.items() if isinstance(v, float)}
+        op.customOptions = np.frombuffer(flexbuffers.Dumps(options), "u1")
+    if with_maps:
+        builder = flatbuffers.Builder()
+        builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+        yield bytes(builder.Output())
+
+
 def models():
+    yield from (running_total(), counter(), row_by_row())
     yield from (path.read_bytes() for path in DEMO_FOLDER.glob("*.tflite"))
     for key, generator in GENERATORS.items():
         rng = np.random.default_rng(zlib.crc32(repr(key).encode()))
         files = [generator(rng).model() for _ in range(3 * MODELS_PER_KIND)]
-        yield from [file for file in files if len(file) <= MOST_BYTES][:MODELS_PER_KIND]
+        for file in [file for file in files if len(file) <= MOST_BYTES][:MODELS_PER_KIND]:
+            yield file
+            yield from with_wide_options(file)
 
 
 def arrays():
