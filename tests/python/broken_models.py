@@ -5,13 +5,13 @@ import io
 import struct
 import zipfile
 
-import flatbuffers
 import numpy as np
 
 from modelkit import layers, wheels
 from modelkit.graph import Graph, Options
 from modelkit.layers import Window
 from modelkit.tensors import Quantization
+from small_models import packed
 
 # Indices in sound_model(), whose operators are CONV_2D, AVERAGE_POOL_2D, MEAN and ADD.
 IMAGE, WEIGHTS, BIAS, CONVOLVED, POOLED, AXES, MEAN, SUM = range(8)
@@ -72,9 +72,7 @@ class Editor:
         return self.set(self.model, **fields)
 
     def pack(self):
-        builder = flatbuffers.Builder()
-        builder.Finish(self.model.Pack(builder), file_identifier=b"TFL3")
-        return bytes(builder.Output())
+        return packed(self.model)
 
 
 def _with_word(place, value):

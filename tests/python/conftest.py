@@ -6,10 +6,10 @@ import pytest
 pytest.register_assert_rewrite("comparison", "tarn_command")
 
 from modelkit.skipping import pytest_runtest_call  # noqa: E402, F401
+from random_case import SEEDS  # noqa: E402
 from tarn_command import Tarn  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
-SEEDS = int(os.environ.get("TARN_SEEDS", "12"))  # Random cases of each kind.
 
 
 def pytest_generate_tests(metafunc):

@@ -12,10 +12,10 @@ import numpy as np
 import elementwise_oracle as oracle
 from modelkit.graph import Options
 from modelkit.tensors import QUANTIZED_TYPES, Quantization, random_values
-from random_case import Case
+from numpy_oracle import to_real, to_stored
+from random_case import ALL_TYPES, Case, GeneratedCase
 
 COMPARISONS = ("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL")
-ALL_TYPES = ("float32", "int8", "uint8", "int16", "int32", "int64", "bool")
 SPECIAL_FLOATS = np.array([np.nan, np.inf, -np.inf, 0, -0.0, 1, -2.5, 1e-30, 100, -100, 3e38], "f")
 
 # The format fixes these, because the operators' ranges are fixed.
@@ -32,19 +32,13 @@ FIXED_OUTPUTS = {
 }
 
 
-class ElementwiseCase(Case):
+class ElementwiseCase(GeneratedCase):
     """It also has its outputs, and what real arithmetic gives for each."""
 
     def __init__(self, rng):
-        super().__init__("", 0)
-        self.rng = rng
+        super().__init__(rng)
         self.operators = []
-        self.outputs = []
-        self.expected = []
         self._values = {}
-
-    def model(self):
-        return self.graph.serialize(*self.outputs)
 
     def operand(self, values, quantization=None, constant=False):
         values = np.asarray(values)
@@ -54,7 +48,7 @@ class ElementwiseCase(Case):
         return tensor
 
     def real(self, tensor):
-        return oracle.real_values(self._values[tensor.index], tensor.quantization)
+        return to_real(self._values[tensor.index], tensor.quantization)
 
     def covering(self, dtype, real):
         """A quantisation for most of these values."""
@@ -66,7 +60,7 @@ class ElementwiseCase(Case):
         output = self.graph.tensor(np.shape(real), dtype, quantization)
         self.operators.append(name)
         self.outputs.append(self.graph.operator(name, inputs, output, options))
-        self.expected.append(oracle.stored_values(real, dtype, quantization))
+        self.expected.append(to_stored(real, dtype, quantization))
         return output
 
     def values(self, shape, dtype):
@@ -209,7 +203,7 @@ def unary(case, name, dtype, exhaustive=False):
         fields = {"alpha": case.pick(0, 1, 13, 19, 64, 109, -16, -96) / 64}
     if name == "GELU":
         fields = {"approximate": case.chance(0.5)}
-    reached = oracle.compute(name, oracle.real_values(values, quantization), **fields)
+    reached = oracle.compute(name, to_real(values, quantization), **fields)
     output = FIXED_OUTPUTS.get((name, dtype)) or case.covering(dtype, reached)
     if name in ("RELU", "LEAKY_RELU", "ABS"):
         output = in_short_ratio(output)

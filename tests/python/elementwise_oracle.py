@@ -4,12 +4,7 @@ import math
 
 import numpy as np
 
-ACTIVATIONS = {
-    "NONE": (-np.inf, np.inf),
-    "RELU": (0, np.inf),
-    "RELU6": (0, 6),
-    "RELU_N1_TO_1": (-1, 1),
-}
+from numpy_oracle import ACTIVATION_RANGES
 
 
 def _truncating_divide(a, b):
@@ -34,7 +29,7 @@ def cumulative_sum(x, axis, exclusive, reverse):
 
 
 def activated(x, activation):
-    low, high = ACTIVATIONS[activation]
+    low, high = ACTIVATION_RANGES[activation]
     return (
         np.where(x < low, low, np.where(x > high, high, x))
         if x.dtype.kind == "f"
@@ -92,19 +87,3 @@ FUNCTIONS = {
 def compute(name, *reals, **options):
     with np.errstate(all="ignore"):
         return np.asarray(FUNCTIONS[name](*reals, **options))
-
-
-def real_values(stored, quantization):
-    """Plain integers and bools stay as they are."""
-    if quantization:
-        return (stored.astype(float) - quantization.zero_point) * float(quantization.scales[0])
-    return stored.astype(float) if stored.dtype.kind == "f" else stored
-
-
-def stored_values(real, dtype, quantization):
-    if not quantization:
-        with np.errstate(over="ignore"):
-            return np.asarray(real).astype(dtype)
-    limits = np.iinfo(dtype)
-    steps = np.rint(real / float(quantization.scales[0])) + quantization.zero_point
-    return np.asarray(np.clip(steps, limits.min, limits.max)).astype(dtype)

@@ -12,23 +12,13 @@ import window_oracle
 from modelkit import layers
 from modelkit.graph import Graph, Options
 from modelkit.tensors import Quantization, random_values
-from random_case import Case
+from random_case import BuiltCase, Case
 
 QUANTIZED = ("int8", "uint8", "int16")
 
 
-class FieldCase(Case):
-    expected = None
+class FieldCase(BuiltCase):
     steps = 0  # By which integers may differ.
-
-    def __init__(self, build, name, dtype, rng):
-        super().__init__("", 0)
-        self.rng = rng
-        outputs = build(self, name, dtype)
-        self.outputs = outputs if isinstance(outputs, list) else [outputs]
-
-    def model(self):
-        return self.graph.serialize(*self.outputs)
 
     def integers(self, *values, shape=None):
         return self.graph.constant(
@@ -494,7 +484,7 @@ _BUILDERS = (
     (uint8_operator, _UINT8, ("uint8",)),
 )
 GENERATORS = {
-    (name, dtype): partial(FieldCase, build, name, dtype)
+    (name, dtype): partial(FieldCase, build, (name, dtype))
     for build, names, dtypes in _BUILDERS
     for name in names
     for dtype in dtypes

@@ -5,13 +5,12 @@ import sys
 import zlib
 from pathlib import Path
 
-import flatbuffers
 import numpy as np
 from flatbuffers import flexbuffers
 
 from modelkit import wheels
 from operator_cases import GENERATORS
-from small_models import DEMO_FOLDER
+from small_models import DEMO_FOLDER, packed
 from stateful_models import counter, row_by_row, running_total
 from test_number_inputs import REALS, SPELLINGS
 from test_sound_inputs import FORMS, SAMPLES, pcm_file
@@ -33,9 +32,7 @@ def with_wide_options(file):
         options |= {k: float(np.float32(v)) for k, v in options.items() if isinstance(v, float)}
         op.customOptions = np.frombuffer(flexbuffers.Dumps(options), "u1")
     if with_maps:
-        builder = flatbuffers.Builder()
-        builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
-        yield bytes(builder.Output())
+        yield packed(model)
 
 
 def models():

@@ -8,26 +8,18 @@ import numpy as np
 
 from modelkit.graph import Options
 from modelkit.tensors import Quantization, random_values
-from random_case import Case
-
-ALL_TYPES = ("float32", "int8", "uint8", "int16", "int32", "int64", "bool")
+from random_case import ALL_TYPES, Case, GeneratedCase
 
 
-class LayoutCase(Case):
+class LayoutCase(GeneratedCase):
     """`plain` keeps to the forms that TFLM and LiteRT take: low ranks, int32 lists, no empties."""
 
     def __init__(self, rng, dtype, plain=False):
-        super().__init__("", 0)
-        self.rng = rng
+        super().__init__(rng)
         self.dtype = dtype
         self.plain = plain
         self.shared_quantization = self.input_quantization(dtype)
         self.zero = self.shared_quantization.zero_point if self.shared_quantization else 0
-        self.outputs = []
-        self.expected = []
-
-    def model(self):
-        return self.graph.serialize(*self.outputs)
 
     def any_shape(self, fewest=1):
         rank = self.between(fewest, 4 if self.plain else 7)

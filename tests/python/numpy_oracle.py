@@ -6,9 +6,9 @@ import numpy as np
 
 ACTIVATION_RANGES = {
     "NONE": (-np.inf, np.inf),
-    "RELU": (0.0, np.inf),
-    "RELU_N1_TO_1": (-1.0, 1.0),
-    "RELU6": (0.0, 6.0),
+    "RELU": (0, np.inf),
+    "RELU_N1_TO_1": (-1, 1),
+    "RELU6": (0, 6),
 }
 
 _POOLS = {
@@ -40,7 +40,8 @@ def to_stored(real, dtype, quantization):
         limits = np.iinfo(dtype)
         steps = np.rint(np.asarray(real, np.float64) / quantization.scales[0])
         real = np.clip(steps + quantization.zero_point, limits.min, limits.max)
-    return np.asarray(real).astype(dtype)
+    with np.errstate(over="ignore"):
+        return np.asarray(real).astype(dtype)
 
 
 def _cells_inside(window, axis, size):

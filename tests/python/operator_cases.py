@@ -12,7 +12,7 @@ import recurrent_cases
 import signal_cases
 import state_cases
 import weighted_cases
-from random_case import Case
+from random_case import BuiltCase
 
 _QUANTIZED_OR_FLOAT = ("float32", "int8", "uint8", "int16")
 _NUMBERS = (*_QUANTIZED_OR_FLOAT, "int32", "int64")
@@ -24,20 +24,14 @@ _FAMILY = (
 )
 
 
-class _FamilyCase(Case):
-    def __init__(self, build, name, dtype, rng):
-        super().__init__("", 0)
-        self.rng = rng
-        self._output = build(self, name, dtype)[0]
-
-    def model(self):
-        return self.graph.serialize(self._output)
+def _output_only(case, build, name, dtype):
+    return build(case, name, dtype)[0]
 
 
 # One run of these has no state, so many can be merged into one model.
 STATELESS_GENERATORS = {
     **{
-        (name, dtype): partial(_FamilyCase, build, name, dtype)
+        (name, dtype): partial(BuiltCase, _output_only, (build, name, dtype))
         for build, names, dtypes in _FAMILY
         for name in names
         for dtype in dtypes

@@ -1,6 +1,7 @@
 """A model under construction with its input values, and the random choices that fill it."""
 
 import math
+import os
 import zlib
 
 import numpy as np
@@ -9,8 +10,15 @@ from modelkit.graph import Graph
 from modelkit.layers import Window
 from modelkit.tensors import QUANTIZED_TYPES, Quantization, random_values
 
+ALL_TYPES = ("float32", "int8", "uint8", "int16", "int32", "int64", "bool")
+SEEDS = int(os.environ.get("TARN_SEEDS", "12"))  # Random cases of each kind.
+
 # Few channels, and counts on both sides of the vector widths.
 CHANNEL_COUNTS = (1, 1, 2, 3, 3, 4, 5, 8, 8, 13, 16, 17, 24, 31, 32, 33, 64, 67)
+
+
+def rng_for(*words):
+    return np.random.default_rng(zlib.crc32(" ".join(map(str, words)).encode()))
 
 
 class Case:
@@ -83,3 +91,25 @@ class Case:
 
     def random_constant(self, shape, dtype):
         return self.graph.constant(random_values(self.rng, shape, dtype), self.quantization(dtype))
+
+
+class GeneratedCase(Case):
+    """It draws from `rng`, and collects its outputs and, where it knows them, their values."""
+
+    def __init__(self, rng):
+        super().__init__("", 0)
+        self.rng = rng
+        self.outputs = []
+        self.expected = []
+
+    def model(self):
+        return self.graph.serialize(*self.outputs)
+
+
+class BuiltCase(GeneratedCase):
+    """`build(case, *arguments)` returns its output, or a list of them."""
+
+    def __init__(self, build, arguments, rng):
+        super().__init__(rng)
+        outputs = build(self, *arguments)
+        self.outputs = outputs if isinstance(outputs, list) else [outputs]

@@ -7,23 +7,13 @@ import numpy as np
 from comparison import assert_tarn_gives
 from modelkit.graph import Options
 from modelkit.tensors import random_values
-from random_case import Case
+from random_case import BuiltCase
 
 STEPS = 9
 
 
-class SequenceCase(Case):
-    """`build(case, *arguments)` returns the outputs. If TFLM is no oracle, it sets `expected`."""
-
-    def __init__(self, build, arguments, rng):
-        super().__init__("", 0)
-        self.rng = rng
-        self.expected = None
-        outputs = build(self, *arguments)
-        self.outputs = outputs if isinstance(outputs, list) else [outputs]
-
-    def model(self):
-        return self.graph.serialize(*self.outputs)
+class SequenceCase(BuiltCase):
+    """If TFLM is no oracle, its builder sets `expected`."""
 
     def feed(self, values, quantization=None):
         self.inputs.append(values)

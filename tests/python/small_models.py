@@ -21,6 +21,13 @@ def identity(tarn, shape, dtype="float32", quantization=None):
     return tarn.write("m.tflite", graph.serialize(layers.reshape(graph, x, shape)))
 
 
+def packed(model):
+    """The file of a schema.ModelT."""
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
+
+
 def with_first_tensor_named(model, name):
     """The same model, with any bytes as the name of tensor 0."""
     table = wheels.schema().Model.GetRootAs(model).Subgraphs(0).Tensors(0)._tab
@@ -50,6 +57,4 @@ def in_floats(model):
             real = np.moveaxis(real, -1, quantization.quantizedDimension)
             buffer.data = np.frombuffer(real.astype("float32").tobytes(), "uint8")
         tensor.type = schema.TensorType.FLOAT32
-    builder = flatbuffers.Builder()
-    builder.Finish(root.Pack(builder), file_identifier=b"TFL3")
-    return bytes(builder.Output())
+    return packed(root)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from layout_cases import ALL_TYPES
 from modelkit.graph import Graph, Options
 from modelkit.tensors import Quantization, random_values
+from random_case import ALL_TYPES
 from sequence_case import STEPS, generator
 
 

@@ -2,8 +2,6 @@
 
 import json
 import math
-import os
-import zlib
 
 import numpy as np
 import pytest
@@ -16,9 +14,10 @@ from modelkit import layers, litert, tflm
 from modelkit.graph import Options
 from modelkit.layers import Window
 from modelkit.tensors import QUANTIZED_TYPES, Quantization, random_values
+from random_case import SEEDS, rng_for
 
 # Starting the engines costs more than running them, so one model holds many operators.
-DRAWS = int(os.environ.get("TARN_SEEDS", "12"))
+DRAWS = SEEDS
 
 EXACT_IN_FLOATS = {"QUANTIZE", "DEQUANTIZE", "CAST", "SELECT", "SELECT_V2", "MAXIMUM", "MINIMUM"}
 EXACT_IN_FLOATS |= {"ADD", "SUB", "MUL", "DIV", "FLOOR_DIV", "FLOOR", "CEIL", "ROUND", "HARD_SWISH"}
@@ -38,7 +37,7 @@ def keys(builders=BUILDERS):
 
 
 def new_case(*words):
-    return ElementwiseCase(np.random.default_rng(zlib.crc32(" ".join(words).encode())))
+    return ElementwiseCase(rng_for(*words))
 
 
 def draw(key, count=DRAWS, **options):

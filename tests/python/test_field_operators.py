@@ -30,7 +30,7 @@ def test_random_cases(tarn, key):
         )
 
 
-def uint8_network(case, _name, dtype):
+def uint8_network(case, dtype):
     x = case.random_input((1, 19, 17, 3), dtype)
     x = field_cases.uint8_layer(case, "CONV_2D", x)
     first = field_cases.uint8_layer(case, "DEPTHWISE_CONV_2D", x)
@@ -40,7 +40,7 @@ def uint8_network(case, _name, dtype):
 
 
 def test_a_uint8_network_gives_literts_bytes(tarn, seed):
-    assert_right(tarn, FieldCase(uint8_network, "", "uint8", np.random.default_rng(seed)))
+    assert_right(tarn, FieldCase(uint8_network, ["uint8"], np.random.default_rng(seed)))
 
 
 def test_flips_between_uint8_layers_take_no_memory(tarn):

@@ -2,8 +2,6 @@
 
 import contextlib
 import json
-import os
-import zlib
 
 import numpy as np
 import pytest
@@ -14,15 +12,12 @@ from modelkit import litert, tflm
 from modelkit.graph import Options
 from modelkit.isolation import IsolatedCallError
 from modelkit.tensors import Quantization
+from random_case import SEEDS, rng_for
 
 # Starting the engines costs more than running them, so one model holds many operators.
-DRAWS = int(os.environ.get("TARN_SEEDS", "12"))
+DRAWS = SEEDS
 
 each_kind = pytest.mark.parametrize(("name", "dtype"), GENERATORS)
-
-
-def rng_for(*words):
-    return np.random.default_rng(zlib.crc32(" ".join(words).encode()))
 
 
 def new_case(dtype="float32"):

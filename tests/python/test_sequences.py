@@ -2,7 +2,6 @@
 
 import zlib
 
-import flatbuffers
 import numpy as np
 import pytest
 
@@ -16,6 +15,7 @@ from modelkit import tflm, wheels
 from modelkit.graph import Options
 from modelkit.tensors import Quantization, random_values
 from sequence_case import STEPS, assert_sequence_gives, generator
+from small_models import packed
 
 
 def rng_for(key, seed):
@@ -48,9 +48,7 @@ def test_custom_options_after_the_tables(tarn):
     framer = model.subgraphs[0].operators[0]
     options, framer.customOptions = bytes(framer.customOptions), None
     framer.largeCustomOptionsOffset, framer.largeCustomOptionsSize = 9001, len(options)
-    builder = flatbuffers.Builder()
-    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
-    moved = bytes(builder.Output()).ljust(9001) + options
+    moved = packed(model).ljust(9001) + options
 
     expected = tarn.outputs(*tarn.write_case(case.model(), case.inputs), "--sequence", count=2)
     actual = tarn.outputs(*tarn.write_case(moved, case.inputs), "--sequence", count=2)

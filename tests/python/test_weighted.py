@@ -1,8 +1,6 @@
 """The operators with weights, in every type, against TFLM, LiteRT and real arithmetic."""
 
 import json
-import os
-import zlib
 
 import numpy as np
 import pytest
@@ -11,10 +9,11 @@ from comparison import assert_same, assert_tarn_gives
 from modelkit import layers, litert, tflm
 from modelkit.graph import Graph, Options
 from modelkit.tensors import Quantization
+from random_case import SEEDS, rng_for
 from weighted_cases import BUILDERS, GENERATORS, TYPES, WeightedCase, chain, generate
 
 # Starting the engines costs more than running them, so one model holds many operators.
-DRAWS = int(os.environ.get("TARN_SEEDS", "12"))
+DRAWS = SEEDS
 
 IN_TFLM = [
     *((name, label) for name in BUILDERS for label in ("float32", "int8")),
@@ -23,10 +22,6 @@ IN_TFLM = [
     ("BATCH_MATMUL", "int16"),
 ]
 ONLY_IN_LITERT = [(name, label) for name in BUILDERS for label in ("float16", "hybrid")]
-
-
-def rng_for(*words):
-    return np.random.default_rng(zlib.crc32(" ".join(map(str, words)).encode()))
 
 
 def steps_for(case):

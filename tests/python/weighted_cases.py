@@ -11,7 +11,8 @@ from modelkit import layers
 from modelkit.graph import Options
 from modelkit.layers import Window
 from modelkit.tensors import Quantization, random_values
-from random_case import CHANNEL_COUNTS, Case
+from numpy_oracle import ACTIVATION_RANGES
+from random_case import CHANNEL_COUNTS, Case, GeneratedCase
 
 # The types of the activations and of the weights.
 TYPES = {
@@ -26,31 +27,19 @@ TYPES = {
     "int16": ("int16", "int16"),
 }
 _LARGEST = {"int4": 7, "int8": 127, "int16": 32767}
-_ACTIVATION_RANGES = {
-    "NONE": (-np.inf, np.inf),
-    "RELU": (0, np.inf),
-    "RELU6": (0, 6),
-    "RELU_N1_TO_1": (-1, 1),
-}
 _STORED_TYPES = {"int32": 2, "int64": 4}  # The format's numbers.
 
 
-class WeightedCase(Case):
+class WeightedCase(GeneratedCase):
     """`plain` keeps to the forms that TFLM and LiteRT take."""
 
     def __init__(self, rng, label, plain=False):
-        super().__init__("", 0)
-        self.rng = rng
+        super().__init__(rng)
         self.dtype, self.weight_type = TYPES[label]
         self.plain = plain
         # Only LiteRT runs these, and of their forms only those that the converter writes.
         self.as_converted = plain and label in ("float16", "hybrid")
-        self.outputs = []
-        self.expected = []
         self.real = {}  # Each tensor's values, as doubles.
-
-    def model(self):
-        return self.graph.serialize(*self.outputs)
 
     def _remember(self, tensor, stored):
         values = np.float64(stored)
@@ -123,7 +112,7 @@ class WeightedCase(Case):
     def add(self, name, inputs, products, options, bias=()):
         activation = options.fields.get("fusedActivationFunction", "NONE")
         values = products + sum(self.real[tensor] for tensor in bias)
-        values = values.clip(*_ACTIVATION_RANGES[activation])
+        values = values.clip(*ACTIVATION_RANGES[activation])
         quantization = self.quantization(self.dtype)
         if quantization:
             limits = np.iinfo(self.dtype)
@@ -310,9 +299,9 @@ def generate(name, label, rng, count=1, plain=False):
     return case
 
 
-def chain(label, rng, plain=False):
+def chain(label, rng):
     """One after another, so that rows stream between them. Only the last is an output."""
-    case = WeightedCase(rng, label, plain)
+    case = WeightedCase(rng, label)
     x = case.data((case.pick(1, 1, 2), case.between(6, 20), case.between(3, 10), case.pick(3, 8)))
     middle = [convolution, depthwise_convolution, transpose_convolution]
     for build in (convolution, *rng.permutation(middle), case.pick(fully_connected, batch_matmul)):
