@@ -12,6 +12,7 @@ extern "C" {
 TARN_RECORD(Program);
 TARN_RECORD(Port);
 TARN_RECORD(Value);
+TARN_RECORD(Variable);
 TARN_RECORD(Step);
 TARN_RECORD(Stage);
 TARN_RECORD(Tiling);

@@ -27,9 +27,11 @@ TEST(ProgramRecords, HaveNoImplicitPadding) {
   EXPECT_EQ(padding_in<Program>(), 0);
   EXPECT_EQ(padding_in<Port>(), 0);
   EXPECT_EQ(padding_in<Value>(), 0);
+  EXPECT_EQ(padding_in<Variable>(), 0);
   EXPECT_EQ(padding_in<Step>(), 0);
   EXPECT_EQ(padding_in<Stage>(), 0);
   EXPECT_EQ(padding_in<Tiling>(), 0);
+  EXPECT_EQ(padding_in<Split>(), 0);
 }
 
 #else

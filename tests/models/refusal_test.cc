@@ -170,7 +170,7 @@ TEST(ModelRefusal, ShapesThatDoNotFit) {
                {{"no broadcast", "broadcast", [](ModelFile& f) { input(f, 1).shape = {2}; }}});
   GraphBuilder flat(random);
   check_faults(flat.finish({flat.reshape(flat.input(ref::Type::kFloat32, {4, 3}), {6, -1})}),
-               {{"other count", "shape", [](ModelFile& f) { input(f).shape = {13}; }}});
+               {{"other count", "can't be reshaped", [](ModelFile& f) { input(f).shape = {13}; }}});
 }
 
 // The memory ends at a guard page, so a look past a short file's end would fault.

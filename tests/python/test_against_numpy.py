@@ -141,7 +141,8 @@ def test_empty_tensor(tarn, name, dtype, axis):
 def test_arg_extreme_of_an_empty_axis_is_refused(tarn, name):
     case = Case(name, 0)
     y = layers.arg_extreme(case.graph, name, case.random_input((2, 0, 3), "float32"), axis=1)
-    assert name in tarn.refusal(*tarn.write_case(case.graph.serialize(y), case.inputs))
+    message = tarn.refusal(*tarn.write_case(case.graph.serialize(y), case.inputs))
+    assert f"({name}): the axis is empty" in message
 
 
 def _sum_with_fed_axes(values, planned, fed):
@@ -163,7 +164,7 @@ def test_any_fed_axes_that_fit_the_output_are_followed(tarn, fed):
 def test_fed_axes_that_contradict_the_model_are_refused(tarn, fed):
     files = tarn.write_case(*_sum_with_fed_axes(np.ones((2, 3, 5), np.float32), [0, 1], fed))
     for options in OPTION_SETS:
-        assert "ax" in tarn.refusal(*files, *options).lower()
+        assert "fed ax" in tarn.refusal(*files, *options)
 
 
 @pytest.mark.parametrize("fed", [0, 3, -4, 2**32 + 1])
@@ -172,4 +173,4 @@ def test_fed_arg_max_axis_that_contradicts_the_model_is_refused(tarn, fed):
     x = case.random_input((2, 3, 5), "int8")
     axis_tensor = case.feed(np.array([fed], np.int64))
     y = layers.arg_extreme(case.graph, "ARG_MAX", x, axis=1, axis_tensor=axis_tensor)
-    assert "ax" in tarn.refusal(*tarn.write_case(case.graph.serialize(y), case.inputs)).lower()
+    assert "fed ax" in tarn.refusal(*tarn.write_case(case.graph.serialize(y), case.inputs))

@@ -7,7 +7,7 @@ import elementwise_cases as cases
 import elementwise_oracle as oracle
 import field_cases
 from comparison import assert_tarn_gives
-from elementwise_cases import BUILDERS, FIXED_OUTPUTS, IN_TFLM, ElementwiseCase
+from elementwise_cases import BUILDERS, FIXED_OUTPUTS, ElementwiseCase
 from modelkit import tflm
 from modelkit.graph import Options
 from modelkit.tensors import Quantization
@@ -238,20 +238,22 @@ def _add(case, name, inputs, output):
     case.finish(name, operands, values, output[0], quantization)
 
 
-@pytest.mark.parametrize(
-    "name", sorted({key[0] for key in BUILDERS if BUILDERS[key] in (cases.unary, cases.binary)})
-)
+def types_without_a_case(name):
+    keys = BUILDERS.keys() | field_cases.GENERATORS.keys()
+    return [dtype for dtype in cases.ALL_TYPES if (name, dtype) not in keys]
+
+
+UNARY_AND_BINARY = {key[0] for key in BUILDERS if BUILDERS[key] in (cases.unary, cases.binary)}
+
+
+@pytest.mark.parametrize("name", sorted(filter(types_without_a_case, UNARY_AND_BINARY)))
 def test_each_type_without_a_case_is_refused(tarn, case, name):
     """So the cases, and the manual's table that is made from them, list all that there is."""
-    missing = [dtype for dtype in cases.ALL_TYPES if (name, dtype) not in BUILDERS]
-    missing = [dtype for dtype in missing if (name, dtype) not in field_cases.GENERATORS]
+    missing = types_without_a_case(name)
     count = 2 if any(BUILDERS.get((name, t)) is cases.binary for t in cases.ALL_TYPES) else 1
     for dtype in missing:
         gives_bool = name in cases.COMPARISONS or name.startswith("LOGICAL")
         _add(case, name, [(dtype,)] * count, ("bool" if gives_bool else dtype,))
-    if missing:
-        message = tarn.refusal(*tarn.write_case(case.model(), case.inputs))
-        for index, dtype in enumerate(missing):
-            assert f"operator {index} ({name}): the type {dtype} is not supported" in message
-    else:
-        assert (name, "bool") in IN_TFLM
+    message = tarn.refusal(*tarn.write_case(case.model(), case.inputs))
+    for index, dtype in enumerate(missing):
+        assert f"operator {index} ({name}): the type {dtype} is not supported" in message

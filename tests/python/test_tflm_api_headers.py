@@ -19,7 +19,9 @@ void use(const Model* model, MicroMutableOpResolver<1>& resolver, MicroInterpret
 def errors_of(source, *flags, language=("c++", "-std=c++17")):
     command = ["c++", "-x", *language, "-fsyntax-only", f"-I{ROOT / 'src'}", f"-I{LAYER}", *flags]
     done = subprocess.run([*command, "-"], input=source, capture_output=True, text=True)
-    return [line for line in done.stderr.splitlines() if "error" in line]
+    errors = [line for line in done.stderr.splitlines() if "error" in line]
+    assert bool(errors) == (done.returncode != 0), done.stderr
+    return errors
 
 
 @pytest.mark.parametrize(

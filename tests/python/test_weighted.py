@@ -58,7 +58,7 @@ def test_matches_litert(tarn, name, label):
 
 @pytest.mark.parametrize("label", [label for label in TYPES if label != "int16"])
 def test_chains_agree_in_every_schedule(tarn, label):
-    for draw in range(DRAWS // 4):
+    for draw in range(max(DRAWS // 4, 1)):
         case = chain(label, rng_for(label, draw))
         model, inputs = case.model(), case.inputs
         layer_by_layer = tarn.outputs(*tarn.write_case(model, inputs), "--backend", "portable")
