@@ -36,7 +36,7 @@ target_link_libraries(tarn_record_sizes PRIVATE tarn::tarn)
 # Higher levels take longer to compile than they save in running.
 target_compile_options(tarn_reference PUBLIC $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
-# Suites that run models have names that start with Model, so these four cover every test.
+# The first takes every suite whose name doesn't start with Model, so these four cover every test.
 set(schedule_suites "ModelGraph*:ModelFastMemory*")
 add_test(NAME kernels COMMAND tarn_tests --gtest_brief=1 --gtest_filter=-Model*)
 add_test(NAME schedules COMMAND tarn_tests --gtest_brief=1 --gtest_filter=${schedule_suites})

@@ -180,7 +180,7 @@ void check_division(MapOp op, ref::Type total_type, ref::Type type, int rows, in
   }
 }
 
-TEST(Average, DivisionLoopsAreExactAtEveryTie) {
+TEST(Average, DivisionIsExactAtEveryTie) {
   constexpr MapOp kOp = MapOp::kDivide;
   for (int count = 1; count <= 2100 && !HasFailure(); ++count) {
     if (count <= 256) check_division(kOp, ref::Type::kInt16, ref::Type::kInt8, count, 1);
@@ -199,11 +199,11 @@ TEST(Average, DivisionLoopsAreExactAtEveryTie) {
 }
 
 TEST(Average, DivisionByACountForEachLaneIsExactAtEveryTie) {
-  const auto offers_it = [](const Backend* backend) {
+  const auto has_it = [](const Backend* backend) {
     const MapKind kind{MapOp::kDivideEach, Lane::kI16, Lane::kI8};
     return Chooser(*backend).choose(&Backend::map, kind) != nullptr;
   };
-  if (std::none_of(all_backends().begin(), all_backends().end(), offers_it)) {
+  if (std::none_of(all_backends().begin(), all_backends().end(), has_it)) {
     GTEST_SKIP() << "no back end on this machine has the micro-kernel";
   }
   constexpr MapOp kOp = MapOp::kDivideEach;

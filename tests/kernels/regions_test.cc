@@ -207,7 +207,7 @@ TEST(Regions, ReductionsOfLongRuns) {
   });
 }
 
-TEST(Regions, FloatSumsLongEnoughForWiderTotals) {
+TEST(Regions, FloatSumsLongEnoughForWiderAccumulators) {
   for_each_seed(30, [](Random& random) {
     const ref::Shape shape =
         random.pick<ref::Shape>({{2, 33000, 1, 1}, {1, 40000, 1, 3}, {2500, 3, 2, 2}});

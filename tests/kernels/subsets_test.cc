@@ -62,7 +62,7 @@ void with_type(Type type, Visit visit) {
   }
 }
 
-TEST(Subsets, ServeTheirPoolsWithTheSameLoops) {
+TEST(Subsets, ServeTheirPoolsWithTheSameMicroKernels) {
   for_each_seed(600, [](Random& random) {
     const PoolCase pool_case =
         random.one_in(3) ? random_overlapping_pool(random) : random_pool(random);
@@ -76,7 +76,7 @@ TEST(Subsets, ServeTheirPoolsWithTheSameLoops) {
   });
 }
 
-TEST(Subsets, ServeReductionsWithTheSameLoops) {
+TEST(Subsets, ServeReductionsWithTheSameMicroKernels) {
   for_each_seed(600, [](Random& random) {
     const ReduceCase reduction = random_reduction(random);
     const ReduceOptions options = reduction.options();

@@ -10,7 +10,8 @@
 namespace tarn::test {
 namespace {
 
-// Small weights, so that most of the file is structure. It has every family of operator.
+// Small weights, so that most of the file is structure. Only the fuzzer damages state,
+// control flow and custom operators.
 ref::Graph assorted_graph(Random& random) {
   GraphBuilder g(random);
   const bool quantized = !random.one_in(3);

@@ -153,7 +153,7 @@ Status Deployment::load() {
   if (settings_.plan != Plan::kFastestThatFits) return load(arena_bytes_for(settings_.plan));
   const auto least = static_cast<double>(arena_bytes_for(Plan::kMemory));
   const auto most = static_cast<double>(arena_bytes_for(Plan::kSpeed));
-  // Repacked weights can be most of the range, and the choice among runs is at its low end.
+  // Repacked weights can be most of the range, and the choice among fused groups is at its low end.
   const double share = random_.real(0, 1);
   return load(static_cast<size_t>(least + (most - least) * share * share));
 }

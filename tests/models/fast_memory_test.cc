@@ -91,7 +91,7 @@ TEST(ModelFastMemory, EverySmallHeightWindowStridePaddingBatchAndBank) {
 }
 
 // The bank holds `rows` of the input, and the whole input must go through it.
-void check_trap(int batches, const ref::Window& window, size_t rows) {
+void check_rows_in_bank(int batches, const ref::Window& window, size_t rows) {
   constexpr int kWidth = 16;
   constexpr int kChannels = 8;
   Random random(0);
@@ -108,12 +108,16 @@ void check_trap(int batches, const ref::Window& window, size_t rows) {
 }
 
 TEST(ModelFastMemory, ATileAwayFromThePaddingDoesNotOutgrowTheBank) {
-  check_trap(1, {3, 3, 1, 1, true}, 4);
+  check_rows_in_bank(1, {3, 3, 1, 1, true}, 4);
 }
 
-TEST(ModelFastMemory, TheSecondBatchStartsAtItsOwnRows) { check_trap(2, {2, 2, 1, 1, false}, 2); }
+TEST(ModelFastMemory, TheSecondBatchStartsAtItsOwnRows) {
+  check_rows_in_bank(2, {2, 2, 1, 1, false}, 2);
+}
 
-TEST(ModelFastMemory, RoomForJustOneWindowOfRowsIsUsed) { check_trap(1, {2, 2, 2, 2, false}, 2); }
+TEST(ModelFastMemory, RoomForJustOneWindowOfRowsIsUsed) {
+  check_rows_in_bank(1, {2, 2, 2, 2, false}, 2);
+}
 
 TEST(ModelFastMemory, SmallPoolsMoveLittleMoreThanTheirTensors) {
   const ref::Shape shapes[] = {{1, 32, 32, 16}, {1, 16, 16, 64}, {1, 8, 8, 128}, {1, 96, 96, 3},

@@ -7,7 +7,7 @@
 namespace tarn::test {
 namespace {
 
-constexpr int kMostNesting = 3;
+constexpr int kMaxBlockDepth = 3;
 
 // As indices they may be out of range, and as counts of turns they are few.
 ref::Tensor small_numbers(const ref::Shape& shape, Random& random) {
@@ -40,7 +40,7 @@ class RandomStream {
   }
 
   int block(int x) {
-    const int kind = random_.between(0, depth_ < kMostNesting ? 9 : 7);
+    const int kind = random_.between(0, depth_ < kMaxBlockDepth ? 9 : 7);
     if (kind < 4) return over_history(x);
     if (kind < 6) return running_value(x);
     if (kind == 6) return updated(x);

@@ -15,7 +15,7 @@ from stateful_models import counter, row_by_row, running_total
 from test_number_inputs import REALS, SPELLINGS
 from test_sound_inputs import FORMS, SAMPLES, pcm_file
 
-MOST_BYTES = 8192  # Larger models only run fewer mutations a second.
+MAX_BYTES = 8192  # Larger models only run fewer mutations a second.
 MODELS_PER_KIND = 2
 
 
@@ -41,7 +41,7 @@ def models():
     for key, generator in GENERATORS.items():
         rng = np.random.default_rng(zlib.crc32(repr(key).encode()))
         files = [generator(rng).model() for _ in range(3 * MODELS_PER_KIND)]
-        for file in [file for file in files if len(file) <= MOST_BYTES][:MODELS_PER_KIND]:
+        for file in [file for file in files if len(file) <= MAX_BYTES][:MODELS_PER_KIND]:
             yield file
             yield from with_wide_options(file)
 
