@@ -51,10 +51,8 @@ Survey survey_compiled(const Bytes& model, const Settings& settings, const Optio
 
 bool calls_subgraphs(const Model& model) {
   for (int32_t index = 0; index < model.operator_count(); ++index) {
-    char unused[4];
-    Text why(unused, sizeof unused);
     StoredOperator op;
-    model.read_operator(index, &op, why);
+    model.peek_operator(index, &op);
     for (const Builtin caller : {Builtin::kIf, Builtin::kWhile, Builtin::kCallOnce}) {
       if (op.code == static_cast<int32_t>(caller)) return true;
     }

@@ -82,7 +82,7 @@ std::set<std::string> types_in(const Survey& survey) {
 bool has_packed_weights(const Survey& survey) {
   for (const SurveyedOperator& op : survey.operators) {
     // Its input may be float16, and is not reported.
-    if (op.code == static_cast<int32_t>(Builtin::kDensify)) return true;
+    if (op.is(Builtin::kDensify)) return true;
     for (const OperandReport& input : op.inputs) {
       if (input.is_packed) return true;
     }

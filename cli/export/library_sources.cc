@@ -57,6 +57,10 @@ std::string adapt_source(std::string_view source, const fs::path& path) {
   return result + ending;
 }
 
+OutputFile copy_source(const std::string& path) {
+  return {path, bytes_of(adapt_source(span_of(read_source(path)), path))};
+}
+
 }  // namespace
 
 SourcePaths whole_library() {
@@ -88,19 +92,13 @@ SourcePaths sources_needed_by(const SourcePaths& roots) {
 std::vector<OutputFile> copy_sources(const SourcePaths& paths) {
   std::vector<OutputFile> files{
       {"tarn/LICENSE", read_file(sources_folder() / "LICENSE", "Tarn's licence")}};
-  for (const std::string& path : paths) {
-    files.push_back({path, bytes_of(adapt_source(span_of(read_source(path)), path))});
-  }
+  for (const std::string& path : paths) files.push_back(copy_source(path));
   return files;
 }
 
 std::vector<OutputFile> copy_worker_hooks() {
-  std::vector<OutputFile> files;
-  for (const std::string name : {"freertos.h", "pico.h", "thread_pool.h"}) {
-    const std::string path = "tarn_workers/" + name;
-    files.push_back({path, bytes_of(adapt_source(span_of(read_source(path)), path))});
-  }
-  return files;
+  return {copy_source("tarn_workers/freertos.h"), copy_source("tarn_workers/pico.h"),
+          copy_source("tarn_workers/thread_pool.h")};
 }
 
 void refuse_highway(const std::string& backend) {

@@ -20,10 +20,10 @@ SourcePaths sources_needed_by(const SourcePaths& roots);
 // With the licence. Headers get include guards, so that copies in two folders count as one.
 std::vector<OutputFile> copy_sources(const SourcePaths& paths);
 
-// For a back end whose sources are not among them.
 // The ready hooks for more cores.
 std::vector<OutputFile> copy_worker_hooks();
 
+// For a back end whose sources are not among them.
 [[noreturn]] void refuse_highway(const std::string& backend);
 
 }  // namespace tarn::cli

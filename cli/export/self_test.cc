@@ -7,7 +7,6 @@
 #include "engine/loaded_model.h"
 #include "export/code.h"
 #include "inputs/inputs.h"
-#include "tarn/base/builtin.h"
 
 namespace tarn::cli {
 namespace {
@@ -20,11 +19,11 @@ struct Trial {
 
 // Enough for state to show, unless the known outputs would take much flash.
 size_t steps_for(const Survey& survey) {
-  constexpr size_t kMostOutputBytes = 4096;
+  constexpr size_t kMaxOutputBytes = 4096;
   if (survey.sizes.state_bytes == 0) return 1;
   size_t bytes = 1;
   for (const TensorInfo& output : survey.outputs) bytes += output.bytes;
-  return std::clamp<size_t>(kMostOutputBytes / bytes, 3, 32);
+  return std::clamp<size_t>(kMaxOutputBytes / bytes, 3, 32);
 }
 
 Trial run_trial(LoadedModel& model, std::vector<Bytes> patterns, size_t steps) {
@@ -93,7 +92,7 @@ Trial random_trial(LoadedModel& model) {
 // order.
 double share_allowed(const Survey& survey) {
   for (const SurveyedOperator& op : survey.operators) {
-    if (op.code == static_cast<int32_t>(Builtin::kQuantize) || *op.backend == '\0') continue;
+    if (op.is(Builtin::kQuantize) || *op.backend == '\0') continue;
     for (const OperandReport& input : op.inputs) {
       if (!input.is_constant && input.tensor.type == Type::kFloat32) return 0.0002;
     }

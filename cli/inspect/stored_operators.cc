@@ -82,10 +82,8 @@ std::optional<StoredWindow> read_window(Model& model, const StoredOperator& op) 
 }
 
 ListedOperator read_operator(Model& model, int32_t index) {
-  char unused[4];
-  Text why(unused, sizeof unused);
   StoredOperator op;
-  if (model.read_operator(index, &op, why) != Code::kOk) return {"(damaged)", "", "", {}};
+  if (!model.peek_operator(index, &op)) return {"(damaged)", "", "", {}};
   const auto first = [&](Vector<int32_t> operands) {
     const std::optional<TensorInfo> tensor = read_operand(model, operands, 0);
     return tensor ? describe(*tensor) : "";

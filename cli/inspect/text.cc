@@ -149,7 +149,7 @@ Table arena_table(const PlanReport& sizes) {
     if (bytes != 0) table.rows.push_back({std::to_string(bytes), what});
   };
   add(sizes.activation_bytes, "tensors");
-  add(sizes.buffer_bytes - sizes.activation_bytes, "scratch, passing tables and gaps");
+  add(sizes.buffer_bytes - sizes.activation_bytes, "scratch, temporary tables and gaps");
   add(sizes.state_bytes, "state");
   add(sizes.table_bytes, "kept tables and repacked weights");
   add(sizes.record_bytes, "run-time records");

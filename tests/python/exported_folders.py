@@ -1,6 +1,5 @@
 """Exports models, and builds the folders as a user would."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -41,7 +40,7 @@ def export(tarn, model, *options):
 
 
 def arena_of(tarn, model, *options):
-    return json.loads(tarn("inspect", model, "--json", *options).stdout)["arena_bytes"]
+    return tarn.report("inspect", model, *options)["arena_bytes"]
 
 
 def compile_all(sources, *compiler):

@@ -1,5 +1,6 @@
 """Runs the `tarn` binary as a user would."""
 
+import json
 import subprocess
 
 import numpy as np
@@ -60,6 +61,12 @@ class Tarn:
         done = self("run", *arguments, *(word for path in paths for word in ("-o", path.name)))
         assert done.returncode == 0, f"{done.args}: {done.stderr}"
         return [np.load(path) for path in paths]
+
+    def report(self, *arguments, status=0, timeout=60):
+        """What a subcommand that must exit with `status` gives as JSON."""
+        done = self(*arguments, "--json", timeout=timeout)
+        assert done.returncode == status, f"{done.args}: {done.stderr}"
+        return json.loads(done.stdout)
 
     def refusal(self, *arguments):
         """The message of a `tarn run` that must exit with 1 and write nothing."""

@@ -1,6 +1,5 @@
 """The `tarn` command as a user meets it: usage, refusals and reports."""
 
-import json
 import re
 
 import numpy as np
@@ -214,9 +213,7 @@ class TestRun:
 class TestReports:
     @staticmethod
     def report(tarn, command, model, *options):
-        done = tarn(command, tarn.write("m.tflite", model), "--json", *options)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
+        return tarn.report(command, tarn.write("m.tflite", model), *options)
 
     def test_inspect_shows_operators_and_tensors(self, tarn):
         done = tarn("inspect", tarn.write("m.tflite", pool_model()))

@@ -1,6 +1,5 @@
 """What `tarn compare` says that quantising cost."""
 
-import json
 import shutil
 
 import numpy as np
@@ -17,9 +16,7 @@ RAMP = np.linspace(-1, 1, 101, dtype="float32")[np.newaxis]
 
 
 def compared(tarn, *arguments):
-    done = tarn("compare", *arguments, "--json")
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return tarn.report("compare", *arguments)
 
 
 def refusal(tarn, *arguments, status=1):
@@ -53,7 +50,7 @@ def digits(tarn):
 def test_each_layers_error_is_in_real_values(tarn, digits):
     for model, folder in zip(digits, ("floats", "stored"), strict=True):
         assert tarn("run", model, SEVEN, "--pixel-range", "0,1", "--dump", folder).returncode == 0
-    operators = json.loads(tarn("inspect", DEMO, "--json").stdout)["operators"]
+    operators = tarn.report("inspect", DEMO)["operators"]
     report = compared(tarn, *digits, SEVEN)
     assert [layer["index"] for layer in report["layers"]] == list(range(-1, 10))
     for layer, op in zip(report["layers"][1:], operators, strict=True):

@@ -1,7 +1,5 @@
 """What the compiler does ahead of time to save work changes no byte, and keeps to the budget."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -15,9 +13,7 @@ WINOGRAD = "Winograd's transform"
 
 
 def inspect(tarn, model, *options):
-    done = tarn("inspect", tarn.write("m.tflite", model), "--json", *options)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return tarn.report("inspect", tarn.write("m.tflite", model), *options)
 
 
 def methods(tarn, model, *options):

@@ -1,7 +1,6 @@
 """The digit reader in examples/, as the README runs it."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,10 +8,9 @@ from PIL import Image
 
 from comparison import assert_tarn_gives
 from modelkit import tflm
+from small_models import DEMO, DEMO_FOLDER
 
-FOLDER = Path(__file__).resolve().parents[2] / "examples/digit_reader"
-MODEL = FOLDER / "digit_reader.tflite"
-PICTURES = sorted((FOLDER / "pictures").iterdir())
+PICTURES = sorted((DEMO_FOLDER / "pictures").iterdir())
 INPUT_SHAPE = (1, 32, 20, 1)
 
 each_picture = pytest.mark.parametrize("picture", PICTURES, ids=lambda path: path.name)
@@ -24,14 +22,14 @@ def digit_in(picture):
 
 @each_picture
 def test_reads_the_picture(tarn, picture):
-    (scores,) = tarn.outputs(MODEL, picture)
+    (scores,) = tarn.outputs(DEMO, picture)
     assert scores.shape == (1, 10)
     assert scores.argmax() == digit_in(picture)
 
 
 @each_picture
 def test_prints_the_digit_first(tarn, picture):
-    done = tarn("run", MODEL, picture)
+    done = tarn("run", DEMO, picture)
     assert done.returncode == 0, done.stderr
     # A ranking line starts with an index, perhaps in brackets.
     ranking = re.findall(r"^\W*(\d)\b(?!\.)", done.stdout, re.MULTILINE)
@@ -48,5 +46,5 @@ def test_matches_tflm(tarn, seed):
     )
     pixels = rng.normal(first / 2 + second / 2, 12).clip(0, 255)
     inputs = [(pixels - 128).astype(np.int8).reshape(INPUT_SHAPE)]
-    model = MODEL.read_bytes()
+    model = DEMO.read_bytes()
     assert_tarn_gives(tarn, model, inputs, tflm.run(model, inputs))

@@ -1,6 +1,5 @@
 """Each elementwise operator, in each type, against TFLM or else LiteRT and real arithmetic."""
 
-import json
 import math
 
 import numpy as np
@@ -200,9 +199,7 @@ def test_chains_between_pools_match_tflm(tarn, seed):
 
 
 def _activation_bytes(tarn, model, *options):
-    done = tarn("inspect", tarn.write("m.tflite", model), "--json", *options)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)["activation_bytes"]
+    return tarn.report("inspect", tarn.write("m.tflite", model), *options)["activation_bytes"]
 
 
 @pytest.mark.parametrize("name", LINKS)

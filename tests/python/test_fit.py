@@ -1,6 +1,5 @@
 """Sizes with units, and what `tarn inspect` answers to "will it fit, and how fast?"."""
 
-import json
 import shutil
 
 import pytest
@@ -15,9 +14,7 @@ needs_board = pytest.mark.skipif(
 
 
 def report_of(tarn, *words, status=0):
-    done = tarn(*words, "--json", timeout=1800)
-    assert done.returncode == status, done.stderr
-    return json.loads(done.stdout)
+    return tarn.report(*words, status=status, timeout=1800)
 
 
 def arena_with(tarn, *options):

@@ -1,6 +1,5 @@
 """What `tarn inspect` says, as text, JSON and a page."""
 
-import json
 import re
 import shutil
 from html.parser import HTMLParser
@@ -31,9 +30,7 @@ def residual_model(name=b"x"):
 
 
 def inspected(tarn, model, *options):
-    done = tarn("inspect", model, "--json", *options)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return tarn.report("inspect", model, *options)
 
 
 class Page(HTMLParser):
@@ -205,10 +202,8 @@ def test_names_stay_text(tarn):
 
 @pytest.mark.skipif(not shutil.which("arm-none-eabi-gcc"), reason="no Arm compiler")
 def test_flash_is_measured(tarn):
-    report = json.loads(
-        tarn(
-            "inspect", DEMO, "--json", "--flash", "--small", "--target", "cortex-m4", timeout=900
-        ).stdout
+    report = tarn.report(
+        "inspect", DEMO, "--flash", "--small", "--target", "cortex-m4", timeout=900
     )
     (measured,) = (costs for costs in report["targets"] if "flash_bytes" in costs)
     assert measured["target"] == "cortex-m4"

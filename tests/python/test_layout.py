@@ -72,7 +72,7 @@ def test_float16_table_is_not_widened_whole(tarn):
     rows = np.int32([0, 3, 4, 123, 124, 128, 131, 251, 252])  # Subnormal to infinite, both signs.
     case.add("GATHER", [table, case.feed(rows)], np.float32(halves[rows]))
     check(tarn, case, float_tolerance=0)
-    assert json.loads(tarn("inspect", "m.tflite", "--json").stdout)["arena_bytes"] < halves.nbytes
+    assert tarn.report("inspect", "m.tflite")["arena_bytes"] < halves.nbytes
 
 
 def test_shape_arithmetic_is_folded_at_load(tarn):
@@ -101,7 +101,7 @@ def test_shape_arithmetic_is_folded_at_load(tarn):
     joined = integers("CONCATENATION", [flat, fed], (3,))
     expected = [values.reshape(6, 20), np.int32([6, 20]), np.int32([6, 20, 7])]
     assert_tarn_gives(tarn, graph.serialize(result, flat, joined), case.inputs, expected)
-    operators = json.loads(tarn("inspect", "m.tflite", "--json").stdout)["operators"]
+    operators = tarn.report("inspect", "m.tflite")["operators"]
     assert sum("folded at load" in json.dumps(op) for op in operators) == 85
 
 

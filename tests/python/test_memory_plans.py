@@ -1,7 +1,5 @@
 """The memory plan saves what it should on the graphs that people really bring."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -22,9 +20,7 @@ GRAPHS = {
 
 
 def inspect(tarn, case, *options):
-    done = tarn("inspect", tarn.write("m.tflite", case[0]), "--json", *ON_M4, *options)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return tarn.report("inspect", tarn.write("m.tflite", case[0]), *ON_M4, *options)
 
 
 def named(report, name):

@@ -1,6 +1,5 @@
 """What the command does with models that have state, loops, signatures and front ends."""
 
-import json
 import re
 import wave
 
@@ -161,14 +160,14 @@ def test_inspect_shows_subgraphs(tarn):
     model = tarn.write("m.tflite", counter())
     text = tarn("inspect", model).stdout
     assert all(part in text for part in ("WHILE (calls 1 and 2)", "(subgraph 1)", "(subgraph 2)"))
-    operators = json.loads(tarn("inspect", model, "--json").stdout)["operators"]
+    operators = tarn.report("inspect", model)["operators"]
     places = {(op["subgraph"], op["name"]) for op in operators}
     assert places == {(0, "WHILE"), (1, "GREATER"), (2, "SUB"), (2, "ADD")}
 
 
 def test_inspect_shows_the_state_and_its_rings(tarn):
     options = WAKE_WORD, "--target", "cortex-m4"
-    report = json.loads(tarn("inspect", *options, "--json").stdout)
+    report = tarn.report("inspect", *options)
     rings = [op["history_rows"] for op in report["operators"] if "history_rows" in op]
     assert rings == [5, 5, 9, 15]
     least = np.dot([*rings, 6], [32, 32, 48, 48, 48])
@@ -177,5 +176,5 @@ def test_inspect_shows_the_state_and_its_rings(tarn):
 
 
 def test_bench_spends_nothing_on_initial_values(tarn):
-    profile = json.loads(tarn("bench", WAKE_WORD, "--json").stdout)["profile"]
+    profile = tarn.report("bench", WAKE_WORD)["profile"]
     assert {op["nanoseconds"] for op in profile if op["name"] == "CALL_ONCE"} == {0}

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from small_models import DEMO, SEVEN
 from targets import BACKENDS, EMULATED_TARGETS, UNPACKAGED_EMULATORS
 
 ROOT = Path(__file__).resolve().parents[2]
-DEMO = ROOT / "examples/digit_reader/digit_reader.tflite"
-SEVEN = ROOT / "examples/digit_reader/pictures/digit_7.png"
 
 STAND_INS = {
     "cortex-m0plus": "cortex-m0",
@@ -55,7 +54,7 @@ def test_every_target_has_a_board_and_every_board_is_a_target():
 @pytest.mark.parametrize(("target", "backend"), BACKENDS.items())
 def test_inspect_plans_with_the_targets_back_end(tarn, target, backend):
     for options, expected in (((), backend), (("--backend", "portable"), "portable")):
-        report = json.loads(tarn("inspect", DEMO, "--json", "--target", target, *options).stdout)
+        report = tarn.report("inspect", DEMO, "--target", target, *options)
         assert (report["target"], report["backend"]) == (target, expected)
         assert expected in {op["backend"] for op in report["operators"]}
 

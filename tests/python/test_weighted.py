@@ -1,7 +1,5 @@
 """The operators with weights, in every type, against TFLM, LiteRT and real arithmetic."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -99,7 +97,7 @@ def test_packed_weights_are_never_held_whole(tarn, label, options):
     case = WeightedCase(rng_for(label), label)
     dense(case, case.data((1, 512)), case.weights((512, 512), 0, 512))
     tarn.write_case(case.model(), case.inputs)
-    report = json.loads(tarn("inspect", "m.tflite", "--json", *options).stdout)
+    report = tarn.report("inspect", "m.tflite", *options)
     assert report["arena_bytes"] < 512 * 512 // 8
 
 
