@@ -3,6 +3,13 @@ find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+find_path(SNDFILE_INCLUDE_DIR sndfile.h REQUIRED)
+find_path(OGG_INCLUDE_DIR ogg/ogg.h REQUIRED)
+find_path(SAMPLERATE_INCLUDE_DIR samplerate.h REQUIRED)
+find_library(SNDFILE_LIBRARY sndfile REQUIRED)
+find_library(OGG_LIBRARY ogg REQUIRED)
+find_library(SAMPLERATE_LIBRARY samplerate REQUIRED)
 # A wheel must need no shared library but the system's own.
 find_library(STB_LIBRARY NAMES libstb.a stb REQUIRED)
 set(fmt_library fmt::fmt)
@@ -12,15 +19,16 @@ endif()
 
 # The parsers take bytes and touch no file, so the fuzzers can link them.
 file(GLOB format_sources CONFIGURE_DEPENDS formats/*.cc)
-set(shared_sources inputs/from_numbers.cc inputs/from_sound.cc inputs/steps.cc inputs/values.cc
-  support/common.cc support/text.cc)
+set(shared_sources inputs/from_numbers.cc inputs/from_sound.cc inputs/resample.cc inputs/steps.cc
+  inputs/values.cc support/common.cc support/text.cc)
 add_library(tarn_cli_formats STATIC ${format_sources} ${shared_sources})
 target_include_directories(tarn_cli_formats PUBLIC .)
-target_include_directories(tarn_cli_formats SYSTEM PUBLIC ${STB_INCLUDE_DIR})
+target_include_directories(tarn_cli_formats SYSTEM PUBLIC ${STB_INCLUDE_DIR}
+  PRIVATE ${UTFCPP_INCLUDE_DIR} ${SNDFILE_INCLUDE_DIR} ${OGG_INCLUDE_DIR} ${SAMPLERATE_INCLUDE_DIR})
 # Nothing here is timed, and the argument, format and JSON libraries are slow to optimise.
 target_compile_options(tarn_cli_formats PUBLIC -O1)
 target_link_libraries(tarn_cli_formats PUBLIC tarn::tarn ${fmt_library} ${STB_LIBRARY}
-  nlohmann_json::nlohmann_json)
+  nlohmann_json::nlohmann_json PRIVATE ${SNDFILE_LIBRARY} ${OGG_LIBRARY} ${SAMPLERATE_LIBRARY})
 
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/templates
   templates/*)

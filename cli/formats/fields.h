@@ -18,4 +18,11 @@ inline uint32_t field_at(ByteSpan file, uint64_t offset, size_t bytes,
   return value;
 }
 
+// Of up to four bytes.
+inline std::string little_endian(uint32_t value, size_t bytes) {
+  std::string field;
+  for (size_t i = 0; i < bytes; ++i) field += static_cast<char>(value >> 8 * i);
+  return field;
+}
+
 }  // namespace tarn::cli

@@ -1,8 +1,6 @@
 #include "formats/wav.h"
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 
 #include "formats/fields.h"
 #include "support/text.h"
@@ -10,72 +8,57 @@
 namespace tarn::cli {
 namespace {
 
-constexpr size_t kMaxChannels = 64;
-constexpr size_t kMaxSamples = 100'000'000;
-constexpr uint32_t kPcm = 1;
-constexpr uint32_t kFloat = 3;
-constexpr uint32_t kExtensible = 0xFFFE;
-
-struct Format {
-  uint32_t encoding;
-  size_t channels;
-  uint32_t rate;
-  size_t sample_bytes;
-};
-
-Format parse_format(ByteSpan chunk) {
+// libsndfile takes a sample's width from its bits, and not from the room that it has in a frame, so
+// it misreads 20 bits in 4 bytes. It also insists on every byte of an extensible format's GUID.
+std::string plain_format(ByteSpan chunk) {
+  constexpr uint32_t kExtensible = 0xFFFE;
+  constexpr uint32_t kKnown[] = {1, 2, 3, 6, 7, 17};  // PCM, floats, A-law, mu-law and two ADPCMs.
   if (chunk.size() < 16) refuse("the WAV file is cut short in its header");
-  Format format{field_at(chunk, 0, 2), field_at(chunk, 2, 2), field_at(chunk, 4, 4), 0};
-  if (format.encoding == kExtensible) format.encoding = field_at(chunk, 24, 2);
-  if (format.encoding != kPcm && format.encoding != kFloat) {
-    refuse("the WAV file is compressed (format {}): save it as PCM", format.encoding);
+  const bool is_extensible = field_at(chunk, 0, 2) == kExtensible;
+  const uint32_t encoding = field_at(chunk, is_extensible ? 24 : 0, 2);
+  if (std::count(std::begin(kKnown), std::end(kKnown), encoding) == 0) {
+    refuse("the WAV file is compressed (format {}): save it as PCM", encoding);
   }
-  if (format.channels == 0 || format.channels > kMaxChannels) {
-    refuse("the WAV file has {} channels, and must have 1 to {}", format.channels, kMaxChannels);
-  }
-  if (format.rate == 0 || format.rate > kHighestSampleRate) {
-    refuse("the WAV file's rate is {} Hz, and must be 1 to {}", format.rate, kHighestSampleRate);
-  }
-  const size_t frame_bytes = field_at(chunk, 12, 2);
-  const size_t bytes = format.sample_bytes = frame_bytes / format.channels;
-  if (frame_bytes % format.channels != 0 || field_at(chunk, 14, 2) > 8 * bytes ||
-      (format.encoding == kPcm ? bytes < 1 || bytes > 4 : bytes != 4 && bytes != 8)) {
-    refuse("the WAV header is damaged: it has {} of {} bits in a frame of {}",
-           counted(format.channels, "channel"), field_at(chunk, 14, 2),
-           counted(frame_bytes, "byte"));
-  }
-  return format;
-}
+  const uint32_t channels = field_at(chunk, 2, 2);
+  check_sound_format(channels, field_at(chunk, 4, 4));
 
-double sample_at(ByteSpan data, size_t offset, const Format& format) {
-  if (format.encoding == kPcm) {
-    uint32_t bits = field_at(data, offset, format.sample_bytes) << (32 - 8 * format.sample_bytes);
-    if (format.sample_bytes == 1) bits ^= 0x80000000;  // Only bytes are unsigned.
-    return static_cast<int32_t>(bits) * 0x1p-31;
+  std::string format(chunk.substr(0, chunk.size() / 2 * 2));
+  format.replace(0, 2, little_endian(encoding, 2));
+  if (encoding != 1 && encoding != 3) return format;
+  const uint32_t frame_bytes = field_at(chunk, 12, 2);
+  const uint32_t bits = 8 * (frame_bytes / channels);
+  if (frame_bytes % channels != 0 || bits == 0 || bits > 64 || bits < field_at(chunk, 14, 2)) {
+    refuse("the WAV header is damaged: it has {} of {} bits in a frame of {}",
+           counted(channels, "channel"), field_at(chunk, 14, 2), counted(frame_bytes, "byte"));
   }
-  const auto read = [&](auto value) {
-    std::memcpy(&value, &data[offset], sizeof value);
-    return static_cast<double>(value);
-  };
-  return format.sample_bytes == 4 ? read(float{}) : read(double{});
+  return format.substr(0, 14) + little_endian(bits, 2);
 }
 
 // A program that writes to a pipe can't go back to fill in the size, and leaves a mark instead.
 bool is_unknown_size(uint32_t bytes) { return bytes == 0 || bytes >= 0x7FFF0000; }
 
-Sound decode(ByteSpan data, const Format& format) {
-  const size_t count = data.size() / (format.sample_bytes * format.channels) * format.channels;
-  if (count == 0) refuse("the WAV file has no samples");
-  if (count > kMaxSamples) {
-    refuse("the WAV file has {} samples, and the limit is {}", count, kMaxSamples);
+// The samples among `rest`, which is all that follows the header of a data chunk of `bytes`.
+ByteSpan samples_in(ByteSpan file, ByteSpan rest, uint32_t bytes, Notes& notes) {
+  const uint64_t stated_end = uint64_t{field_at(file, 4, 4)} + 8;
+  // An empty chunk may be followed by others, which the whole file's size then counts.
+  if (bytes == 0 && stated_end == file.size()) return {};
+  if (is_unknown_size(bytes)) {
+    // RF64 always leaves the mark, and has the size in its first chunk.
+    const uint32_t rf64_bytes = file.substr(12, 4) == "ds64" ? field_at(file, 28, 4) : 0;
+    if (is_unknown_size(rf64_bytes)) return rest;
+    if (rf64_bytes > rest.size()) {
+      notes.push_back(fmt::format("cut short at {} of its {} bytes", rest.size(), rf64_bytes));
+    }
+    return rest.substr(0, rf64_bytes);
   }
-  Sound sound{format.rate, format.channels, std::vector<float>(count)};
-  for (size_t i = 0; i < count; ++i) {
-    const double sample = sample_at(data, i * format.sample_bytes, format);
-    if (!(std::abs(sample) < 1e30)) refuse("the WAV file's sample {} is {}", i, sample);
-    sound.samples[i] = static_cast<float>(sample);
+  if (bytes > rest.size()) {
+    refuse("the WAV file is cut short: it has {} of its {} bytes of sound", rest.size(), bytes);
   }
-  return sound;
+  // They may be a tag, or the sound that a recorder wrote after it last updated the header.
+  const uint64_t extra = std::min<uint64_t>(
+      rest.size() - bytes, file.size() - std::min<uint64_t>(stated_end, file.size()));
+  if (extra > 1) notes.push_back(fmt::format("without {} bytes past its stated end", extra));
+  return rest.substr(0, bytes);
 }
 
 }  // namespace
@@ -85,23 +68,19 @@ bool is_wav(ByteSpan file) {
          file.substr(8, 4) == "WAVE";
 }
 
-Sound parse_wav(ByteSpan file) {
-  if (!is_wav(file)) refuse("the file is not a WAV file");
-  std::optional<Format> format;
+PlainWav plain_wav(ByteSpan file, Notes& notes) {
+  std::string format;
   for (ByteSpan rest = file.substr(12); rest.size() >= 8;) {
     const ByteSpan name = rest.substr(0, 4);
     const uint32_t bytes = field_at(rest, 4, 4);
     rest.remove_prefix(8);
-    if (name == "fmt ") format = parse_format(rest.substr(0, bytes));
+    if (name == "fmt ") format = plain_format(rest.substr(0, bytes));
     if (name == "data") {
-      if (!format) refuse("the WAV file is damaged: it has no format before its samples");
-      // An empty chunk may be followed by others, which the whole file's size then counts.
-      const bool is_empty = bytes == 0 && field_at(file, 4, 4) == file.size() - 8;
-      if (is_unknown_size(bytes) && !is_empty) return decode(rest, *format);
-      if (bytes > rest.size()) {
-        refuse("the WAV file is cut short: it has {} of its {} bytes of sound", rest.size(), bytes);
-      }
-      return decode(rest.substr(0, bytes), *format);
+      if (format.empty()) refuse("the WAV file is damaged: it has no format before its samples");
+      const ByteSpan data = samples_in(file, rest, bytes, notes);
+      const std::string chunks = "WAVEfmt " + little_endian(format.size(), 4) + format + "data" +
+                                 little_endian(data.size(), 4);
+      return {"RIFF" + little_endian(chunks.size() + data.size(), 4) + chunks, data};
     }
     rest.remove_prefix(std::min<uint64_t>(uint64_t{bytes} + bytes % 2, rest.size()));
   }

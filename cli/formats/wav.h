@@ -1,23 +1,19 @@
-// Uncompressed WAV sound.
+// Prepares a WAV file for libsndfile. That reads a cut-off file without a word, finds no samples in
+// some that went through a pipe, and refuses good sound for a damaged tag.
 #pragma once
 
-#include "support/common.h"
+#include "formats/sound.h"
 
 namespace tarn::cli {
 
-struct Sound {
-  uint32_t rate = 0;  // In hertz.
-  size_t channels = 0;
-  std::vector<float> samples;  // Frame by frame. Full scale is -1 to 1.
-
-  size_t frames() const { return samples.size() / channels; }
-};
-
-constexpr uint32_t kHighestSampleRate = 1'000'000;
-
 bool is_wav(ByteSpan file);
 
-// Takes PCM of 8 to 32 bits and floats, in up to 64 channels, and up to 100 million samples.
-Sound parse_wav(ByteSpan file);
+// Together, a file of only a format chunk and a data chunk, whose sizes are true.
+struct PlainWav {
+  std::string header;
+  ByteSpan data;  // Part of the original file.
+};
+
+PlainWav plain_wav(ByteSpan file, Notes& notes);
 
 }  // namespace tarn::cli

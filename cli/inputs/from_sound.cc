@@ -1,9 +1,9 @@
 // Sound as an input.
 #include <algorithm>
-#include <cmath>
 
-#include "formats/wav.h"
+#include "formats/sound.h"
 #include "inputs/converters.h"
+#include "inputs/resample.h"
 #include "support/text.h"
 
 namespace tarn::cli {
@@ -43,8 +43,7 @@ Range sample_range(const Conversion& c) {
   if (low < 0 && std::max(-low, high) < 1.5) return {-1, 1};
   refuse(
       "the range of the input {} is {:.4g} to {:.4g}, which doesn't show what values full scale "
-      "had "
-      "in training: give them, such as --sample-range=-32768,32768; or {}",
+      "had in training: give them, such as --sample-range=-32768,32768; or {}",
       describe(c.tensor), low, high, kFeatures);
 }
 
@@ -56,36 +55,17 @@ Sound mixed_down(const Sound& sound) {
   return mono;
 }
 
-// A frame of the sound at another rate: a sinc filter in a Hann window, cut off at half the lower
-// of the two rates.
-double resampled(const Sound& sound, uint32_t rate, size_t frame, size_t channel) {
-  if (rate == sound.rate) return sound.samples[frame * sound.channels + channel];
-  constexpr double kLobes = 24;
-  constexpr double kPi = 3.14159265358979323846;
-  const double step = static_cast<double>(sound.rate) / rate;
-  const double width = std::max(step, 1.0);
-  const double centre = static_cast<double>(frame) * step;
-  const auto begin = static_cast<size_t>(std::max(std::ceil(centre - kLobes * width), 0.0));
-  const size_t end = std::min(static_cast<size_t>(centre + kLobes * width) + 1, sound.frames());
-  double sum = 0;
-  for (size_t i = begin; i < end; ++i) {
-    const double x = kPi * (static_cast<double>(i) - centre) / width;
-    const double weight = x == 0 ? 1 : std::sin(x) / x * (0.5 + 0.5 * std::cos(x / kLobes));
-    sum += weight * sound.samples[i * sound.channels + channel];
-  }
-  return sum / width;
-}
-
 // A sound at the model's rate and with its channels.
 class Recording {
  public:
   Recording(ByteSpan file, const Conversion& c)
       : c_(c),
-        sound_(parse_wav(file)),
+        sound_(parse_sound(file, c.notes)),
         layout_(layout_for(c.tensor, sound_)),
         range_(sample_range(c)),
         rate_(c.options.sample_rate.value_or(sound_.rate)) {
-    c.notes.push_back(fmt::format("{} at {} Hz", counted(sound_.frames(), "sample"), sound_.rate));
+    c.notes.insert(c.notes.begin(),
+                   fmt::format("{} at {} Hz", counted(sound_.frames(), "sample"), sound_.rate));
     if (layout_.channels != sound_.channels) {
       c.notes.push_back(fmt::format("{} channels averaged", sound_.channels));
       sound_ = mixed_down(sound_);
@@ -94,25 +74,32 @@ class Recording {
   }
 
   uint32_t rate() const { return rate_; }
-  uint64_t frames() const {
-    return (uint64_t{sound_.frames()} * rate_ + sound_.rate / 2) / sound_.rate;
-  }
+  uint64_t frames() const { return frames_at(sound_, rate_); }
   size_t input_frames() const { return layout_.frames; }
 
   // One input after another, for each of the windows. There is silence after the end.
   Bytes take(const Windows& windows, size_t count) const {
     const auto [low, high] = range_;
     c_.notes.push_back(fmt::format("with full scale from {} to {}", low, high));
-    const size_t each = layout_.frames * layout_.channels;
-    const uint64_t end = frames();
-    std::vector<double> values(count * each);
-    for (size_t at = 0; at < values.size(); ++at) {
-      const size_t i = at % each;
-      const size_t frame = windows.start_of(at / each) +
-                           (layout_.planar ? i % layout_.frames : i / layout_.channels);
-      const size_t channel = layout_.planar ? i / layout_.frames : i % layout_.channels;
-      const double sample = frame < end ? resampled(sound_, rate_, frame, channel) : 0;
-      values[at] = (low + high) / 2 + sample * (high - low) / 2;
+    const size_t length = layout_.frames;
+    const size_t channels = layout_.channels;
+    std::vector<double> values(count * length * channels);
+    // Windows that lie close together are resampled as one block.
+    constexpr size_t kBlockFrames = 1 << 16;
+    const size_t steps_per_block = 1 + kBlockFrames / windows.hop;
+    std::vector<float> block;
+    for (size_t step = 0; step < count; ++step) {
+      const size_t place = step % steps_per_block;
+      if (place == 0) {
+        const size_t steps = std::min(steps_per_block, count - step);
+        block =
+            resampled(sound_, rate_, windows.start_of(step), (steps - 1) * windows.hop + length);
+      }
+      const float* const window = &block[place * windows.hop * channels];
+      for (size_t i = 0; i < length * channels; ++i) {
+        const double sample = window[layout_.planar ? i % length * channels + i / length : i];
+        values[step * length * channels + i] = (low + high) / 2 + sample * (high - low) / 2;
+      }
     }
     return from_real_values(c_.tensor, values, c_.notes);
   }

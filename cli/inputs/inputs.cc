@@ -8,7 +8,7 @@
 
 #include "formats/npy.h"
 #include "formats/picture.h"
-#include "formats/wav.h"
+#include "formats/sound.h"
 #include "inputs/converters.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -26,7 +26,8 @@ bool names_table(const std::string& extension) { return is_among(extension, {".c
 
 // These have signatures, which decide whatever the name is.
 bool names_signed_format(const std::string& extension) {
-  return is_among(extension, {".npy", ".png", ".jpg", ".jpeg", ".bmp", ".wav"});
+  return is_among(extension, {".npy", ".png", ".jpg", ".jpeg", ".bmp", ".wav", ".flac", ".ogg",
+                              ".oga", ".opus"});
 }
 
 // What a file that can't be read looks like. Null if nothing is known.
@@ -37,7 +38,7 @@ const char* recognise(ByteSpan file) {
     const char* looks_like;
   };
   constexpr const char* kPicture = "a kind of picture that tarn can't read: save it as PNG or JPEG";
-  constexpr const char* kSound = "compressed sound: save it as WAV";
+  constexpr const char* kSound = "a kind of sound that tarn can't read: save it as WAV or FLAC";
   constexpr Signature kSignatures[] = {
       {0, "PK\3\4",
        "a zip archive, as .xlsx, .ods and .npz are: save the sheet as CSV, or the array as .npy"},
@@ -53,8 +54,6 @@ const char* recognise(ByteSpan file) {
       {0, "ID3\3", kSound},
       {0, "ID3\4", kSound},
       {0, "\xFF\xFB", kSound},
-      {0, "OggS", kSound},
-      {0, "fLaC", kSound},
       {4, "ftypM4A", kSound},
   };
   if (file.empty()) return "empty";
@@ -62,11 +61,6 @@ const char* recognise(ByteSpan file) {
     if (offset <= file.size() && starts_with(file.substr(offset), bytes)) return looks_like;
   }
   return nullptr;
-}
-
-bool is_text(ByteSpan file) {
-  return starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF") ||
-         std::none_of(file.begin(), file.end(), [](uint8_t byte) { return byte < '\t'; });
 }
 
 enum class Format : uint8_t { kRaw, kArray, kPicture, kSound, kSheet };
@@ -78,14 +72,16 @@ Format format_of(ByteSpan file, const std::string& extension, const TensorInfo& 
   if (is_npy(file)) return Format::kArray;
   if (names_raw(extension)) return Format::kRaw;
   if (is_picture(file)) return Format::kPicture;
-  if (is_wav(file)) return Format::kSound;
+  if (is_sound(file)) return Format::kSound;
   if (const char* const looks_like = recognise(file)) {
     refuse("expected {}, but the file is {}", describe(tensor), looks_like);
   }
   if (names_table(extension) || (is_text(file) && !names_signed_format(extension)))
     return Format::kSheet;
-  refuse("expected {} as .npy, raw .bin, CSV, WAV, PNG, JPEG or BMP, but the file is none of these",
-         describe(tensor));
+  refuse(
+      "expected {} as .npy, raw .bin, CSV, WAV, FLAC, Ogg, PNG, JPEG or BMP, but the file is none "
+      "of these",
+      describe(tensor));
 }
 
 // Whether a free axis but the batch still has the size that converters store for it.

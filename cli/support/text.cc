@@ -1,60 +1,47 @@
 #include "support/text.h"
 
-#include <iconv.h>
+#include <utf8.h>
 
 #include <algorithm>
 
 namespace tarn::cli {
 namespace {
 
-struct Character {
-  uint32_t code = 0;  // 0 for a byte that isn't UTF-8.
-  size_t bytes = 1;
-};
-
-Character first_character(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0x80) return {lead, 1};
-  const size_t bytes = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || bytes > text.size()) return {};
-  uint32_t code = lead & (0x7F >> bytes);
-  for (size_t i = 1; i < bytes; ++i) {
-    if ((text[i] & 0xC0) != 0x80) return {};
-    code = code << 6 | (text[i] & 0x3F);
-  }
-  constexpr uint32_t kLeast[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (code < kLeast[bytes] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return {};
-  return {code, bytes};
-}
-
 bool is_control(uint32_t code) {
   return code < ' ' || (code >= 0x7F && code < 0xA0) || code == 0x200E || code == 0x200F ||
          (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
+bool is_utf16(ByteSpan file) {
+  return starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF");
+}
+
 std::string from_utf16(ByteSpan file) {
-  std::string text(2 * file.size(), '\0');
-  char* from = const_cast<char*>(file.data());
-  char* to = text.data();
-  size_t from_left = file.size();
-  size_t to_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (converter == reinterpret_cast<iconv_t>(-1)) refuse("cannot read UTF-16 here: save as UTF-8");
-  iconv(converter, &from, &from_left, &to, &to_left);
-  iconv_close(converter);
-  if (from_left != 0) refuse("the UTF-16 text is damaged at byte {}", file.size() - from_left);
-  text.resize(text.size() - to_left);
+  if (file.size() % 2 != 0) refuse("the UTF-16 text is cut short");
+  const size_t high = file[0] == '\xFE' ? 0 : 1;
+  std::u16string units;
+  for (size_t at = 2; at < file.size(); at += 2) {
+    units += static_cast<char16_t>(static_cast<uint8_t>(file[at + high]) << 8 |
+                                   static_cast<uint8_t>(file[at + 1 - high]));
+  }
+  std::string text;
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+  } catch (const utf8::exception&) {
+    refuse("the UTF-16 text is damaged on line {}", split_lines(text + '?').size());
+  }
   return text;
 }
 
 }  // namespace
 
 std::string printable(std::string_view text) {
+  std::string valid;
+  utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid), '?');
   std::string result;
-  while (!text.empty()) {
-    const Character character = first_character(text);
-    result += is_control(character.code) ? "?" : text.substr(0, character.bytes);
-    text.remove_prefix(character.bytes);
+  for (auto at = valid.begin(); at != valid.end();) {
+    const uint32_t code = utf8::next(at, valid.end());
+    utf8::append(is_control(code) ? '?' : code, std::back_inserter(result));
   }
   return result;
 }
@@ -102,8 +89,13 @@ std::string with_commas(uint64_t number) {
   return fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
 }
 
+bool is_text(ByteSpan file) {
+  return is_utf16(file) ||
+         std::none_of(file.begin(), file.end(), [](uint8_t byte) { return byte < '\t'; });
+}
+
 std::string decode_text(ByteSpan file) {
-  if (starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF")) return from_utf16(file);
+  if (is_utf16(file)) return from_utf16(file);
   return std::string(file.substr(starts_with(file, "\xEF\xBB\xBF") ? 3 : 0));
 }
 

@@ -37,6 +37,9 @@ std::string counted(uint64_t count, std::string_view noun);
 // "1,234,567"
 std::string with_commas(uint64_t number);
 
+// Whether it is marked as UTF-16, or has none of the lowest control characters.
+bool is_text(ByteSpan file);
+
 // A text file's contents without its byte-order mark, and as UTF-8 if that mark is UTF-16's.
 std::string decode_text(ByteSpan file);
 

@@ -19,7 +19,7 @@ add_fuzzer(model tarn_model_trial ../models/mutations.cc ../models/parse.cc ../m
   ../support/random.cc)
 target_include_directories(fuzz_model SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 if(TARN_TOOLS)
-  foreach(format IN ITEMS npy csv wav)
+  foreach(format IN ITEMS npy csv sound)
     add_fuzzer(${format} tarn_cli_formats)
   endforeach()
 endif()

@@ -1,4 +1,4 @@
-"""Writes the fuzzers' starting files, which are the tests' own, into FOLDER/{model,npy,csv,wav}."""
+"""Writes the fuzzers' starting files, which are the tests' own, into FOLDER/{model,npy,csv,sound}."""
 
 import io
 import sys
@@ -13,7 +13,7 @@ from operator_cases import GENERATORS
 from small_models import DEMO_FOLDER, packed
 from stateful_models import counter, row_by_row, running_total
 from test_number_inputs import REALS, SPELLINGS
-from test_sound_inputs import FORMS, SAMPLES, pcm_file
+from test_sound_inputs import ADPCM, FORMS, MU_LAW, OPUS, SAMPLES, VORBIS, encoded, pcm_file
 
 MAX_BYTES = 8192  # Larger models only run fewer mutations a second.
 MODELS_PER_KIND = 2
@@ -63,10 +63,11 @@ def tables():
 def sounds():
     yield from FORMS.values()
     yield pcm_file(SAMPLES.reshape(3, 2), rate=44100)
+    yield from (encoded(SAMPLES, kind) for kind in (VORBIS, OPUS, MU_LAW, ADPCM))
 
 
 def write_seeds(folder):
-    for name, files in {"model": models, "npy": arrays, "csv": tables, "wav": sounds}.items():
+    for name, files in {"model": models, "npy": arrays, "csv": tables, "sound": sounds}.items():
         (folder / name).mkdir(parents=True, exist_ok=True)
         for index, file in enumerate(files()):
             (folder / name / f"seed{index}").write_bytes(file)

@@ -91,7 +91,12 @@ class TestArrays:
 
     @pytest.mark.parametrize(
         ("start", "words"),
-        [(b"PK\3\4", "zip"), (b"GIF89a", "PNG or JPEG"), (b"fLaC", "WAV"), (b"\0\1", "none of")],
+        [
+            (b"PK\3\4", "zip"),
+            (b"GIF89a", "PNG or JPEG"),
+            (b"\xff\xfb", "WAV"),
+            (b"\0\1", "none of"),
+        ],
     )
     def test_other_kinds_of_file_are_named(self, tarn, start, words):
         assert words in tarn.refusal(identity(tarn, (2,)), tarn.write("x", start + bytes(30)))
@@ -104,6 +109,7 @@ SPELLINGS = {
     "windows": "\ufeff" + PLAIN.replace("\n", "\r\n"),
     "old mac": PLAIN.replace("\n", "\r"),
     "utf-16 tabs": PLAIN.replace(",", "\t").encode("utf-16"),
+    "big-endian utf-16": ("\ufeff\U0001f600\n" + PLAIN).encode("utf-16-be"),
     "latin-1 header": PLAIN.replace("x", "°C").encode("latin-1"),
     "decimal commas": "x;y;z\n0,5;-1,25;1.234,5\n0,125;2;3,5\n",
     "quoted decimal commas": 'x,y,z\n"0,5","-1,25","1\xa0234,5"\n"0,125",2,"3,5"\n',
@@ -152,6 +158,8 @@ class TestTables:
             ("x,y,z\n", "no row of numbers"),
             ("x\nNaN\n" + "1\n" * 5, "without line 2 ('NaN')"),
             (PLAIN + "\0", "a zero byte"),
+            (PLAIN.encode("utf-16")[:-1], "UTF-16 text is cut short"),
+            ("x\n\ud800\n".encode("utf-16", "surrogatepass"), "UTF-16 text is damaged on line 2"),
             ("1.5;2;3\n4;5;6,5\n", "mixes decimal marks"),
             ("1,2\n3,4\n5,6\n", "transpose"),
             ("1,2,3\n", "expected 6 numbers"),

@@ -1,11 +1,12 @@
-#include "formats/wav.h"
+#include "formats/sound.h"
 #include "fuzz/conversions.h"
 
 namespace tarn::fuzz {
 namespace {
 
 void try_sound(cli::ByteSpan file) {
-  const cli::Sound sound = cli::parse_wav(file);
+  cli::Notes notes;
+  const cli::Sound sound = cli::parse_sound(file, notes);
   require(sound.frames() > 0 && sound.frames() * sound.channels == sound.samples.size(),
           "a sound has whole frames");
 
