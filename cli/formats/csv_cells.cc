@@ -69,9 +69,9 @@ std::vector<CsvRow> split_csv(std::string_view text, char separator) {
     row.line = line;
     for (bool more = true; more;) {
       if (++cells > kMaxCells) refuse("the table is too large: the limit is {} cells", kMaxCells);
-      const std::string_view cell = take_cell(text, separator, row);
-      row.cells.push_back(cell);
-      line += std::count(cell.begin(), cell.end(), '\n');
+      const char* const start = text.data();
+      row.cells.push_back(take_cell(text, separator, row));
+      line += std::count(start, text.data(), '\n');
       more = !text.empty() && !take(text, "\r\n") && !take(text, "\n") && !take(text, "\r");
       if (more) text.remove_prefix(1);
     }

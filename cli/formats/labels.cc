@@ -61,10 +61,6 @@ std::string python_as_json(std::string_view text) {
   return json;
 }
 
-std::optional<size_t> index_in(const Json& value) {
-  return parse_index(value.is_string() ? value.get<std::string>() : "");
-}
-
 // Every number in it is a string. Empty if it has another form than those that parse_labels takes.
 std::optional<Labels> from_json(const Json& json) {
   IndexedLabels by_key;
@@ -74,7 +70,9 @@ std::optional<Labels> from_json(const Json& json) {
     const Json& name = value.is_array() && !value.empty() ? value.back() : value;
     if (!name.is_string()) return std::nullopt;
     if (const auto index = parse_index(key)) by_key.emplace_back(*index, name.get<std::string>());
-    if (const auto index = index_in(value)) by_value.emplace_back(*index, key);
+    if (!value.is_string()) continue;
+    if (const auto index = parse_index(value.get<std::string>()))
+      by_value.emplace_back(*index, key);
   }
   return by_key.size() == json.size()     ? in_order(std::move(by_key))
          : by_value.size() == json.size() ? in_order(std::move(by_value))
@@ -114,11 +112,8 @@ std::vector<std::string> parse_labels(ByteSpan file) {
   if (file.size() > kMaxFileBytes) refuse("it is too large: the limit is 16 MiB");
   const std::string text = decode_text(file);
   if (text.find('\0') != std::string::npos) refuse("it is not a text file");
-  constexpr const char* kBlanks = " \t\r\n";
-  const size_t first = text.find_first_not_of(kBlanks);
-  if (first == std::string::npos) refuse("it is empty");
-  std::optional<Labels> labels = from_brackets(
-      std::string_view(text).substr(first, text.find_last_not_of(kBlanks) + 1 - first));
+  if (trimmed(text).empty()) refuse("it is empty");
+  std::optional<Labels> labels = from_brackets(trimmed(text));
   if (!labels) labels = from_lines(text);
   if (labels->empty()) refuse("it is empty");
   for (std::string& label : *labels) label = printable(label);

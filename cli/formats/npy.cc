@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "formats/fields.h"
 #include "support/text.h"
 
 namespace tarn::cli {
@@ -116,8 +117,7 @@ bool is_npy(ByteSpan file) { return starts_with(file, kMagic); }
 Array parse_npy(ByteSpan file) {
   if (file.size() < 12) refuse("the .npy file is cut short in its header");
   const size_t length_bytes = file[6] == 1 ? 2 : 4;
-  uint32_t header_bytes = 0;
-  std::memcpy(&header_bytes, &file[8], length_bytes);
+  const uint32_t header_bytes = field_at(file, 8, length_bytes);
   file.remove_prefix(8 + length_bytes);
   if (header_bytes > file.size()) refuse("the .npy file is cut short in its header");
   const std::string_view header = file.substr(0, header_bytes);
@@ -155,10 +155,8 @@ Bytes format_npy(const TensorInfo& tensor, const Bytes& data) {
                                    kDescriptions[static_cast<int>(tensor.type)], dims);
   header.append(kAlignment - 1 - (kPreambleBytes + header.size()) % kAlignment, ' ') += '\n';
 
-  Bytes file(kMagic.begin(), kMagic.end());
-  file.insert(file.end(), {1, 0, static_cast<uint8_t>(header.size()),
-                           static_cast<uint8_t>(header.size() >> 8)});
-  file.insert(file.end(), header.begin(), header.end());
+  const std::string version = {1, 0};
+  Bytes file = bytes_of(std::string(kMagic) + version + little_endian(header.size(), 2) + header);
   file.insert(file.end(), data.begin(), data.end());
   return file;
 }

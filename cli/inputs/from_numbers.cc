@@ -19,8 +19,7 @@ Bytes from_values(const std::vector<double>& values, const std::string& unclear,
     const auto [low, high] = real_range(c.tensor);
     refuse(
         "{} could be real numbers to quantise for {}, whose range is {:.4g} to {:.4g}, or its "
-        "stored "
-        "elements: give --values real or --values stored",
+        "stored elements: give --values real or --values stored",
         unclear, describe(c.tensor), low, high);
   }
   c.notes.push_back(fmt::format("quantised with scale {:g} and zero point {}",

@@ -37,9 +37,8 @@ Layout layout_for(const TensorInfo& tensor, const Picture& picture) {
     }
   }
   refuse(
-      "expected {}, but got a picture of {}x{}, which needs an input of [1, height, width, 1 or "
-      "3], "
-      "or a flat one of its own size",
+      "expected {}, but got a picture of {}x{}, which needs an input of "
+      "[1, height, width, 1 or 3], or a flat one of its own size",
       describe(tensor), picture.width, picture.height);
 }
 

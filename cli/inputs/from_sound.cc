@@ -140,8 +140,8 @@ Steps steps_from_sound(ByteSpan file, const Conversion& c) {
   const size_t length = recording.input_frames();
   const Windows windows{c.options.offset.value_or(0), length, c.options.hop.value_or(length)};
   const size_t count = windows.count_in(recording.frames(), c.tensor.bytes, "sample", c.notes);
-  Notes repeated;
-  Steps steps = cut(recording.take(windows, count), c.tensor.bytes, {0, 1, 1}, "", repeated);
+  Notes unused;  // count_in has said all that there is to say.
+  Steps steps = cut(recording.take(windows, count), c.tensor.bytes, {0, 1, 1}, "", unused);
   steps.first_seconds = static_cast<double>(windows.first + length) / recording.rate();
   steps.hop_seconds = static_cast<double>(windows.hop) / recording.rate();
   return steps;

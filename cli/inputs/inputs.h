@@ -2,6 +2,8 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "inputs/file_format.h"
+#include "inputs/generated.h"
 #include "inputs/input_options.h"
 #include "inputs/steps.h"
 
@@ -27,25 +29,5 @@ struct Sequence {
 // The same, where each file holds all the steps.
 Sequence read_sequence(const std::vector<std::string>& paths, const Survey& survey,
                        const InputOptions& options);
-
-// Whether a file of this name in a folder is meant as an input.
-bool has_input_extension(const std::string& path);
-
-// `count` elements, the same on every machine for a seed. Plain integers stay 0, since they may be
-// axes or indices.
-Bytes random_elements(const TensorInfo& tensor, size_t count, uint32_t seed);
-
-std::vector<Bytes> random_inputs(const std::vector<TensorInfo>& tensors);
-
-// Runs `work`, which makes up its own input, and doesn't let the model take the blame for that.
-template <class Work>
-auto on_generated_input(Work work) {
-  try {
-    return work();
-  } catch (const FailedInference& failure) {
-    refuse("{}\nthat was on generated input: give a file for each of the model's inputs",
-           failure.what());
-  }
-}
 
 }  // namespace tarn::cli

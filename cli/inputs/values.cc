@@ -61,8 +61,8 @@ std::vector<double> real_values(const TensorInfo& tensor, const Bytes& data) {
 Range stored_range(Type type) {
   if (type == Type::kBool) return {0, 1};
   return with_type(type, [](auto stored) {
-    using ClampRange = std::numeric_limits<decltype(stored)>;
-    return Range{static_cast<double>(ClampRange::lowest()), static_cast<double>(ClampRange::max())};
+    using Limits = std::numeric_limits<decltype(stored)>;
+    return Range{static_cast<double>(Limits::lowest()), static_cast<double>(Limits::max())};
   });
 }
 

@@ -19,8 +19,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-[[noreturn]] void become(const std::vector<std::string>& command,
-                         const std::filesystem::path& folder, int output) {
+[[noreturn]] void exec_in_child(const std::vector<std::string>& command,
+                                const std::filesystem::path& folder, int output) {
   setpgid(0, 0);
 #ifdef __linux__
   prctl(PR_SET_PDEATHSIG, SIGTERM);  // An emulator must not outlive an interrupted command.
@@ -64,7 +64,7 @@ Outcome run_process(const std::vector<std::string>& command, const std::filesyst
   int ends[2];
   const pid_t child = pipe(ends) == 0 ? fork() : -1;
   if (child < 0) refuse("cannot start {}: {}", command[0], std::strerror(errno));
-  if (child == 0) become(command, folder, ends[1]);
+  if (child == 0) exec_in_child(command, folder, ends[1]);
   setpgid(child, child);  // On both sides, since either may come first.
   close(ends[1]);
 

@@ -15,6 +15,7 @@ std::string quoted_excerpt(std::string_view text);
 // Only ASCII letters change.
 std::string lower_case(std::string_view text);
 
+// Without the spaces, tabs and line ends at either end.
 std::string_view trimmed(std::string_view text);
 
 inline bool starts_with(std::string_view text, std::string_view start) {

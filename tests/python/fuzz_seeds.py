@@ -1,4 +1,4 @@
-"""Writes the fuzzers' starting files, which are the tests' own, into FOLDER/{model,npy,csv,sound}."""
+"""Writes the fuzzers' starting files, which are the tests' own, into a folder for each fuzzer."""
 
 import io
 import sys

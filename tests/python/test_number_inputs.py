@@ -153,6 +153,7 @@ class TestTables:
         ("content", "words"),
         [
             (PLAIN.replace("-1.25", ""), "line 2 has no value in column 2 'y'"),
+            ('"x\n",y\n1,2\n3,\n', "line 4 has no value in column 2 'y'"),
             (PLAIN.replace(",3.5", ""), "line 3 has no value in column 3 'z'"),
             (PLAIN.replace("-1.25", '"-1.25'), "line 2 opens a quote"),
             ("x,y,z\n", "no row of numbers"),
