@@ -10,7 +10,7 @@ find_path(SAMPLERATE_INCLUDE_DIR samplerate.h REQUIRED)
 find_library(SNDFILE_LIBRARY sndfile REQUIRED)
 find_library(OGG_LIBRARY ogg REQUIRED)
 find_library(SAMPLERATE_LIBRARY samplerate REQUIRED)
-# A wheel must need no shared library but the system's own.
+# Static where it can be, so that a wheel has fewer shared libraries to carry.
 find_library(STB_LIBRARY NAMES libstb.a stb REQUIRED)
 set(fmt_library fmt::fmt)
 if(SKBUILD)
@@ -53,3 +53,23 @@ set_source_files_properties(support/templates.cc PROPERTIES INCLUDE_DIRECTORIES
 target_include_directories(tarn_cli PRIVATE ${PROJECT_SOURCE_DIR}/boards)
 target_include_directories(tarn_cli SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(tarn_cli PRIVATE tarn_cli_formats tarn_aot Threads::Threads)
+
+if(SKBUILD AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # Under share/, because pip install --target drops a wheel's lib/. The libraries need each other
+  # too, and only the older kind of run path, DT_RPATH, applies to that.
+  set_target_properties(tarn_cli PROPERTIES INSTALL_RPATH "$ORIGIN/../share/tarn/lib")
+  target_link_options(tarn_cli PRIVATE LINKER:--disable-new-dtags)
+  find_file(FMT_HEADER fmt/format.h)
+  find_file(JSON_HEADER nlohmann/json.hpp)
+  set(compiled_in ${FMT_HEADER} ${JSON_HEADER} ${CLI11_INCLUDE_DIR}/CLI/CLI.hpp
+    ${STB_INCLUDE_DIR}/stb/stb_image.h ${UTFCPP_INCLUDE_DIR}/utf8.h)
+  if(TARN_HIGHWAY)
+    list(APPEND compiled_in ${HIGHWAY_INCLUDE_DIR}/hwy/highway.h)
+  endif()
+  install(CODE "
+    set(program \"$<TARGET_FILE:tarn_cli>\")
+    set(compiled_in \"${compiled_in}\")
+    set(library_dir \"${SKBUILD_DATA_DIR}/share/tarn/lib\")
+    set(licence_dir \"${SKBUILD_DATA_DIR}/share/tarn/licenses\")")
+  install(SCRIPT ${PROJECT_SOURCE_DIR}/cmake/bundle-libraries.cmake)
+endif()

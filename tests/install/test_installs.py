@@ -3,11 +3,12 @@
 import json
 import re
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from installs import INSTALLS, MODEL, PICTURES, ROOT, VECTOR_BACKENDS, run, run_python
+from installs import EXAMPLES, INSTALLS, MODEL, PICTURES, ROOT, VECTOR_BACKENDS, run, run_python
 
 each_way = pytest.mark.parametrize("way", ["cmake", "wheel", "git"])
 each_pip_way = pytest.mark.parametrize("way", ["wheel", "git"])
@@ -36,14 +37,49 @@ print(interpreter.run(numpy.load("seven.npy"))[0].argmax(), interpreter.backend,
 
 
 @each_pip_way
-def test_only_the_compilers_own_libraries_are_needed(way):
-    programs = [INSTALLS / way / "bin/tarn", *(INSTALLS / way).glob("lib/*/*/tarn_ml/*.so")]
+def test_only_the_systems_own_libraries_come_from_outside(way):
+    prefix = (INSTALLS / way).resolve()
+    programs = [prefix / "bin/tarn", *prefix.glob("lib/*/*/tarn_ml/*.so")]
     assert len(programs) == 2
     for program in programs:
-        needed = set(re.findall(r"NEEDED.*\[(.*?)\.so", run("readelf", "-d", program)))
-        assert "libc" in needed
-        allowed = {"libc", "libm", "libstdc++", "libgcc_s", "libpthread", "libdl"}
-        assert {name for name in needed - allowed if not name.startswith("ld-")} == set()
+        # A library that is missing is listed too, as "not found".
+        found = re.findall(r"(\S+)\.so\S* => (\S+)", run("ldd", program))
+        outside = {name for name, path in found if not Path(path).resolve().is_relative_to(prefix)}
+        assert "libc" in outside
+        allowed = {
+            "libc",
+            "libm",
+            "libmvec",
+            "libstdc++",
+            "libgcc_s",
+            "libpthread",
+            "libdl",
+            "librt",
+        }
+        assert outside <= allowed
+
+
+@each_pip_way
+def test_each_bundled_library_has_its_licence(way):
+    licences = INSTALLS / way / "share/tarn/licenses"
+    listed = dict(re.findall(r"^(\S+): see (\S+),", (licences / "README.txt").read_text(), re.M))
+    bundled = [path.name for path in (INSTALLS / way / "share/tarn/lib").iterdir()]
+    assert "libsndfile.so.1" in bundled
+    for name in bundled:
+        assert "Copyright" in (licences / listed[name]).read_text()
+    assert "LESSER GENERAL PUBLIC LICENSE" in (licences / "LGPL-2.1").read_text()
+
+
+@each_way
+def test_the_command_decodes_and_resamples_sound(way):
+    folder = EXAMPLES / "wake_word"
+    files = (
+        folder / "hey_tarn.tflite",
+        folder / "sample.wav",
+        "--front-end",
+        folder / "front_end.tflite",
+    )
+    assert "1 detection" in run(INSTALLS / way / "bin/tarn", "run", *files, "--sample-rate", 16001)
 
 
 @each_way
