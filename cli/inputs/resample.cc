@@ -35,6 +35,7 @@ std::vector<float> resampled(const Sound& sound, uint32_t rate, uint64_t first, 
   uint64_t from_first = first * from_rate / rate;
   from_first -= std::min(from_first, margin);
   // The input must begin at a moment when both rates have a frame.
+  // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): neither rate is 0.
   from_first -= from_first % (from_rate / std::gcd(from_rate, rate));
   const size_t from_count = end * from_rate / rate + margin - from_first;
   const std::vector<float> input = resampled(sound, from_rate, from_first, from_count);
