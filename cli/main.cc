@@ -9,7 +9,7 @@
 
 #include "commands.h"
 #include "cycles/estimate.h"
-#include "formats/wav.h"
+#include "formats/sound.h"
 #include "option_kinds.h"
 #include "support/target_names.h"
 #include "support/terminal.h"
@@ -248,7 +248,7 @@ void add_run_options(CLI::App& command, RunOptions& o) {
   constexpr const char* kGroup = "Results";
   command
       .add_option("inputs", o.inputs,
-                  "PNG, JPEG, BMP, WAV, CSV, .npy or .bin for each input; or a folder")
+                  "PNG, JPEG, BMP, WAV, FLAC, Ogg, CSV, .npy or .bin for each input; or a folder")
       ->type_name("");
   command
       .add_option("-o,--output", o.outputs, "A .npy, .bin or .csv for each output; default: print")

@@ -3,6 +3,7 @@
 #include "bench/timing.h"
 #include "commands.h"
 #include "engine/board_model.h"
+#include "inputs/generated.h"
 #include "inputs/inputs.h"
 #include "support/json.h"
 #include "support/terminal.h"

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "engine/board_model.h"
-#include "inputs/inputs.h"
+#include "inputs/generated.h"
 
 namespace tarn::cli {
 namespace {

@@ -119,8 +119,6 @@ void Survey::add(const OperatorReport& op) {
   next_ = {};
 }
 
-TensorInfo calibration_of(const Survey& survey, size_t input) { return survey.calibrations[input]; }
-
 std::string describe_port(std::string_view role, size_t index, const TensorInfo& tensor) {
   std::string text =
       fmt::format("{} {} '{}': {}", role, index, printable(tensor.name), describe(tensor));

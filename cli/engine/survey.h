@@ -61,8 +61,6 @@ Survey survey_model(const Bytes& model, const Settings& settings);
 Survey survey_on_host(const Bytes& model, const Settings& settings, const Options& options);
 Survey survey_on_board(const Bytes& model, const Settings& settings);
 
-TensorInfo calibration_of(const Survey& survey, size_t input);
-
 // "input 0 'image': int8 [1, 32, 20, 1], scale 0.00392157, zero point -128"
 std::string describe_port(std::string_view role, size_t index, const TensorInfo& tensor);
 

@@ -6,6 +6,7 @@
 
 #include "engine/loaded_model.h"
 #include "export/code.h"
+#include "inputs/generated.h"
 #include "inputs/inputs.h"
 
 namespace tarn::cli {

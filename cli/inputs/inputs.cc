@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "inputs/converters.h"
+#include "inputs/file_format.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -65,7 +66,7 @@ auto read_with(Convert convert_file, const std::string& path, size_t index, cons
   try {
     Notes notes;
     auto result = convert_file(span_of(file), extension_of(path),
-                               {tensor, calibration_of(survey, index), options, notes});
+                               {tensor, survey.calibrations[index], options, notes});
     *done = fmt::format("{}", fmt::join(notes, ", "));
     return result;
   } catch (const Refusal& refusal) {

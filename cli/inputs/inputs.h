@@ -2,8 +2,6 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "inputs/file_format.h"
-#include "inputs/generated.h"
 #include "inputs/input_options.h"
 #include "inputs/steps.h"
 

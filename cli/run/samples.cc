@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <map>
 
-#include "inputs/inputs.h"
+#include "inputs/file_format.h"
 #include "support/text.h"
 
 namespace tarn::cli {
@@ -139,8 +139,10 @@ Samples find_samples(const std::string& folder, const std::vector<std::string>& 
                describe_some(walk.skipped));
   }
   if (walk.found.empty()) {
-    refuse("the folder '{}' has no .npy, .bin, .raw, .csv, .tsv, .wav, .png, .jpg or .bmp file",
-           folder);
+    refuse(
+        "the folder '{}' has no .npy, .bin, .raw, .csv, .tsv, .wav, .flac, .ogg, .png, .jpg or "
+        ".bmp file",
+        folder);
   }
 
   std::map<std::string, size_t> folders;

@@ -27,8 +27,8 @@ class Drafts {
   Drafts();
 
   sigset_t held_before_;
-  std::vector<std::pair<std::filesystem::path, std::filesystem::path>>
-      drafts_;  // With their targets.
+  // Each with its target.
+  std::vector<std::pair<std::filesystem::path, std::filesystem::path>> drafts_;
   std::vector<std::filesystem::path> made_;
 };
 
