@@ -21,6 +21,10 @@ std::string flash_of(const Choice& choice) {
                             : with_commas(choice.data_bytes) + " + code";
 }
 
+std::string place_of(const Settings& given) {
+  return given.on_host() ? "this machine" : given.target;
+}
+
 std::string describe_limits(const Settings& given) {
   const auto amount = [](size_t bytes, const char* what) {
     const std::string size = format_size(bytes);
@@ -29,7 +33,7 @@ std::string describe_limits(const Settings& given) {
   std::vector<std::string> limits;
   if (given.arena_bytes) limits.push_back(amount(*given.arena_bytes, "RAM"));
   if (given.flash_budget) limits.push_back(amount(*given.flash_budget, "flash"));
-  return fmt::format("{} on {}", fmt::join(limits, " and "), given.target);
+  return fmt::format("{} on {}", fmt::join(limits, " and "), place_of(given));
 }
 
 std::string describe_answer(const Choices& choices) {
@@ -109,7 +113,9 @@ std::vector<std::string> describe_verdict(const Choices& choices) {
     for (const std::string& line : describe_least(choices)) lines.push_back(line);
   } else if (best->timing) {
     const std::string time = describe_time(*best->timing, choices.megahertz);
-    const char* const which = choices.given.has_limits() ? "the fastest that fits" : "the fastest";
+    const char* const which = !choices.given.has_limits()          ? "the fastest"
+                              : choices.fit_of(*best) == Fit::kYes ? "the fastest that fits"
+                                                                   : "the fastest that may fit";
     const bool was_named = choices.fit_as_given() == Fit::kNo && choices.fit_of(*best) == Fit::kYes;
     lines.push_back(was_named ? fmt::format("that is {}: {}", which, time)
                               : fmt::format("{} is with {}: {}", which, name_of(*best), time));
@@ -153,8 +159,8 @@ std::vector<std::string> describe_method(const Choices& choices) {
     lines.emplace_back("cycles are an estimate, for memory with no wait states");
   }
   if (!choices.given.on_microcontroller()) {
-    lines.push_back(fmt::format("this is for {}: name your chip with --target",
-                                choices.given.on_host() ? "this machine" : choices.given.target));
+    lines.push_back(fmt::format("these figures are for {}: name your chip with --target",
+                                place_of(choices.given)));
   } else if (choices.list[0].flash_bytes) {
     lines.emplace_back(
         "RAM leaves out the stack; flash is built as export does, at -O2, or -Os with --small");

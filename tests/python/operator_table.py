@@ -29,12 +29,13 @@ BACKENDS = {
     "rvv": ("--target", "rv32v"),
 }
 DRAWS = 3
+DEPTHWISE_DRAWS = 12  # Most have a depth multiplier, which some back ends decline.
 
 
 def tuned_backends(tarn, key):
     """Those that take the operator's main micro-kernel in one of a few random cases."""
     tuned = set()
-    for draw in range(DRAWS):
+    for draw in range(DEPTHWISE_DRAWS if key[0] == "DEPTHWISE_CONV_2D" else DRAWS):
         model = tarn.write("m.tflite", GENERATORS[key](np.random.default_rng(draw)).model())
         for name in (name for name in BACKENDS if name not in tuned):
             done = tarn("inspect", model, "--json", *BACKENDS[name])

@@ -1,5 +1,6 @@
 """Broken files are refused with their cause, odd ones run, and limits are refused cheaply."""
 
+import html
 import re
 import resource
 import struct
@@ -26,6 +27,14 @@ def case_of(tarn, change):
 def test_fault(tarn, name):
     cause, change = FAULTS[name]
     assert re.search(cause, tarn.refusal(*case_of(tarn, change)))
+
+
+@pytest.mark.parametrize("name", [*FAULTS, *PAST_LIMITS])
+def test_the_page_gives_the_cause_too(tarn, name):
+    cause, change = (FAULTS | PAST_LIMITS)[name]
+    done = tarn("inspect", tarn.write("m.tflite", file_of(change)), "--html")
+    assert done.returncode == 1
+    assert re.search(cause, html.unescape(done.stdout))
 
 
 def test_a_name_cannot_steer_the_terminal(tarn):
