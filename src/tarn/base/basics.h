@@ -102,11 +102,26 @@ constexpr int32_t floor_log2(uint32_t value) { return 31 - __builtin_clz(value);
 template <class T>
 inline constexpr int32_t kBytes = sizeof(T);
 
+constexpr int32_t kInfinityBits = 0x7F800000;
+constexpr int32_t kMinusInfinityBits = INT32_MIN | kInfinityBits;
+
+// With -ffast-math or -ffinite-math-only, code that names an infinity or a NaN is undefined, and
+// Clang deletes it. The largest float then stands for both.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+constexpr bool kFiniteMathOnly = true;
+constexpr float kFloatInfinity = __FLT_MAX__;
+constexpr float kFloatNan = __FLT_MAX__;
+#else
+constexpr bool kFiniteMathOnly = false;
+constexpr float kFloatInfinity = __builtin_inff();
+constexpr float kFloatNan = __builtin_nanf("");
+#endif
+
 // The ends of a type's order. For float they are the infinities.
 template <class T>
 constexpr T highest() {
   if constexpr (kSame<T, float>) {
-    return __builtin_inff();
+    return kFloatInfinity;
   } else {
     return static_cast<T>(~uint64_t{0} >> (64 - 8 * sizeof(T) + (T(-1) < 0 ? 1 : 0)));
   }
@@ -115,7 +130,7 @@ constexpr T highest() {
 template <class T>
 constexpr T lowest() {
   if constexpr (kSame<T, float>) {
-    return -__builtin_inff();
+    return -kFloatInfinity;
   } else {
     return static_cast<T>(T(-1) < 0 ? -highest<T>() - 1 : 0);
   }
@@ -132,12 +147,41 @@ TARN_INLINE int32_t saturated(int32_t x) {
 #endif
 }
 
+template <class To, class From>
+TARN_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  __builtin_memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+// GCC turns unaligned halfwords and words into Helium's VLDRH, VLDRW, VSTRH and VSTRW, which fault
+// unless their elements are aligned. It leaves volatile accesses alone.
+#if defined(__ARM_FEATURE_MVE) && !defined(__clang__)
+template <class T>
+inline constexpr bool kMustStayScalar = sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8;
+#else
+template <class T>
+inline constexpr bool kMustStayScalar = false;
+#endif
+
+template <class T>
+struct __attribute__((packed, may_alias)) UnalignedScalar {
+  using Bits = Select<sizeof(T) == 2, uint16_t, Select<sizeof(T) == 4, uint32_t, uint64_t>>;
+  volatile Bits bits;
+};
+
 // Element `index` of an array at any alignment. Models and callers promise none.
 template <class T>
 TARN_INLINE T load(const uint8_t* array, int32_t index = 0) {
-  T value;
-  __builtin_memcpy(&value, array + index * kBytes<T>, sizeof(T));
-  return value;
+  const uint8_t* const from = array + index * kBytes<T>;
+  if constexpr (kMustStayScalar<T>) {
+    return bit_cast<T>(reinterpret_cast<const UnalignedScalar<T>*>(from)->bits);
+  } else {
+    T value;
+    __builtin_memcpy(&value, from, sizeof(T));
+    return value;
+  }
 }
 
 // The same from an array of int16, int32 or int64.
@@ -148,15 +192,13 @@ inline int64_t load_integer(const uint8_t* array, int32_t index, int32_t element
 
 template <class T>
 TARN_INLINE void store(uint8_t* array, int32_t index, T value) {
-  __builtin_memcpy(array + index * kBytes<T>, &value, kBytes<T>);
-}
-
-template <class To, class From>
-TARN_INLINE To bit_cast(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  __builtin_memcpy(&to, &from, sizeof(To));
-  return to;
+  uint8_t* const to = array + index * kBytes<T>;
+  if constexpr (kMustStayScalar<T>) {
+    using Scalar = UnalignedScalar<T>;
+    reinterpret_cast<Scalar*>(to)->bits = bit_cast<typename Scalar::Bits>(value);
+  } else {
+    __builtin_memcpy(to, &value, kBytes<T>);
+  }
 }
 
 inline bool overlap(const void* a, size_t a_bytes, const void* b, size_t b_bytes) {

@@ -68,12 +68,11 @@ int32_t rescale_wide(int64_t a, Multiplier m);
 inline int32_t round_to_int(float value) {
   // It works on the bits, because Clang 22 gets tests for NaN wrong in Helium's vectors.
   constexpr int32_t kLimit = 0x4B800000;
-  constexpr int32_t kInfinity = 0x7F800000;
   // Adding a full half would take the float just below one half up to 1.
   constexpr float kAlmostHalf = 0.49999997F;
   const auto bits = bit_cast<int32_t>(value);
   const int32_t size = bits & INT32_MAX;
-  const int32_t held = min(size, kLimit) & ~((kInfinity - size) >> 31);
+  const int32_t held = min(size, kLimit) & ~((kInfinityBits - size) >> 31);
   const auto rounded = static_cast<int32_t>(bit_cast<float>(held) + kAlmostHalf);
   return bits < 0 ? -rounded : rounded;
 }

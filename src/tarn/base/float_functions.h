@@ -2,7 +2,7 @@
 // Quantised results can therefore rest on them. They use only exactly rounded float operations.
 #pragma once
 
-#include "tarn/base/basics.h"
+#include "tarn/base/exact_float.h"
 
 namespace tarn::real {
 
@@ -38,11 +38,11 @@ constexpr float kTailSeries[] = {1.061405429F / 2, -1.453152027F / 2, 1.42141374
 // The approximate GELU is x * logistic(x times this polynomial in x^2).
 constexpr float kGeluSeries[] = {1.59576912F * 0.044715F, 1.59576912F};
 
-// Their parts. Where these are inlined into other files, a compiler may fuse their operations.
+// Their parts. `Float` is ExactFloat, or float where a compiler is welcome to fuse operations.
 
-template <size_t kCount>
-TARN_INLINE float polynomial(const float (&coefficients)[kCount], float x) {
-  float sum = coefficients[0];
+template <size_t kCount, class Float>
+TARN_INLINE Float polynomial(const float (&coefficients)[kCount], Float x) {
+  Float sum = coefficients[0];
   _Pragma("GCC unroll 8") for (size_t i = 1; i < kCount; ++i) sum = sum * x + coefficients[i];
   return sum;
 }
@@ -53,15 +53,18 @@ TARN_INLINE float power_of_2(int32_t n) {
 }
 
 // e^x = (1 + excess) * 2^exponent.
+template <class Float>
 struct Exponential {
-  float excess;
+  Float excess;
   int32_t exponent;
 };
 
-TARN_INLINE Exponential exponential(float x) {
-  const float shifted = x * kLog2OfE + kRounder;
-  const float n = shifted - kRounder;
-  const float r = x - n * kLogOf2[0] - n * kLogOf2[1];
+template <class Float>
+TARN_INLINE Exponential<Float> exponential(Float x) {
+  // Whatever `Float` is, adding kRounder and taking it away must not cancel.
+  const float shifted = opaque(x * kLog2OfE + kRounder);
+  const Float n = opaque(shifted - kRounder);
+  const Float r = x - n * kLogOf2[0] - n * kLogOf2[1];
   return {r + r * r * polynomial(kExpSeries, r), static_cast<int16_t>(bit_cast<uint32_t>(shifted))};
 }
 
@@ -70,9 +73,10 @@ TARN_INLINE bool has_normal_exp(float x) {
   return (bit_cast<int32_t>(x) & INT32_MAX) < bit_cast<int32_t>(86.0F);
 }
 
-TARN_INLINE float normal_exp(float x) {
-  const Exponential e = exponential(x);
-  return bit_cast<float>(bit_cast<int32_t>(1 + e.excess) + e.exponent * (1 << 23));
+template <class Float>
+TARN_INLINE float normal_exp(Float x) {
+  const Exponential<Float> e = exponential(x);
+  return bit_cast<float>(bit_cast<int32_t, float>(1 + e.excess) + e.exponent * (1 << 23));
 }
 
 }  // namespace tarn::real

@@ -1,5 +1,6 @@
-// To be a file's first include, where its floats decide an integer result or must be the same
-// everywhere. A fused multiply-add rounds once where other machines round twice.
+// To be a file's first include, where its float results should be TFLM's to the bit. A fused
+// multiply-add rounds once where other machines round twice. Clang's -ffp-contract=fast and
+// -ffast-math override this, so no integer result may rest on it: see exact_float.h.
 #pragma once
 
 #ifdef __clang__

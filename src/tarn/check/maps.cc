@@ -68,7 +68,7 @@ Setting choose_setting(Trial& trial, const MapKind& kind) {
       if (kind.to != Lane::kF32) choose_rescaling(trial, kind, s);
       // A float one is never clamped.
       if (kind.to == Lane::kF32) {
-        p.limits = {bit_cast<int32_t>(lowest<float>()), bit_cast<int32_t>(highest<float>())};
+        p.limits = {kMinusInfinityBits, kInfinityBits};
       }
       break;
     case MapOp::kScale:

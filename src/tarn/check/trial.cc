@@ -1,6 +1,7 @@
 #include "tarn/check/trial.h"
 
 #include "tarn/base/assert.h"
+#include "tarn/base/exact_float.h"
 
 namespace tarn::check {
 namespace {
@@ -23,10 +24,14 @@ constexpr int32_t kCostOfTerm = 16;
 constexpr int32_t kCostOfOutput = 200;
 constexpr int32_t kSoftFloatSlowdown = 6;
 
-template <class T>
-bool close(T a, T b) {
-  if (a == b || (__builtin_isnan(a) && __builtin_isnan(b))) return true;
-  return max(a - b, b - a) <= T{1e-6F} * min(max(a, -a), max(b, -b));
+bool close(float a, float b) {
+  if (is_nan(a) || is_nan(b)) return is_nan(a) && is_nan(b);
+  if (!is_finite(a) || !is_finite(b)) {
+    // With -ffast-math, one micro-kernel may have the largest float where another has an infinity.
+    const int64_t steps_apart = int64_t{bits_of(a)} - bits_of(b);
+    return max(steps_apart, -steps_apart) <= (kFiniteMathOnly ? 1 : 0);
+  }
+  return max(a - b, b - a) <= 1e-6F * min(max(a, -a), max(b, -b));
 }
 
 }  // namespace
@@ -100,7 +105,7 @@ int32_t Trial::zero_point(Lane lane) {
 
 ClampRange Trial::limits(Lane lane, int32_t zero_point) {
   if (lane == Lane::kF32) {
-    if (one_in(2)) return {bit_cast<int32_t>(lowest<float>()), bit_cast<int32_t>(highest<float>())};
+    if (one_in(2)) return {kMinusInfinityBits, kInfinityBits};
     return {bit_cast<int32_t>(one_in(2) ? 0.0F : -1.0F), bit_cast<int32_t>(6.0F)};
   }
   const ClampRange range = range_of(lane);
@@ -186,9 +191,10 @@ void Trial::fill(uint8_t* data, Lane lane, int32_t byte_count) {
 }
 
 void Trial::sprinkle_nans(uint8_t* data, int32_t byte_count) {
+  if (kFiniteMathOnly) return;  // No rule about NaN holds then.
   const int32_t rarity = between(1, 10);
   for (int32_t i = 0; i < byte_count / 4; ++i) {
-    if (one_in(rarity)) store(data, i, __builtin_nanf(""));
+    if (one_in(rarity)) store(data, i, kFloatNan);
   }
 }
 

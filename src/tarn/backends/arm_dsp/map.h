@@ -100,7 +100,7 @@ inline void quantize(const Block& block, const MapParams& p) {
       const auto sum = static_cast<int32_t>(add_saturating(bit_cast<uint32_t>(converted), addend));
       const bool is_clear = (sum & (0xFFFF & -2 * kDoubt)) != 0;
       return static_cast<int8_t>(saturated<int8_t>(
-          __builtin_expect(is_clear, 1) ? sum >> 16 : round_to_int(x / scale) + zero_point));
+          __builtin_expect(is_clear, 1) ? sum >> 16 : round_to_int(Exact(x) / scale) + zero_point));
     });
   }
 #endif

@@ -106,13 +106,13 @@ TARN_INLINE void combine_floats(const Binary& b, const BinaryParams& p) {
           return vmulq_f32(vsubq_f32(x, y), vsubq_f32(x, y));
         }
         if constexpr (kOp == BinaryOp::kPrelu) {
-          return vpselq_f32(x, vmulq_f32(x, y), vcmpgeq_n_f32(x, 0));
+          return choose<Order::kAtLeast>(x, vdupq_n_f32(0), x, vmulq_f32(x, y));
         }
         if constexpr (is_extreme(kOp)) {
           // Neither holds if one is NaN. Clang 22 gets the plain test, x != x, wrong.
           constexpr bool kLarger = kOp == BinaryOp::kMaximum;
-          const float32x4_t rest = vpselq_f32(kLarger ? y : x, vaddq_f32(x, y), vcmpgtq_f32(y, x));
-          return vpselq_f32(kLarger ? x : y, rest, vcmpgeq_f32(x, y));
+          const float32x4_t rest = choose<Order::kAbove>(y, x, kLarger ? y : x, vaddq_f32(x, y));
+          return choose<Order::kAtLeast>(x, y, kLarger ? x : y, rest);
         }
       });
 }

@@ -18,9 +18,9 @@ struct Exponential {
     // integers, the floats from kLowest down to minus infinity are one range, and NaN is outside
     // it.
     constexpr uint32_t kLowestBits = 0xC2B00000;
-    constexpr uint32_t kMinusInfinityBits = 0xFF800000;
+    constexpr uint32_t kWidth = static_cast<uint32_t>(kMinusInfinityBits) - kLowestBits;
     const uint32x4_t below = vsubq_n_u32(vreinterpretq_u32_f32(x), kLowestBits);
-    x = vpselq_f32(x, vdupq_n_f32(kLowest), vcmphiq_n_u32(below, kMinusInfinityBits - kLowestBits));
+    x = vpselq_f32(x, vdupq_n_f32(kLowest), vcmphiq_n_u32(below, kWidth));
     const int32x4_t exponent = vcvtnq_s32_f32(vmulq_n_f32(x, real::kLog2OfE));
     const float32x4_t n = vcvtq_f32_s32(exponent);
     const float32x4_t r = vfmaq_n_f32(vfmaq_n_f32(x, n, -real::kLogOf2[0]), n, -real::kLogOf2[1]);

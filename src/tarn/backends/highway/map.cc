@@ -1,5 +1,6 @@
 // Vector maps: from accumulators to results, and between quantisations.
 #if TARN_WITH_HIGHWAY
+#include "tarn/backends/portable/map.h"
 #include "tarn/backends/highway/config.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -199,14 +200,16 @@ struct ToSteps {
   template <class D>
   struct On {
     using F = hn::Rebind<float, D>;
-    hn::Vec<F> factor;
+    const volatile float
+        scale;  // Read each time, so that no compiler multiplies by its reciprocal.
     hn::Vec<F> share;
     ToQuantized<D> quantize;
     explicit On(const MapParams& p)
-        : factor(hn::Set(F(), p.factor)),
-          share(hn::Set(F(), 1.0F / static_cast<float>(max(p.count, 1)))),
+        : scale(p.factor),
+          share(hn::Set(F(), static_cast<float>(Exact(1.0F) / max(p.count, 1)))),
           quantize(p.zero_point, p.limits) {}
     HWY_INLINE void operator()(const uint8_t* in, uint8_t* out, ptrdiff_t lane) const {
+      const auto factor = hn::Set(F(), float{scale});
       const auto steps =
           kOp == MapOp::kQuantize
               ? hn::Div(load_vector(F(), in, lane), factor)
@@ -251,6 +254,16 @@ void divide(const Block& block, const MapParams& params) {
   map<DivideByFloat<From, To, false>>(block, params);
 }
 
+// With -ffast-math, compilers only estimate the quotients and roots of vectors.
+template <MapOp kOp, class From, class To>
+void to_steps(const Block& block, const MapParams& params) {
+  if constexpr (kFiniteMathOnly) {
+    portable::map<kOp, From, To>(block, params);
+  } else {
+    map<ToSteps<kOp, To>>(block, params);
+  }
+}
+
 template <MapOp kOp, class From, class To, void (*kLoop)(const Block&, const MapParams&)>
 using Maps = Entry<MapLoop, kOp, From, To, kLoop>;
 
@@ -265,7 +278,7 @@ using Scales = Maps<kOp, float, float, map<ScaleFloat<kOp>>>;
 template <class T>
 using Leaks = Maps<MapOp::kLeaky, T, T, map<Leaky<T>>>;
 template <class To>
-using Roots = Maps<MapOp::kRoot, int32_t, To, map<ToSteps<MapOp::kRoot, To>>>;
+using Roots = Maps<MapOp::kRoot, int32_t, To, to_steps<MapOp::kRoot, int32_t, To>>;
 
 // Q stands for each quantised type.
 template <class... Q>
@@ -280,7 +293,7 @@ Offer<MapLoop> select_for(Key<MapOp> key) {
       Scales<MapOp::kRootEach>, Roots<int8_t>, Roots<uint8_t>,
       Leaks<float>, Leaks<int8_t>, Leaks<int16_t>,
       Maps<MapOp::kClamp, Q, Q, map<ClampMap<Q>>>...,
-      Maps<MapOp::kQuantize, float, Q, map<ToSteps<MapOp::kQuantize, Q>>>...,
+      Maps<MapOp::kQuantize, float, Q, to_steps<MapOp::kQuantize, float, Q>>...,
       Maps<MapOp::kDequantize, Q, float, map<Dequantize<Q>>>...
   >(key);
   // clang-format on

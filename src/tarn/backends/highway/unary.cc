@@ -44,7 +44,8 @@ struct Real {
   static HWY_INLINE V excess(V x, hn::Vec<Words>* exponent) {
     const V shifted = hn::MulAdd(x, all(real::kLog2OfE), all(real::kRounder));
     *exponent = hn::ShiftRight<16>(hn::ShiftLeft<16>(hn::BitCast(Words(), shifted)));
-    const V n = hn::Sub(shifted, all(real::kRounder));
+    // Not by subtracting kRounder, which -ffast-math would cancel.
+    const V n = hn::ConvertTo(D(), *exponent);
     const V r = hn::NegMulAdd(n, all(real::kLogOf2[1]), hn::NegMulAdd(n, all(real::kLogOf2[0]), x));
     return hn::MulAdd(hn::Mul(r, r), polynomial(real::kExpSeries, r), r);
   }

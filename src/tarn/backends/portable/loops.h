@@ -25,8 +25,7 @@ TARN_INLINE T to_quantized(int32_t value, int32_t zero_point, ClampRange clamp_r
 }
 
 constexpr bool clamps_floats(ClampRange clamp_range) {
-  constexpr int32_t kInfinity = 0x7F800000;
-  return clamp_range.low != (INT32_MIN | kInfinity) || clamp_range.high != kInfinity;
+  return clamp_range.low != kMinusInfinityBits || clamp_range.high != kInfinityBits;
 }
 
 TARN_INLINE float clamp_float(float value, ClampRange clamp_range) {

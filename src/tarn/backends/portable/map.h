@@ -6,6 +6,7 @@
 #include "tarn/backends/portable/loops.h"
 #include "tarn/backends/portable/scaled.h"
 #include "tarn/backends/selection.h"
+#include "tarn/base/exact_float.h"
 
 namespace tarn::portable {
 
@@ -110,13 +111,13 @@ struct Mapping<MapOp::kScale, From, float> {
 template <class From, class To>
 struct Mapping<MapOp::kRoot, From, To> {
   const MapParams p;
-  const float share = 1.0F / static_cast<float>(p.count);
+  const float share = Exact(1.0F) / p.count;
 
   To operator()(From x) const {
-    const float root = sqrtf(static_cast<float>(x) * share);
     if constexpr (kSame<To, float>) {
-      return clamp_float(root, p.limits);
+      return clamp_float(sqrtf(static_cast<float>(x) * share), p.limits);
     } else {
+      const ExactFloat root = exact_sqrt(x * Exact(share));
       return to_quantized<To>(round_to_int(root * p.factor), p.zero_point, p.limits);
     }
   }
@@ -126,7 +127,7 @@ template <class To>
 struct Mapping<MapOp::kQuantize, float, To> {
   const MapParams p;
   To operator()(float x) const {
-    return to_quantized<To>(round_to_int(x / p.factor), p.zero_point, p.limits);
+    return to_quantized<To>(round_to_int(Exact(x) / p.factor), p.zero_point, p.limits);
   }
 };
 
@@ -141,7 +142,7 @@ struct Mapping<MapOp::kDequantize, From, float> {
 template <class To>
 struct Mapping<MapOp::kProduct, Scaled, To> {
   const MapParams p;
-  const Scaled scale = power(p.factor, p.count) * Scaled{1.0 / p.divisor, 0};
+  const Scaled scale = power(p.factor, p.count) * Scaled{Exact(1.0) / p.divisor, 0};
 
   static Scaled power(float base, int32_t count) {
     Scaled result{1, 0};

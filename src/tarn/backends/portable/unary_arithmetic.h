@@ -29,25 +29,35 @@ TARN_INLINE float real_function(float x) {
   if constexpr (kOp == UnaryOp::kGelu) return real::gelu(x);
   if constexpr (kOp == UnaryOp::kGeluByTanh) return real::gelu_by_tanh(x);
   if constexpr (kOp == UnaryOp::kSign) return x > 0 ? 1.0F : x < 0 ? -1.0F : 0.0F;
-  if constexpr (kOp == UnaryOp::kHardSwish) return x * clamp(x + 3, 0.0F, 6.0F) / 6;
+}
+
+// The same where an integer rests on the result. Those in tarn::real are always exact.
+template <UnaryOp kOp>
+TARN_INLINE ExactFloat exact_function(ExactFloat x) {
+  if constexpr (kOp == UnaryOp::kSqrt) {
+    return exact_sqrt(x);
+  } else if constexpr (kOp == UnaryOp::kRsqrt) {
+    return 1 / exact_sqrt(x);
+  } else if constexpr (kOp == UnaryOp::kLog) {
+    return real::log(max<float>(x, 0));
+  } else if constexpr (kOp == UnaryOp::kElu) {
+    return x < 0 ? Exact(real::exp(x)) - 1 : x;  // TFLM rounds the exponential first.
+  } else if constexpr (kOp == UnaryOp::kHardSwish) {
+    return x * clamp<float>(x + 3, 0, 6) / 6;
+  } else {
+    return real_function<kOp>(x);
+  }
 }
 
 // Dequantises, applies the real function and quantises.
 template <UnaryOp kOp, class T>
 struct ThroughFloats {
   const MapParams p;
-  const float steps_per_unit = 1 / p.divisor;
+  const float steps_per_unit = 1 / Exact(p.divisor);
 
   T operator()(T stored) const {
-    // Volatile, so that no machine fuses this product with what follows.
-    const volatile float input =
-        p.factor * static_cast<float>(stored - static_cast<int32_t>(p.offset));
-    float y = 0;
-    if constexpr (kOp == UnaryOp::kElu) {
-      y = input < 0 ? real::exp(input) - 1 : input;  // TFLM rounds the exponential first.
-    } else {
-      y = real_function<kOp>(kOp == UnaryOp::kLog ? max<float>(input, 0) : input);
-    }
+    const ExactFloat y =
+        exact_function<kOp>(Exact(p.factor) * (stored - static_cast<int32_t>(p.offset)));
     return to_quantized<T>(round_to_int(y * steps_per_unit), p.zero_point, p.limits);
   }
 };
@@ -63,7 +73,7 @@ struct Function {
       if constexpr (kSame<From, float>) return clamp_float(x, p.limits);
       if constexpr (!kSame<From, float>) return to_quantized<To>(x, 0, p.limits);
     } else if constexpr (kOp == UnaryOp::kHardSwish) {
-      // The same bits as real_function's, with comparisons that needn't wait for the FPU.
+      // The same bits as exact_function's, with comparisons that needn't wait for the FPU.
       const bool is_near_zero = (bit_cast<int32_t>(x) & INT32_MAX) < bit_cast<int32_t>(3.0F);
       if (!is_near_zero && bit_cast<int32_t>(x) < 0) return x * 0;
       return x * (is_near_zero ? x + 3 : 6.0F) / 6;
@@ -142,8 +152,9 @@ struct Squash16 {
   // Inputs are brought to steps of 1 / (3 * 2^12), by a multiplier that is cut to 15 bits.
   Squash16(const MapParams& p) : zero_point(static_cast<int32_t>(p.offset)) {
     const auto near = [&](float power) {
-      constexpr float kTolerance = 1.00069339F;  // 2^0.001
-      return p.factor > power / kTolerance && p.factor < power * kTolerance;
+      constexpr float kAbove = 1.00069339F;  // 2^0.001
+      constexpr float kBelow = 1 / kAbove;
+      return p.factor > power * kBelow && p.factor < power * kAbove;
     };
     float scale = p.factor;
     if (near(0x1p-12F)) scale = 0x1p-12F;
@@ -179,7 +190,7 @@ struct Rsqrt8 {
 
   const MapParams p;
   const Multiplier scale = within_32_bits(
-      multiplier_of(1, 1, clamp(__builtin_sqrtf(p.factor) * p.divisor, 1e-30F, 1e30F), -kBits));
+      multiplier_of(1, 1, clamp<float>(exact_sqrt(p.factor) * p.divisor, 1e-30F, 1e30F), -kBits));
 
   int8_t operator()(int8_t stored) const {
     const int32_t x = stored - static_cast<int32_t>(p.offset);
@@ -195,8 +206,8 @@ class HardSwish8 {
  public:
   HardSwish8(const MapParams& p)
       : precise_{p},
-        to_output_(in_16_bits(p.factor / 128 / p.divisor)),
-        to_gate_(in_16_bits(p.factor / 128 / (3.0F / 32768))) {}
+        to_output_(in_16_bits(Exact(p.factor) / 128 / p.divisor)),
+        to_gate_(in_16_bits(Exact(p.factor) / 128 / (3.0F / 32768))) {}
 
   int8_t operator()(int8_t stored) const {
     // The product's 16 bits are too few to be shifted left.

@@ -80,8 +80,7 @@ template <FoldOp kOp>
 struct ReduceOp<kOp, float, float> : ReduceOp<kOp, int32_t, int32_t> {
   using Keys = ReduceOp<kOp, int32_t, int32_t>;
   using Accumulators = vint32m8_t;
-  static constexpr int32_t kInfinity = 0x7F800000;
-  static constexpr int32_t kIdentity = kOp == FoldOp::kMax ? ~kInfinity : kInfinity;
+  static constexpr int32_t kIdentity = kOp == FoldOp::kMax ? ~kInfinityBits : kInfinityBits;
 
   static TARN_INLINE Accumulators recode(Accumulators t, size_t n) {
     return __riscv_vxor_mu(__riscv_vmslt(t, 0, n), t, t, INT32_MAX, n);
@@ -95,9 +94,9 @@ struct ReduceOp<kOp, float, float> : ReduceOp<kOp, int32_t, int32_t> {
                                        size_t n) {
     x = recode(x, n);
     if constexpr (kOp == FoldOp::kMax) {
-      return __riscv_vmax_mu(__riscv_vmsle(x, kInfinity, n), t, t, x, n);
+      return __riscv_vmax_mu(__riscv_vmsle(x, kInfinityBits, n), t, t, x, n);
     } else {
-      return __riscv_vmin_mu(__riscv_vmsge(x, ~kInfinity, n), t, t, x, n);
+      return __riscv_vmin_mu(__riscv_vmsge(x, ~kInfinityBits, n), t, t, x, n);
     }
   }
 };

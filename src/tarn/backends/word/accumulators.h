@@ -47,18 +47,18 @@ struct Scalar {
 template <FoldOp kOp>
 struct FloatExtreme {
   using Register = int32_t;
-  static constexpr int32_t kInfinity = 0x7F800000;
 
   // Its own inverse.
   static TARN_INLINE int32_t key(int32_t bits) { return bits < 0 ? bits ^ INT32_MAX : bits; }
 
   static TARN_INLINE int32_t first(const uint8_t* in, int32_t lane) {
-    return next(kOp == FoldOp::kMax ? ~kInfinity : kInfinity, in, lane);
+    return next(kOp == FoldOp::kMax ? ~kInfinityBits : kInfinityBits, in, lane);
   }
   static TARN_INLINE int32_t next(int32_t accumulator, const uint8_t* in, int32_t lane) {
     const int32_t x = key(load_aligned<int32_t>(in, lane));
-    if constexpr (kOp == FoldOp::kMax) return x > accumulator && x <= kInfinity ? x : accumulator;
-    return x < accumulator && x >= ~kInfinity ? x : accumulator;
+    if constexpr (kOp == FoldOp::kMax)
+      return x > accumulator && x <= kInfinityBits ? x : accumulator;
+    return x < accumulator && x >= ~kInfinityBits ? x : accumulator;
   }
   static TARN_INLINE void write(int32_t accumulator, uint8_t* out, int32_t lane, bool merge) {
     store_aligned(out, lane, key(merge ? next(accumulator, out, lane) : accumulator));

@@ -3,6 +3,7 @@
 
 #include "tarn/backends/loops.h"
 #include "tarn/backends/word/rescale.h"
+#include "tarn/base/exact_float.h"
 
 namespace tarn::word {
 
@@ -34,7 +35,7 @@ class Quantizer {
       if (__builtin_expect(rounded == (quotient + 0x8000 + 4) >> 16, 1))
         return finish(bits < 0 ? -rounded : rounded);
     }
-    return finish(round_to_int(bit_cast<float>(bits) / scale_));
+    return finish(round_to_int(Exact(bit_cast<float>(bits)) / scale_));
   }
 
  private:

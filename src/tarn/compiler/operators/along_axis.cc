@@ -48,7 +48,7 @@ TARN_INLINE Status prepare_softmax(Operation& op) {
   Ends ends;
   TARN_TRY(read_ends(op, &ends));
   const auto beta = op.options.scalar<float>(kBeta);
-  if (beta != 0 && !is_valid_scale(beta)) {
+  if ((bits_of(beta) & INT32_MAX) != 0 && !is_valid_scale(beta)) {
     return op.fail(Code::kInvalidModel, "beta must be finite and not negative");
   }
   if (is_int16) {

@@ -1,5 +1,6 @@
 #include "tarn/compiler/operators/binary.h"
 
+#include "tarn/base/exact_float.h"
 #include "tarn/compiler/operators/channel_tables.h"
 #include "tarn/compiler/operators/unary.h"
 #include "tarn/kernels/core/clamp_range.h"
@@ -125,11 +126,11 @@ void set_multipliers(BinaryOp kind, const Scales& s, int32_t bytes, BinaryParams
   if (kind == BinaryOp::kMultiply) {
     p->result = within_32_bits(multiplier_of(s.a, s.b, s.output));
   } else if (has_operator(Builtin::kDiv) && kind == BinaryOp::kDivide) {
-    p->result = float_multiplier(s.a / (s.b * s.output));
+    p->result = float_multiplier(s.a / (Exact(s.b) * s.output));
   } else if (has_operator(Builtin::kSub) && kind == BinaryOp::kSubtract) {
-    p->first = float_multiplier(s.a / larger, -1);
-    p->second = float_multiplier(s.b / larger, -1);
-    p->result = float_multiplier(larger / s.output, exponent);
+    p->first = float_multiplier(Exact(s.a) / larger, -1);
+    p->second = float_multiplier(Exact(s.b) / larger, -1);
+    p->result = float_multiplier(Exact(larger) / s.output, exponent);
   } else {
     const bool squares = kind == BinaryOp::kSquaredDifference;
     p->first = within_32_bits(multiplier_of(s.a, 1, larger, -1));
@@ -173,7 +174,8 @@ Status power(Operation& op) {
   TARN_TRY(check_pair(op, base.type));
   const bool is_known =
       base.type == Type::kFloat32 && exponent.values != nullptr && exponent.shape.count() == 1;
-  const float y = is_known ? load<float>(exponent.values) : 0;
+  const float y =
+      is_known && !is_nan(load<float>(exponent.values)) ? load<float>(exponent.values) : 0;
   if (y == 0.5F) {
     op.inputs[0].shape = op.output.shape;
     return function(op, UnaryOp::kSqrt);

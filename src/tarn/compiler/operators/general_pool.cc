@@ -105,10 +105,9 @@ Status read_axes(Operation& op, int32_t rank, WindowAxis* axes) {
 bool is_identity(const Tensor& value, ReducerKind kind) {
   if (value.values == nullptr) return false;
   if (value.type == Type::kFloat32) {
-    const auto x = load<float>(value.values);
-    return x == (kind == ReducerKind::kSum   ? 0
-                 : kind == ReducerKind::kMax ? lowest<float>()
-                                             : highest<float>());
+    const auto bits = load<int32_t>(value.values);
+    if (kind == ReducerKind::kSum) return (bits & INT32_MAX) == 0;
+    return bits == (kind == ReducerKind::kMax ? kMinusInfinityBits : kInfinityBits);
   }
   const int32_t bytes = size_of(value.type);
   const bool is_unsigned = value.type == Type::kUint8;

@@ -1,6 +1,7 @@
 // RANGE and ONE_HOT.
 #include "tarn/kernels/movement/generate.h"
 
+#include "tarn/base/exact_float.h"
 #include "tarn/compiler/operators/layout.h"
 
 namespace tarn::ops {
@@ -12,10 +13,14 @@ int64_t count_between(const Operation& op) {
   const T start = load<T>(op.inputs[0].values);
   const T limit = load<T>(op.inputs[1].values);
   const T step = load<T>(op.inputs[2].values);
+  if constexpr (kIsFloat<T>) {
+    if (is_nan(start) || is_nan(limit) || is_nan(step)) return -1;
+  }
   if (!((step > 0 && start <= limit) || (step < 0 && start >= limit))) return -1;
   if constexpr (kIsFloat<T>) {
-    const float count = __builtin_ceilf((limit - start) / step);
-    return count < static_cast<float>(INT32_MAX) ? static_cast<int32_t>(count) : INT32_MAX;
+    const float steps = (Exact(limit) - start) / step;
+    if (!is_finite(steps) || steps >= static_cast<float>(INT32_MAX)) return INT32_MAX;
+    return static_cast<int32_t>(__builtin_ceilf(steps));
   } else {
     const auto distance = [](T a, T b) {
       return static_cast<uint64_t>(max(a, b)) - static_cast<uint64_t>(min(a, b));

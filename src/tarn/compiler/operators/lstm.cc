@@ -1,5 +1,6 @@
 #include "tarn/kernels/sequence/lstm.h"
 
+#include "tarn/base/exact_float.h"
 #include "tarn/compiler/operators/recurrent.h"
 #include "tarn/kernels/convolution/requantization.h"
 #include "tarn/kernels/core/clamp_range.h"
@@ -115,7 +116,7 @@ class LstmBuilder {
       TARN_TRY(read_matrix(op_, first + kStoredGate[gate], gate == 0, &product, &weights, &scale));
       step_.reads(weights);
       // TFLM multiplies the two scales as floats.
-      const float both = clamp(input.scale * scale, 0x1p-100F, 0x1p100F);
+      const auto both = clamp<float>(Exact(input.scale) * scale, 0x1p-100F, 0x1p100F);
       side.multipliers[gate] =
           is_float() ? Multiplier{bit_cast<int32_t>(scale), 0}
                      : rounding.for_micro_kernels(multiplier_of(both, 1, 1, kGateBits));
@@ -147,8 +148,9 @@ class LstmBuilder {
   Status set_cell_arithmetic(Quantization hidden, Quantization cells) {
     CellParams& cell = p_.cell;
     const auto clip = op_.options.scalar<float>(kClipField);
+    const bool clips = !is_nan(clip) && clip > 0;
     if (is_float()) {
-      cell.clip = bit_cast<int32_t>(clip > 0 ? clip : highest<float>());
+      cell.clip = clips ? bit_cast<int32_t>(clip) : kInfinityBits;
       return {};
     }
     const int32_t shift = kGateBits + nearest_log2(cells.scale);
@@ -158,7 +160,7 @@ class LstmBuilder {
     }
     cell.tanh_shift = static_cast<int8_t>(shift);
     cell.clip =
-        clip > 0 ? static_cast<int32_t>(min<float>(clip / cells.scale, INT16_MAX)) : -INT16_MIN;
+        clips ? static_cast<int32_t>(min<float>(Exact(clip) / cells.scale, INT16_MAX)) : -INT16_MIN;
     cell.to_cell = within_32_bits(multiplier_of(1, 1, cells.scale, -30));
     cell.to_hidden = within_32_bits(multiplier_of(1, 1, hidden.scale, -30));
     cell.zero_point = static_cast<int8_t>(hidden.zero_point);

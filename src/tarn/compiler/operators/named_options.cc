@@ -1,5 +1,7 @@
 #include "tarn/compiler/operators/named_options.h"
 
+#include "tarn/base/exact_float.h"
+
 namespace tarn::ops {
 
 using Kind = FlexMap::Number::Kind;
@@ -50,8 +52,7 @@ int32_t NamedOptions::choice(const char* name, const char* first, const char* se
 
 float NamedOptions::real(const char* name) {
   const FlexMap::Number number = map_.find(name);
-  if (check_present(name, number) &&
-      (number.kind == Kind::kOther || !__builtin_isfinite(number.real))) {
+  if (check_present(name, number) && (number.kind == Kind::kOther || !is_finite(number.real))) {
     status_ = op_.fail(Code::kInvalidModel, "its option '%' must be a finite number", name);
   }
   return number.real;

@@ -1,5 +1,6 @@
 #include "tarn/kernels/sequence/svdf.h"
 
+#include "tarn/base/exact_float.h"
 #include "tarn/compiler/operators/recurrent.h"
 #include "tarn/kernels/core/clamp_range.h"
 
@@ -11,7 +12,7 @@ constexpr int32_t kHistory = 4;  // Among the operator's inputs.
 
 // TFLM works this ratio out in floats.
 Multiplier float_ratio(float a, float b, float c) {
-  return within_32_bits(multiplier_of(clamp(a * b / c, 0x1p-100F, 0x1p100F), 1, 1));
+  return within_32_bits(multiplier_of(clamp<float>(Exact(a) * b / c, 0x1p-100F, 0x1p100F), 1, 1));
 }
 
 Status read_sizes(Operation& op, SvdfParams& p) {

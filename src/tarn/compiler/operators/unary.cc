@@ -1,5 +1,6 @@
 #include "tarn/compiler/operators/unary.h"
 
+#include "tarn/base/exact_float.h"
 #include "tarn/kernels/core/axis.h"
 #include "tarn/kernels/core/clamp_range.h"
 #include "tarn/kernels/elementwise/channel_scales.h"
@@ -104,7 +105,7 @@ Status read_ends(Operation& op, Ends* ends) {
 
 Status require_output_quantization(Operation& op, int32_t steps_per_unit, int32_t zero_point) {
   const Quantization output = op.output.quantization();
-  const float unit = output.scale * static_cast<float>(steps_per_unit);
+  const float unit = Exact(output.scale) * steps_per_unit;
   if (output.zero_point == zero_point && unit >= 0.999F && unit <= 1.001F) return {};
   return op.fail(Code::kUnsupported, "the output must have the scale 1/% and the zero point %",
                  steps_per_unit, op.uint8_layers != nullptr ? zero_point - INT8_MIN : zero_point);
@@ -168,7 +169,7 @@ Status function(Operation& op, UnaryOp kind) {
       TARN_TRY(require_output_quantization(op, p.map.limits.high + 1, 0));
     }
     if (has_operator(Builtin::kAbs)) {
-      p.map.multiplier = float_multiplier(ends.input.scale / ends.output.scale);
+      p.map.multiplier = float_multiplier(Exact(ends.input.scale) / ends.output.scale);
     }
     p.takes_root = kind == UnaryOp::kSqrt || kind == UnaryOp::kRsqrt;
   }
@@ -199,7 +200,7 @@ Status emit_clamp(Operation& op, Activation low, Activation high) {
   p.map.limits = {clamp_range_of(type, ends.output, low).low,
                   clamp_range_of(type, ends.output, high).high};
   if (same_quantization(ends.input, ends.output)) return emit_map(op, UnaryOp::kClamp, p);
-  p.map.multiplier = float_multiplier(ends.input.scale / ends.output.scale);
+  p.map.multiplier = float_multiplier(Exact(ends.input.scale) / ends.output.scale);
   return emit_map_or_table(op, MapOp::kRequantize, p, table_beats_rescaling(op));
 }
 
@@ -219,11 +220,11 @@ Status leaky_relu(Operation& op) {
   Ends ends;
   TARN_TRY(read_ends(op, &ends));
   const auto alpha = op.options.scalar<float>(kAlpha);
-  if (!__builtin_isfinite(alpha)) return op.fail(Code::kInvalidModel, "alpha must be finite");
+  if (!is_finite(alpha)) return op.fail(Code::kInvalidModel, "alpha must be finite");
   UnaryParams p = params_for(op, op.inputs[0], op.output.type, ends);
   p.map.factor = alpha;
-  p.map.multiplier = float_multiplier(ends.input.scale / ends.output.scale);
-  p.map.below_zero = float_multiplier(ends.input.scale * alpha / ends.output.scale);
+  p.map.multiplier = float_multiplier(Exact(ends.input.scale) / ends.output.scale);
+  p.map.below_zero = float_multiplier(Exact(ends.input.scale) * alpha / ends.output.scale);
   return emit_map_or_table(op, MapOp::kLeaky, p, table_beats_rescaling(op));
 }
 

@@ -31,16 +31,23 @@ Status check_quantization(Type type, Quantization quantization) {
 }
 
 ClampRange clamp_range_of(Type type, Quantization quantization, Activation activation) {
-  static constexpr float kLow[] = {lowest<float>(), 0, -1, 0};
-  static constexpr float kHigh[] = {highest<float>(), highest<float>(), 1, 6};
-  const float low = kLow[static_cast<int>(activation)];
-  const float high = kHigh[static_cast<int>(activation)];
-  if (type == Type::kFloat32) return {bit_cast<int32_t>(low), bit_cast<int32_t>(high)};
+  // As bits, since -ffast-math has no infinite floats.
+  constexpr int32_t kOneBits = 0x3F800000;
+  constexpr int32_t kSixBits = 0x40C00000;
+  static constexpr ClampRange kRanges[] = {{kMinusInfinityBits, kInfinityBits},
+                                           {0, kInfinityBits},
+                                           {INT32_MIN | kOneBits, kOneBits},
+                                           {0, kSixBits}};
+  const ClampRange real = kRanges[static_cast<int>(activation)];
+  if (type == Type::kFloat32) return real;
 
   const ClampRange range = range_of(type);
   if (activation == Activation::kNone) return range;
-  return {max(range.low, quantization.zero_point + round_to_int(low / quantization.scale)),
-          min(range.high, quantization.zero_point + round_to_int(high / quantization.scale))};
+  const auto stored = [&](int32_t bits) {
+    const ExactFloat bound = bit_cast<float>(opaque(bits));
+    return quantization.zero_point + round_to_int(bound / quantization.scale);
+  };
+  return {max(range.low, stored(real.low)), min(range.high, stored(real.high))};
 }
 
 }  // namespace tarn

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "tarn/backends/loops.h"
+#include "tarn/base/exact_float.h"
 #include "tarn/base/status.h"
 
 namespace tarn {
 
 inline bool is_valid_scale(float scale) {
-  const auto bits = bit_cast<int32_t>(scale);
-  return bits > 0 && bits < bit_cast<int32_t>(highest<float>());
+  const int32_t bits = bits_of(scale);
+  return bits > 0 && bits < kInfinityBits;
 }
 
 // Passes for a type that isn't quantised.

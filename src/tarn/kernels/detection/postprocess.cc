@@ -1,7 +1,6 @@
-#include "tarn/base/no_fusing.h"
-//
-#include "tarn/base/float_functions.h"
 #include "tarn/kernels/detection/postprocess.h"
+
+#include "tarn/base/float_functions.h"
 
 namespace tarn {
 namespace {
@@ -11,15 +10,16 @@ struct Box {
   float low[2];
   float high[2];
 
-  float area() const { return (high[0] - low[0]) * (high[1] - low[1]); }
+  ExactFloat area() const { return (Exact(high[0]) - low[0]) * (Exact(high[1]) - low[1]); }
 };
 
 float intersection_over_union(const Box& a, const Box& b) {
   if (a.area() <= 0 || b.area() <= 0) return 0;
   const auto shared = [&](int32_t axis) {
-    return max(min(a.high[axis], b.high[axis]) - max(a.low[axis], b.low[axis]), 0.0F);
+    const ExactFloat high = min(a.high[axis], b.high[axis]);
+    return Exact(max<float>(high - max(a.low[axis], b.low[axis]), 0));
   };
-  const float intersection = shared(0) * shared(1);
+  const ExactFloat intersection = shared(0) * shared(1);
   return intersection / (a.area() + b.area() - intersection);
 }
 
@@ -99,7 +99,7 @@ class Detector {
     const uint8_t* const data = tensors_.input(input);
     if (of.type == Type::kFloat32) return load<float>(data, index);
     const int32_t stored = of.type == Type::kInt8 ? load<int8_t>(data, index) : data[index];
-    return static_cast<float>(stored - of.quantization.zero_point) * of.quantization.scale;
+    return (stored - of.quantization.zero_point) * Exact(of.quantization.scale);
   }
 
   TARN_INLINE float score(int32_t box, int32_t label) const {
@@ -109,10 +109,12 @@ class Detector {
   Box decode(int32_t index) const {
     Box box{};
     for (int32_t axis = 0; axis < 2; ++axis) {
-      const auto encoding = [&](int32_t k) { return number(kEncodings, index, k) / p_.scales[k]; };
+      const auto encoding = [&](int32_t k) {
+        return Exact(number(kEncodings, index, k)) / p_.scales[k];
+      };
       const float size = number(kAnchors, index, 2 + axis);
-      const float centre = encoding(axis) * size + number(kAnchors, index, axis);
-      const float half = 0.5F * real::exp(encoding(2 + axis)) * size;
+      const ExactFloat centre = encoding(axis) * size + number(kAnchors, index, axis);
+      const float half = Exact(0.5F) * real::exp(encoding(2 + axis)) * size;
       box.low[axis] = centre - half;
       box.high[axis] = centre + half;
     }

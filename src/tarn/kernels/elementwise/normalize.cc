@@ -264,7 +264,8 @@ Multiplier softmax_int8_multiplier(float input_scale, float beta) {
 
 // To the steps of kExpTable. Their size is no float, so this takes doubles.
 Multiplier softmax_int16_multiplier(float input_scale, float beta) {
-  const auto bits = bit_cast<uint64_t>(double{input_scale} * beta / (10.0 / 65535));
+  constexpr double kStep = 10.0 / 65535;
+  const auto bits = bit_cast<uint64_t, double>(Exact<double>(input_scale) * beta / kStep);
   const auto shift = static_cast<int32_t>(bits >> 52 & 0x7FF) - 1022;
   const uint64_t value = (((bits >> 21 & INT32_MAX) | uint64_t{1} << 31) + 1) >> 1;
   return within_32_bits(value > INT32_MAX ? Multiplier{1 << 30, shift + 1}

@@ -1,6 +1,7 @@
 #include "tarn/kernels/movement/generate.h"
 
 #include "tarn/backends/portable/copy.h"
+#include "tarn/base/exact_float.h"
 
 namespace tarn {
 namespace {
@@ -17,8 +18,8 @@ Layout range_layout(const void* params) {
 // may wrap.
 template <class T>
 void count_up(const RangeParams& p, uint8_t* out) {
-  T value = load<T>(p.start);
-  for (int32_t i = 0; i < p.count; ++i, value += load<T>(p.step)) store(out, i, value);
+  Select<kIsFloat<T>, ExactFloat, T> value = load<T>(p.start);
+  for (int32_t i = 0; i < p.count; ++i, value = value + load<T>(p.step)) store<T>(out, i, value);
 }
 
 Status run_range(const void* params, const Operands& operands, const Work& /*whole*/) {

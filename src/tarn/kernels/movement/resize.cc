@@ -2,7 +2,13 @@
 //
 #include "tarn/kernels/movement/resize.h"
 
+#include "tarn/backends/helium/detect.h"
+#include "tarn/base/exact_float.h"
 #include "tarn/base/fixed_point.h"
+
+#if TARN_HAS_HELIUM
+#include "tarn/backends/helium/vectors.h"
+#endif
 
 namespace tarn {
 namespace {
@@ -67,13 +73,13 @@ class NearestSampler {
   NearestSampler(const ResizeParams& p, ResizeAxis axis)
       : last_(axis.input - 1), offset_(p.half_pixel_centers ? 0.5F : 0), rounds_(p.align_corners) {
     const ResizeAxis spacing = spacing_of(p, axis);
-    scale_ = static_cast<float>(spacing.input) / static_cast<float>(spacing.output);
+    scale_ = Exact(static_cast<float>(spacing.input)) / spacing.output;
   }
 
   Sample operator()(int32_t i) const {
-    const float position = (static_cast<float>(i) + offset_) * scale_;
+    const float position = (i + Exact(offset_)) * scale_;
     auto nearest = static_cast<int32_t>(position);
-    if (rounds_ && position >= static_cast<float>(nearest) + 0.5F) ++nearest;
+    if (rounds_ && position >= nearest + Exact(0.5F)) ++nearest;
     nearest = min(nearest, last_);
     return {nearest, nearest, 0};
   }
@@ -153,12 +159,15 @@ TARN_INLINE void for_each_pixel(const ResizeParams& p, const Operands& operands,
 
 template <class T>
 void blend(const ResizeParams& p, const Operands& operands, const Region& region) {
-  using Sum = Select<blends_in_integers(TypeOf<T>::kValue),
-                     Select<sizeof(T) == 1, int32_t, int64_t>, float>;
-  using Weight = Select<kIsFloat<Sum>, float, int32_t>;
-  const Weight one = kIsFloat<Sum> ? 1 : kOne;
-  const Weight y_step = kIsFloat<Sum> ? one / static_cast<Weight>(LinearSampler(p, p.y).unit()) : 1;
-  const Weight x_step = kIsFloat<Sum> ? one / static_cast<Weight>(LinearSampler(p, p.x).unit()) : 1;
+  constexpr bool kInIntegers = blends_in_integers(TypeOf<T>::kValue);
+  using Weight = Select<kInIntegers, int32_t, Select<kIsFloat<T>, float, ExactFloat>>;
+  using Sum = Select<kInIntegers && sizeof(T) == 2, int64_t, Weight>;
+  const Weight one = kInIntegers ? kOne : 1;
+  const auto step_along = [&](ResizeAxis axis) {
+    return kInIntegers ? Weight(1) : one / static_cast<Weight>(LinearSampler(p, axis).unit());
+  };
+  const Weight y_step = step_along(p.y);
+  const Weight x_step = step_along(p.x);
   const int32_t count = region.channels.size();
   for_each_pixel<LinearSampler>(
       p, operands, region,
@@ -167,16 +176,15 @@ void blend(const ResizeParams& p, const Operands& operands, const Region& region
         const Weight x = static_cast<Weight>(x_weight) * x_step;
         const Weight weights[] = {(one - y) * (one - x), (one - y) * x, y * (one - x), y * x};
         int32_t c = 0;
-#ifdef __ARM_FEATURE_MVE
+#if TARN_HAS_HELIUM
         // Compilers won't use Helium by themselves for floats that may be unaligned.
         if constexpr (kSame<T, float> && !kSmallCode) {
-          using Four __attribute__((vector_size(16))) = float;
-          for (int32_t i = 0; c + 4 <= count; c += 4, ++i) {
-            store(to, i,
-                  load<Four>(at.top_left, i) * weights[0] +
-                      load<Four>(at.top_right, i) * weights[1] +
-                      load<Four>(at.bottom_left, i) * weights[2] +
-                      load<Four>(at.bottom_right, i) * weights[3]);
+          using Four = helium::Vector<float>;
+          for (int32_t i = 0; c + 4 <= count; c += 4, i += 16) {
+            Four::store(to + i, Four::load(at.top_left + i) * weights[0] +
+                                    Four::load(at.top_right + i) * weights[1] +
+                                    Four::load(at.bottom_left + i) * weights[2] +
+                                    Four::load(at.bottom_right + i) * weights[3]);
           }
         }
 #endif
@@ -187,7 +195,7 @@ void blend(const ResizeParams& p, const Operands& operands, const Region& region
                     load<T>(at.bottom_right, c) * Sum{weights[3]};
           if constexpr (kSame<T, uint8_t>) {
             sum = static_cast<float>(round_to_int(sum));
-          } else if constexpr (!kIsFloat<Sum>) {
+          } else if constexpr (kInIntegers) {
             // Halves round away from zero.
             sum = (sum + kOne * kOne / 2 - (sum < 0 ? 1 : 0)) >> (2 * kFractionBits);
           }

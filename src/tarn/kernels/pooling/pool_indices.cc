@@ -2,6 +2,7 @@
 
 #include "tarn/backends/portable/copy.h"
 #include "tarn/backends/portable/loops.h"
+#include "tarn/base/exact_float.h"
 #include "tarn/kernels/core/blocks.h"
 
 namespace tarn {
@@ -112,8 +113,8 @@ int32_t read_position(const UnpoolParams& p, const uint8_t* positions, int32_t l
     return position >= 0 && position < cells ? position : -1;
   }
   const auto position = load<float>(positions, lane);
-  return position >= 0 && position < static_cast<float>(cells) ? static_cast<int32_t>(position)
-                                                               : -1;
+  const bool is_inside = !is_nan(position) && position >= 0 && position < static_cast<float>(cells);
+  return is_inside ? static_cast<int32_t>(position) : -1;
 }
 
 // T has the elements' size.

@@ -32,8 +32,8 @@ bool needs_rescaling(const ReducerSpec& spec) {
   const ClampRange range = clamp_range_of(spec.type);
   const auto farthest = static_cast<float>(
       max(range.high - spec.input.zero_point, spec.input.zero_point - range.low));
-  const float difference = spec.input.scale - spec.output.scale;
-  return 2 * farthest * max(difference, -difference) >= spec.output.scale;
+  const ExactFloat difference = Exact(spec.input.scale) - spec.output.scale;
+  return max(difference, -difference) * (2 * farthest) >= spec.output.scale;
 }
 
 FoldOp reduction_op(ReducerKind kind) {
@@ -166,7 +166,8 @@ MapParams Reducer::finish_params(int32_t reduction_extent) const {
       break;
     case MapOp::kRoot:
       if (!kHasSquares) break;
-      params.factor = min(input.scale / output.scale, 1e20F);  // Finite, so that 0 stays 0.
+      // Finite, so that 0 stays 0.
+      params.factor = min<float>(Exact(input.scale) / output.scale, 1e20F);
       break;
     case MapOp::kProduct:
       if (!kHasProducts) break;

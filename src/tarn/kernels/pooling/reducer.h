@@ -63,7 +63,7 @@ struct Reducer {
   // Whether Fold::factor can stand in for finishing.
   bool finishes_by_factor() const {
     return has_type(Type::kFloat32) && is_mean && finish_op == MapOp::kScale &&
-           kind.total == Lane::kF32 && limits.low == bit_cast<int32_t>(lowest<float>());
+           kind.total == Lane::kF32 && limits.low == kMinusInfinityBits;
   }
 
   // The reduction that combines this reducer's partial results, which are of type `from`.

@@ -1,6 +1,7 @@
 #include "tarn/base/no_fusing.h"
 //
 #include "tarn/backends/portable/butterflies.h"
+#include "tarn/base/exact_float.h"
 #include "tarn/kernels/signal/fft.h"
 #include "tarn/kernels/signal/twiddles.h"
 
@@ -43,7 +44,7 @@ Complex<T> twiddle_at(double angle, bool inverse) {
     if constexpr (kIsFloat<T>) {
       return static_cast<float>(x);
     } else {
-      const double raised = 0.5 + highest<T>() * x;
+      const double raised = 0.5 + highest<T>() * Exact(x);
       const auto truncated = static_cast<int32_t>(raised);
       return static_cast<T>(truncated > raised ? truncated - 1 : truncated);
     }
@@ -62,14 +63,13 @@ void fill_tables(const FftParams& p, uint8_t* memory) {
     const int32_t stride = points / span / radix;
     for (int32_t i = 0; i < (radix - 1) * span; ++i) {
       const int32_t turns = (i / span + 1) * (i % span) * stride;
-      tables.twiddles(span)[i] = twiddle_at<T>(2 * kPi * turns / points, p.inverse);
+      tables.twiddles(span)[i] = twiddle_at<T>(Exact(2 * kPi) * turns / points, p.inverse);
     }
     // The first pass combines the inputs that lie furthest apart.
     for (int32_t i = 0; i < points; ++i) tables.places[i] += i / stride % radix * span;
   }
   for (int32_t bin = 1; bin <= points / 2; ++bin) {
-    tables.of_halves[bin - 1] =
-        twiddle_at<T>(kPi * (static_cast<double>(bin) / points + 0.5), p.inverse);
+    tables.of_halves[bin - 1] = twiddle_at<T>(kPi * (Exact<double>(bin) / points + 0.5), p.inverse);
   }
 }
 
