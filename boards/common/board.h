@@ -25,7 +25,8 @@ bool write(int file, const void* from, size_t bytes);
 // A raw reading of the board's counter. Taking one always costs the same.
 extern "C" uint64_t read_counter();
 
-constexpr uint64_t kTooManyToCount = UINT64_MAX;
+// The board has no counter, or too much time has passed for it.
+constexpr uint64_t kNotCounted = UINT64_MAX;
 
 // The instructions from one reading to a later one, including the cost of one reading.
 uint64_t instructions_between(uint64_t earlier, uint64_t later);

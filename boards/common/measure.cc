@@ -44,7 +44,7 @@ Cost measure(Work work, void* context) {
   label_last_interval(kEmptyCallLabel);
   overlapped_instructions = 0;
   Cost cost = measure_with_overhead(work, context);
-  if (cost.instructions != kTooManyToCount) cost.instructions -= overhead + overlapped_instructions;
+  if (cost.instructions != kNotCounted) cost.instructions -= overhead + overlapped_instructions;
   return cost;
 }
 

@@ -4,6 +4,7 @@ QEMU_CPU := de233_fpu
 include boards/xtensa/family.mk
 
 # Debian's GCC knows only the LX106. It still links, and the LX106's libraries run on this core.
+CLANG ?= clang-22
 PACKAGES += $(CLANG)
 TOOLS += $(CLANG)
 COMPILER = env CLANG=$(CLANG) sh boards/esp32/compiler/compile

@@ -51,11 +51,12 @@ bool write(int file, const void* from, size_t bytes) {
 
 uint64_t read_counter() {
   static uint64_t count;  // Not on the stack, whose use is being measured too.
-  if (!read(kCounterFile, &count, sizeof count)) fail("the counting plug-in is not loaded");
-  return count;
+  return read(kCounterFile, &count, sizeof count) ? count : kNotCounted;
 }
 
-uint64_t instructions_between(uint64_t earlier, uint64_t later) { return later - earlier; }
+uint64_t instructions_between(uint64_t earlier, uint64_t later) {
+  return later == kNotCounted ? kNotCounted : later - earlier;
+}
 
 Memory free_memory() { return {spare_memory, sizeof spare_memory}; }
 

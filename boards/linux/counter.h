@@ -1,5 +1,5 @@
 // How a program under qemu-user reads its instruction count: 8 bytes from this file descriptor,
-// which counter_plugin.cc fills just in time.
+// which plugins/counter.cc fills just in time.
 #pragma once
 
 namespace tarn::board {

@@ -5,6 +5,7 @@ include boards/riscv/family.mk
 
 # GCC 12 has no vector intrinsics. Clang 22 crashes unless vectors have at least 64 bits, and GNU ld
 # 2.40 on its debug sections.
+CLANG ?= clang-22
 LINK_FLAGS += -Wl,--strip-debug
 PACKAGES += $(CLANG)
 COMPILER = $(CLANG) --target=riscv32-unknown-elf -march=rv32imc_zve32x_zvl64b -mabi=ilp32 \

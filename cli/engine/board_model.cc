@@ -2,6 +2,7 @@
 
 #include "engine/compiled_model_file.h"
 #include "engine/firmware.h"
+#include "engine/firmware_build.h"
 #include "engine/reply_reader.h"
 
 namespace tarn::cli {
@@ -28,7 +29,14 @@ BoardResult BoardModel::measure(const std::vector<Bytes>& inputs) const {
   const size_t entries = profile_entries(survey_);
   BoardResult result =
       result_of(ask_firmware(settings_, request_with(entries), payload(), {inputs}), 1, entries);
-  if (result.reply.invoke.instructions == board::kTooManyToCount) {
+  if (result.reply.invoke.instructions == board::kNotCounted) {
+    const std::string why = why_no_plugin(build_runner(settings_), "counter");
+    if (!why.empty()) {
+      refuse(
+          "instructions on {} are counted by a QEMU plug-in, which is not available: {}\n"
+          "'tarn run' works without it",
+          settings_.target, why);
+    }
     refuse("one inference takes more instructions than {} can count", settings_.target);
   }
   return result;

@@ -127,8 +127,7 @@ TracedReply ask_traced_firmware(const Settings& settings, const board::Request& 
   const Emulation traced(settings, request_file, {"-plugin", plugin_option(plugin)});
   // If the firmware is to blame, it fails without the plug-in too, and that is what is reported.
   if (!traced.outcome().succeeded && !traced.outcome().timed_out) {
-    return untraced("QEMU failed with the plug-in, which is written for QEMU 7.2: " +
-                    traced.outcome().output);
+    return untraced("QEMU failed with the plug-in: " + traced.outcome().output);
   }
   Bytes reply = traced.reply();
   const fs::path trace = traced.folder() / board::kTraceFile;

@@ -50,8 +50,7 @@ std::string without_make_noise(const std::string& output) {
 }
 
 void make(const char* makefile, const char* goal, const std::string& target, const fs::path& root,
-          const fs::path& folder, const std::string& flags = "",
-          const char* product = "the firmware") {
+          const fs::path& folder, const std::string& flags = "") {
   constexpr double kLimitSeconds = 1800;
   // A relative path keeps any spaces in the checkout's own path away from make.
   const Outcome outcome = run_process(
@@ -60,7 +59,7 @@ void make(const char* makefile, const char* goal, const std::string& target, con
        "OUT=" + fs::relative(folder, root).string(), "VARIANT_FLAGS=" + flags, goal},
       root, kLimitSeconds);
   if (!outcome.succeeded) {
-    refuse("cannot build {} for {}: {}", product, target,
+    refuse("cannot build the firmware for {}: {}", target,
            outcome.timed_out ? "the build never ended" : without_make_noise(outcome.output));
   }
 }
@@ -109,8 +108,16 @@ fs::path build_trace_plugin(const std::string& target) {
   const BuildPlace place = build_place();
   const fs::path folder = place.firmware / target;
   const FolderLock lock(folder);
-  make("boards/cycles/Makefile", "plugin", target, place.root, folder, "", "QEMU's plug-in");
+  make("boards/Makefile", "trace_plugin", target, place.root, folder);
+  if (const std::string why = why_no_plugin(folder, "trace"); !why.empty()) refuse("{}", why);
   return folder / "trace_plugin.so";
+}
+
+std::string why_no_plugin(const fs::path& folder, const char* name) {
+  const fs::path file = folder / fmt::format("{}_plugin.txt", name);
+  if (!fs::exists(file)) return "";
+  const std::string why(span_of(read_file(file, "a plug-in's log")));
+  return why.substr(0, why.find_last_not_of('\n') + 1);
 }
 
 size_t measure_code(const Settings& settings, Optimization level, const std::string& config) {

@@ -20,6 +20,10 @@ std::filesystem::path build_runner(const Settings& settings);
 // Brings the QEMU plug-in that traces the firmware up to date, and returns its path.
 std::filesystem::path build_trace_plugin(const std::string& target);
 
+// Why the plug-in of this name in boards/plugins couldn't be built or loaded for the firmware in
+// `folder`. It is empty if the plug-in works, or was never wanted.
+std::string why_no_plugin(const std::filesystem::path& folder, const char* name);
+
 // The flash that firmware takes, apart from its model, with `config` as its tarn_config.h.
 size_t measure_code(const Settings& settings, Optimization level, const std::string& config);
 

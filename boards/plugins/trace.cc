@@ -1,7 +1,6 @@
-// A plug-in for qemu-system-arm, built for the host. It counts which instruction follows which in
-// the intervals that the firmware labels. cli/cycles turns those counts into cycles.
+// A plug-in for qemu-system-arm that counts which instruction follows which in the intervals
+// that the firmware labels. cli/cycles turns those counts into cycles.
 #include <cstdio>
-#include <cstring>
 #include <deque>
 #include <map>
 #include <utility>
@@ -9,26 +8,7 @@
 
 #include "cycles/labels.h"
 #include "cycles/trace_file.h"
-
-// The parts of QEMU's plug-in interface that are used here. Debian packages no header for it.
-extern "C" {
-struct TranslatedBlock;
-struct TranslatedInstruction;
-using OnAccess = void(unsigned cpu, uint32_t access, uint64_t address, void* context);
-size_t qemu_plugin_tb_n_insns(const TranslatedBlock* block);
-uint64_t qemu_plugin_tb_vaddr(const TranslatedBlock* block);
-TranslatedInstruction* qemu_plugin_tb_get_insn(const TranslatedBlock* block, size_t index);
-const void* qemu_plugin_insn_data(const TranslatedInstruction* instruction);
-unsigned qemu_plugin_mem_size_shift(uint32_t access);
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*call)(uint64_t, TranslatedBlock*));
-void qemu_plugin_register_vcpu_tb_exec_cb(TranslatedBlock* block, void (*call)(unsigned, void*),
-                                          int flags, void* context);
-void qemu_plugin_register_vcpu_mem_cb(TranslatedInstruction* instruction, OnAccess* call, int flags,
-                                      int directions, void* context);
-void qemu_plugin_register_atexit_cb(uint64_t id, void (*call)(uint64_t, void*), void* context);
-
-int qemu_plugin_version = 1;
-}
+#include "plugins/qemu.h"
 
 namespace tarn::board {
 namespace {
@@ -116,7 +96,7 @@ void on_access(unsigned /*cpu*/, uint32_t access, uint64_t address, void* /*cont
     add_last_interval(recording->labels[address - kLabelsAddress]);
   } else if (address % 4 != 0) {
     // The bus splits a halfword at an odd address in two, and an unaligned word in two or three.
-    const unsigned size_shift = qemu_plugin_mem_size_shift(access);
+    const unsigned size_shift = qemu::qemu_plugin_mem_size_shift(access);
     if (size_shift == 1) recording->extra_transfers += address % 2;
     if (size_shift >= 2) recording->extra_transfers += 1 + address % 2;
   }
@@ -124,26 +104,22 @@ void on_access(unsigned /*cpu*/, uint32_t access, uint64_t address, void* /*cont
 
 // qemu_plugin_insn_size won't do: near the end of a page, it counts a halfword that QEMU has only
 // peeked at.
-Encoding encoding_of(const TranslatedInstruction* instruction) {
-  const void* const bytes = qemu_plugin_insn_data(instruction);
-  Encoding encoding = 0;
-  std::memcpy(&encoding, bytes, 2);
-  if (!is_narrow(encoding)) std::memcpy(&encoding, bytes, 4);
-  return encoding;
+Encoding encoding_of(const qemu::Instruction* instruction) {
+  const Encoding first = qemu::first_bytes_of(instruction, 2);
+  return is_narrow(first) ? first : qemu::first_bytes_of(instruction, 4);
 }
 
-void on_block_translated(uint64_t /*id*/, TranslatedBlock* translated) {
-  constexpr int kReadsAndWrites = 3;
+void on_block_translated(qemu::Block* translated) {
   Block& block = recording->blocks.emplace_back();
-  block.begin = block.end = qemu_plugin_tb_vaddr(translated);
-  block.code.resize(qemu_plugin_tb_n_insns(translated));
+  block.begin = block.end = qemu::qemu_plugin_tb_vaddr(translated);
+  block.code.resize(qemu::qemu_plugin_tb_n_insns(translated));
   for (size_t i = 0; i < block.code.size(); ++i) {
-    TranslatedInstruction* const instruction = qemu_plugin_tb_get_insn(translated, i);
+    qemu::Instruction* const instruction = qemu::qemu_plugin_tb_get_insn(translated, i);
     block.code[i] = encoding_of(instruction);
     block.end += is_narrow(block.code[i]) ? 2 : 4;
-    qemu_plugin_register_vcpu_mem_cb(instruction, on_access, /*flags=*/0, kReadsAndWrites, nullptr);
+    qemu::on_each_access(instruction, on_access, nullptr);
   }
-  qemu_plugin_register_vcpu_tb_exec_cb(translated, on_block_run, /*flags=*/0, &block);
+  qemu::on_each_run(translated, on_block_run, &block);
 }
 
 // Counting pairs makes the trace the same wherever QEMU happens to end a block.
@@ -162,7 +138,7 @@ std::vector<TracePair> pairs_of(const LabelTotals& totals) {
   return pairs;
 }
 
-void write_trace(uint64_t /*id*/, void* /*context*/) {
+void write_trace() {
   std::FILE* const file = std::fopen(kTraceFile, "wb");
   if (file == nullptr) return;
   for (const auto& [label, totals] : recording->labels) {
@@ -177,13 +153,11 @@ void write_trace(uint64_t /*id*/, void* /*context*/) {
 }
 
 }  // namespace
-
-extern "C" int qemu_plugin_install(uint64_t id, const void* /*info*/, int /*argc*/,
-                                   char** /*argv*/) {
-  recording = new Recording;
-  qemu_plugin_register_vcpu_tb_trans_cb(id, on_block_translated);
-  qemu_plugin_register_atexit_cb(id, write_trace, nullptr);
-  return 0;
-}
-
 }  // namespace tarn::board
+
+bool tarn::qemu::install(uint64_t id, const Info& /*info*/) {
+  board::recording = new board::Recording;
+  on_each_translation<board::on_block_translated>(id);
+  on_exit<board::write_trace>(id);
+  return true;
+}
