@@ -2,9 +2,9 @@
 // plan or a refusal.
 //
 // -ffast-math lets a compiler regroup operations, divide by a reciprocal, and assume that no value
-// is NaN or infinite. Even without it, a product may be fused with a sum. Pragmas don't stop all of
-// that, and macros don't reveal it, so each result passes through an empty piece of assembly, which
-// the compiler can't see into.
+// is NaN or infinite. Even without it, a product may be fused with a sum. Where no pragma stops
+// that and no macro rules it out, a result passes through an empty piece of assembly, which the
+// compiler can't see into.
 #pragma once
 
 #include "tarn/base/basics.h"
@@ -19,6 +19,19 @@
 #elif defined(__riscv_flen) || \
     (defined(__XTENSA__) && !defined(__clang__) && !defined(__XTENSA_SOFT_FLOAT__))
 #define TARN_FLOAT_REGISTER "f"
+#endif
+
+// Assembly keeps a loop from being vectorised, so it is used only where it may be needed.
+#if defined(__clang__) && __clang_major__ >= 18
+#define TARN_MAY_REGROUP 0
+#define TARN_KEEP_ORDER _Pragma("clang fp reassociate(off) reciprocal(off)")
+#elif defined(__clang__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    (__GNUC__ < 12 && __GCC_IEC_559 == 0)
+#define TARN_MAY_REGROUP 1
+#define TARN_KEEP_ORDER
+#else
+#define TARN_MAY_REGROUP 0
+#define TARN_KEEP_ORDER
 #endif
 
 namespace tarn {
@@ -61,6 +74,13 @@ TARN_INLINE double opaque_with(double x, double other) {
   return x;
 }
 
+// With TARN_KEEP_ORDER at the start of the function, what gave x isn't regrouped with what takes
+// it.
+template <class T>
+TARN_INLINE T settled(T x) {
+  return TARN_MAY_REGROUP ? opaque(x) : x;
+}
+
 TARN_INLINE int32_t bits_of(float x) { return opaque(bit_cast<int32_t>(x)); }
 TARN_INLINE bool is_finite(float x) { return (bits_of(x) & INT32_MAX) < kInfinityBits; }
 TARN_INLINE bool is_nan(float x) { return (bits_of(x) & INT32_MAX) > kInfinityBits; }
@@ -76,27 +96,43 @@ class Exact {
 
   TARN_INLINE Exact operator-() const { return -value_; }
 
-  // Each has a form for either side, to be a better match than the built-in operator.
-#define TARN_EXACT_OPERATOR(op, result)                            \
-  friend TARN_INLINE Exact operator op(Exact left, Exact right) {  \
-    const T a = left.value_;                                       \
-    const T b = right.value_;                                      \
-    return opaque(result);                                         \
-  }                                                                \
-  template <class Number>                                          \
-  friend TARN_INLINE Exact operator op(Exact left, Number right) { \
-    return left op Exact(static_cast<T>(right));                   \
-  }                                                                \
-  template <class Number>                                          \
-  friend TARN_INLINE Exact operator op(Number left, Exact right) { \
-    return Exact(static_cast<T>(left)) op right;                   \
+  friend TARN_INLINE Exact operator+(Exact a, Exact b) {
+    TARN_KEEP_ORDER
+    return settled(a.value_ + b.value_);
   }
-  TARN_EXACT_OPERATOR(+, a + b)
-  TARN_EXACT_OPERATOR(-, a - b)
-  TARN_EXACT_OPERATOR(*, a* b)
+  friend TARN_INLINE Exact operator-(Exact a, Exact b) {
+    TARN_KEEP_ORDER
+    return settled(a.value_ - b.value_);
+  }
+  friend TARN_INLINE Exact operator*(Exact a, Exact b) {
+    TARN_KEEP_ORDER
+#ifdef TARN_NEVER_FUSES
+    return settled(a.value_ * b.value_);
+#else
+    return opaque(a.value_ * b.value_);  // Or it might be fused with a sum.
+#endif
+  }
   // A divisor that is known, or the same each time, would invite its reciprocal.
-  TARN_EXACT_OPERATOR(/, a / opaque_with(b, a))
-#undef TARN_EXACT_OPERATOR
+  friend TARN_INLINE Exact operator/(Exact a, Exact b) {
+    TARN_KEEP_ORDER
+    return settled(a.value_ / (TARN_MAY_REGROUP ? opaque_with(b.value_, a.value_) : b.value_));
+  }
+
+  // With a plain number on either side, these are a better match than the built-in operators.
+#define TARN_WITH_NUMBERS(op)                               \
+  template <class Number>                                   \
+  friend TARN_INLINE Exact operator op(Exact a, Number b) { \
+    return a op Exact(static_cast<T>(b));                   \
+  }                                                         \
+  template <class Number>                                   \
+  friend TARN_INLINE Exact operator op(Number a, Exact b) { \
+    return Exact(static_cast<T>(a)) op b;                   \
+  }
+  TARN_WITH_NUMBERS(+)
+  TARN_WITH_NUMBERS(-)
+  TARN_WITH_NUMBERS(*)
+  TARN_WITH_NUMBERS(/)
+#undef TARN_WITH_NUMBERS
 
  private:
   T value_;
@@ -104,12 +140,12 @@ class Exact {
 
 using ExactFloat = Exact<float>;
 
+// Compilers only estimate a root if they may assume that it is finite.
 TARN_INLINE ExactFloat exact_sqrt(float x) {
+  if constexpr (!kFiniteMathOnly && !TARN_MAY_REGROUP) return __builtin_sqrtf(x);
 #ifdef __SSE2_MATH__
-  // Clang may estimate a float's root there, but not a double's, which rounds to the same float.
-  double wide = x;
-  __asm__("" : "+x"(wide));
-  return opaque(static_cast<float>(__builtin_sqrt(wide)));
+  // There they never estimate a double's, which rounds to the same float.
+  return opaque(static_cast<float>(__builtin_sqrt(opaque(double{x}))));
 #else
   return opaque(__builtin_sqrtf(x));
 #endif

@@ -1,3 +1,5 @@
+#include "tarn/base/no_fusing.h"
+//
 #include "tarn/base/float_functions.h"
 
 namespace tarn::real {
@@ -37,25 +39,26 @@ float log(float x) {
   return n * kLogOf2[0] + (n * kLogOf2[1] + s * polynomial(kSeries, s * s));
 }
 
+// No integer rests on this one.
 float power(float x, float y) {
   constexpr float kMostFactors = 16;
   constexpr float kLeastEven = 1 << 24;  // Every float from here on is an even integer.
   const float times = __builtin_fabsf(y);
   if (x == 1 || y == 0) return 1;
-  if (is_nan(x) || is_nan(y)) return x + y;
+  if (!(x < y || x >= y)) return x + y;  // One is NaN.
   const int32_t whole = times < kLeastEven ? static_cast<int32_t>(times) : 0;
   const bool is_integer = times >= kLeastEven || static_cast<float>(whole) == times;
   if (is_integer && times <= kMostFactors) {
     // Small powers of small integers come out exactly.
-    ExactFloat result = 1;
-    ExactFloat square = y < 0 ? 1 / Exact(x) : Exact(x);
-    for (int32_t bits = whole; bits != 0; bits >>= 1, square = square * square) {
-      if ((bits & 1) != 0) result = result * square;
+    float result = 1;
+    float square = y < 0 ? 1 / x : x;
+    for (int32_t bits = whole; bits != 0; bits >>= 1, square *= square) {
+      if ((bits & 1) != 0) result *= square;
     }
     return result;
   }
   if (x < 0 && !is_integer && is_finite(x)) return kFloatNan;
-  const float magnitude = x == -1 ? 1 : exp(Exact(y) * log(__builtin_fabsf(x)));
+  const float magnitude = x == -1 ? 1 : exp(y * log(__builtin_fabsf(x)));
   return is_integer && whole % 2 != 0 && bit_cast<int32_t>(x) < 0 ? -magnitude : magnitude;
 }
 

@@ -62,8 +62,9 @@ struct Exponential {
 template <class Float>
 TARN_INLINE Exponential<Float> exponential(Float x) {
   // Whatever `Float` is, adding kRounder and taking it away must not cancel.
-  const float shifted = opaque(x * kLog2OfE + kRounder);
-  const Float n = opaque(shifted - kRounder);
+  TARN_KEEP_ORDER
+  const auto shifted = settled<float>(x * kLog2OfE + kRounder);
+  const Float n = settled(shifted - kRounder);
   const Float r = x - n * kLogOf2[0] - n * kLogOf2[1];
   return {r + r * r * polynomial(kExpSeries, r), static_cast<int16_t>(bit_cast<uint32_t>(shifted))};
 }

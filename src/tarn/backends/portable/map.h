@@ -111,13 +111,14 @@ struct Mapping<MapOp::kScale, From, float> {
 template <class From, class To>
 struct Mapping<MapOp::kRoot, From, To> {
   const MapParams p;
-  const float share = Exact(1.0F) / p.count;
+  const float share = opaque(Exact(1.0F) / p.count);
 
   To operator()(From x) const {
     if constexpr (kSame<To, float>) {
       return clamp_float(sqrtf(static_cast<float>(x) * share), p.limits);
     } else {
-      const ExactFloat root = exact_sqrt(x * Exact(share));
+      // Neither product has a sum to fuse with, or another product to regroup with.
+      const float root = exact_sqrt(static_cast<float>(x) * share);
       return to_quantized<To>(round_to_int(root * p.factor), p.zero_point, p.limits);
     }
   }

@@ -102,7 +102,9 @@ struct Function<UnaryOp::kCast, From, To> {
       // The highest value of a wide type rounds up, to the first float that doesn't fit.
       if (x >= static_cast<float>(highest<To>())) return highest<To>();
       if (x <= static_cast<float>(lowest<To>())) return lowest<To>();
+#if !__FINITE_MATH_ONLY__  // Or Clang warns.
       if (__builtin_isnan(x)) return 0;
+#endif
     }
     return static_cast<To>(x);  // NOLINT(bugprone-signed-char-misuse)
   }

@@ -1,6 +1,7 @@
-#include "tarn/kernels/detection/postprocess.h"
-
+#include "tarn/base/no_fusing.h"
+//
 #include "tarn/base/float_functions.h"
+#include "tarn/kernels/detection/postprocess.h"
 
 namespace tarn {
 namespace {
