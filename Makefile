@@ -28,12 +28,12 @@ test-boards: all venv
 	@tools/install-packages boards
 	TARN=$(abspath $(BUILD))/bin/tarn BOARDS="$(BOARDS)" $(VENV)/bin/python -m pytest -q -rfEsx tests/boards
 
-# The micro-kernels on more cores and with more build options, and more exported folders, than the
-# other targets have time for.
+# The whole matrix of compilers and flags, the micro-kernels on more cores, and more exported folders,
+# than the other targets have time for.
 test-variants: all venv
 	@tools/install-packages boards
 	TARN=$(abspath $(BUILD))/bin/tarn BOARDS="$(BOARDS)" VARIANTS=1 \
-	  $(VENV)/bin/python -m pytest -q tests/boards/test_kernels.py -k variants
+	  $(VENV)/bin/python -m pytest -q tests/boards/test_flags.py tests/boards/test_kernels.py
 	TARN=$(abspath $(BUILD))/bin/tarn VARIANTS=1 $(VENV)/bin/python -m pytest -q tests/python/test_export_state.py
 
 # Rewrites the table of cycles, instructions and arena sizes that test-boards holds the code to.

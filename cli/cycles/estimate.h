@@ -1,4 +1,4 @@
-// Estimates an inference's cycles from the trace that boards/cycles/trace_plugin.cc records.
+// Estimates an inference's cycles from the trace that boards/plugins/trace.cc records.
 #pragma once
 
 #include "support/common.h"

@@ -3,7 +3,7 @@
 import json
 
 import numpy as np
-from firmware import ROOT
+from firmware import ROOT, Firmware
 
 import family_cases
 import graph_cases
@@ -56,5 +56,7 @@ MODELS = dict(_models())
 def report(tarn, command, *arguments):
     """The JSON of a `tarn inspect` or `tarn bench` that must succeed."""
     done = tarn(command, *arguments, "--json")
+    if "counted by a QEMU plug-in" in done.stderr:
+        Firmware(arguments[arguments.index("--target") + 1]).skip_without_plugin("counter")
     assert done.returncode == 0, f"{done.args}: {done.stderr}"
     return json.loads(done.stdout)

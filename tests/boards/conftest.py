@@ -1,3 +1,5 @@
+import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import pytest
 sys.path.append(str(Path(__file__).resolve().parents[1] / "python"))
 pytest.register_assert_rewrite("comparison", "tarn_command")
 
-from firmware import BINARY, EMULATED, LINKED_ONLY, Firmware  # noqa: E402
+from firmware import BINARY, EMULATED, LINKED_ONLY, Firmware, skip_without_compiler  # noqa: E402
 
 from tarn_command import Tarn  # noqa: E402
 
@@ -22,8 +24,29 @@ def board(request):
     return firmware
 
 
+class TarnOnBoards(Tarn):
+    def __call__(self, *arguments, **options):
+        if "--target" in arguments:
+            skip_without_compiler(arguments[arguments.index("--target") + 1])
+        return super().__call__(*arguments, **options)
+
+
 @pytest.fixture
 def tarn(tmp_path):
     if not BINARY.is_file():
         pytest.exit(f"{BINARY} is missing: build it, or set TARN to the binary", returncode=1)
-    return Tarn(BINARY, tmp_path)
+    return TarnOnBoards(BINARY, tmp_path)
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    """Puts a shell script in front of a program. `$real` is the program itself."""
+
+    def install(name, script):
+        path = tmp_path / "bin" / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"#!/bin/sh\nreal='{shutil.which(name)}'\n{script}\n")
+        path.chmod(0o755)
+        monkeypatch.setenv("PATH", str(path.parent), prepend=os.pathsep)
+
+    return install

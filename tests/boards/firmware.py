@@ -1,10 +1,13 @@
 """Builds the test firmware where the command keeps its own, and runs it."""
 
 import os
+import re
 import shutil
 import struct
 import subprocess
 from pathlib import Path
+
+import pytest
 
 from targets import EMULATED_TARGETS, UNPACKAGED_EMULATORS
 
@@ -25,6 +28,15 @@ EMULATED = [
     target for target in EMULATED_TARGETS if target in _CHOSEN and target not in LINKED_ONLY
 ]
 
+# Only this Clang compiles for these targets, and not every supported system has it.
+CLANG_22_TARGETS = ("rv32v", "esp32", "esp32s3")
+
+
+def skip_without_compiler(target):
+    clang = os.environ.get("CLANG") or "clang-22"
+    if target in CLANG_22_TARGETS and not shutil.which(clang):
+        pytest.skip(f"{target} needs {clang}, which is missing")
+
 
 class Firmware:
     def __init__(self, target, variant=None, settings=()):
@@ -35,13 +47,28 @@ class Firmware:
         self.folder = BINARY.parent / "firmware" / (f"{target}-{variant}" if variant else target)
 
     def build(self, goal, *settings):
+        """Returns what make printed."""
+        skip_without_compiler(self.target)
         # An outer make's settings are not meant for this one.
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "MFLAGS"))}
         out = os.path.relpath(self.folder, ROOT)
-        command = ["make", "-f", "boards/Makefile", f"-j{os.cpu_count()}", goal, *settings]
-        command += [*self.settings, f"TARGET={self.target}", f"OUT={out}"]
+        command = ["make", "-s", "-f", "boards/Makefile", f"-j{os.cpu_count()}", "emulator", goal]
+        command += [*settings, *self.settings, f"TARGET={self.target}", f"OUT={out}"]
         done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def variable(self, name):
+        """The value of one of make's variables."""
+        return self.build("value", f"--eval=value: ; @echo $({name})").strip()
+
+    def skip_without_plugin(self, name):
+        """Some QEMUs are built without plug-ins. Any other reason for having none is a failure."""
+        log = self.folder / f"{name}_plugin.txt"
+        why = log.read_text() if log.exists() else ""
+        if re.search("unknown option 'plugin'|-plugin: invalid option", why):
+            pytest.skip(why)
+        assert not why
 
     def runner(self):
         """The path of the program that the command talks to."""

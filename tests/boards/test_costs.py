@@ -26,6 +26,7 @@ POOLS_AND_REDUCTIONS = (
 
 
 def test_known_work_is_measured_exactly(board):
+    board.skip_without_plugin("counter")
     output = board.output_of(board.probe("known_costs"))
     assert set(re.findall(r"instructions (\d+)", output)) == {"1000"}
     assert 1024 <= int(re.search(r"stack (\d+)", output)[1]) <= 1024 + 48

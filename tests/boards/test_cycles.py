@@ -1,7 +1,6 @@
 """`tarn bench` reports estimated cycles on a Cortex-M4, and does without them when it must."""
 
 import json
-import os
 import shutil
 
 import pytest
@@ -19,20 +18,6 @@ ROW_FED = ("--plan", "memory", "--row-fed")
 @pytest.fixture(scope="module", autouse=True)
 def _runner():
     Firmware("cortex-m4").build("runner")
-
-
-@pytest.fixture
-def stand_in(tmp_path, monkeypatch):
-    """Puts a shell script in front of a program. `$real` is the program itself."""
-
-    def install(name, script):
-        path = tmp_path / "bin" / name
-        path.parent.mkdir()
-        path.write_text(f"#!/bin/sh\nreal='{shutil.which(name)}'\n{script}\n")
-        path.chmod(0o755)
-        monkeypatch.setenv("PATH", str(path.parent), prepend=os.pathsep)
-
-    return install
 
 
 def break_plugins(stand_in):

@@ -33,25 +33,11 @@ def _without(*options):
     return "TARN_FIRMWARE_FLAGS=" + " ".join(f"-U__XCHAL_HAVE_{option}" for option in options)
 
 
-def _instrumented(flag):
-    """The guard is the first vector, and the profiler a function that only returns."""
-    symbols = {
-        "code_bytes": "4M",
-        "__stack_chk_guard": 0,
-        "__stack_chk_fail": "board_exit",
-        "__cyg_profile_func_enter": "__aeabi_idiv0",
-        "__cyg_profile_func_exit": "__aeabi_idiv0",
-    }
-    defined = " ".join(f"-Wl,--defsym={name}={value}" for name, value in symbols.items())
-    return f"TARN_FIRMWARE_FLAGS={flag}", f"LIBRARIES={defined} -lm"
-
-
 # Cores and builds that take other paths through the micro-kernels than their board's own.
 VARIANTS = {
     "m3": ("cortex-m0", "CPU=-mcpu=cortex-m3 -mfloat-abi=soft -mthumb -mno-unaligned-access"),
     "m0-debug": ("cortex-m0", "TARN_FIRMWARE_FLAGS=-Og -fno-omit-frame-pointer"),
-    "m4-protected": ("cortex-m4", *_instrumented("-fstack-protector-all")),
-    "m4-traced": ("cortex-m4", *_instrumented("-finstrument-functions")),
+    "neon-Ofast": ("aarch64", "TARN_FIRMWARE_FLAGS=-Ofast"),
     "only-mac16": ("esp32", _without("LOOPS", "MINMAX", "CLAMPS", "MUL32_HIGH")),
     "no-clamps": ("esp32", _without("CLAMPS")),
     "zbb": ("rv32", "TARN_FIRMWARE_FLAGS=-march=rv32imc_zbb"),

@@ -10,6 +10,7 @@ SLOWDOWNS = {"cortex-m0": 2, "xtensa": 2}
 def assert_self_check_passes(board, folder, least_instructions):
     board.output_of(board.probe("self_check"), folder)
     instructions, stack = struct.unpack("<2Q", (folder / "cost").read_bytes())
+    board.skip_without_plugin("counter")
     print(f"{board.target}: {instructions} instructions, {stack} bytes of stack")
     assert least_instructions < instructions < MOST_INSTRUCTIONS * SLOWDOWNS.get(board.target, 1)
     # The micro-kernels run under the frames of a trial, which are larger than a kernel's.

@@ -23,6 +23,8 @@ BOARDS = {
 
 @pytest.fixture(scope="module", params=BOARDS)
 def target(request):
+    if request.param.startswith("esp32") and not shutil.which("clang-22"):
+        pytest.skip(f"{request.param} needs clang-22, which is missing")
     return request.param
 
 
