@@ -106,13 +106,13 @@ TARN_INLINE void combine_floats(const Binary& b, const BinaryParams& p) {
           return vmulq_f32(vsubq_f32(x, y), vsubq_f32(x, y));
         }
         if constexpr (kOp == BinaryOp::kPrelu) {
-          return choose<Order::kAtLeast>(x, vdupq_n_f32(0), x, vmulq_f32(x, y));
+          return vpselq_f32(x, vmulq_f32(x, y), is_at_least(x, vdupq_n_f32(0)));
         }
         if constexpr (is_extreme(kOp)) {
           // Neither holds if one is NaN. Clang 22 gets the plain test, x != x, wrong.
           constexpr bool kLarger = kOp == BinaryOp::kMaximum;
-          const float32x4_t rest = choose<Order::kAbove>(y, x, kLarger ? y : x, vaddq_f32(x, y));
-          return choose<Order::kAtLeast>(x, y, kLarger ? x : y, rest);
+          const float32x4_t rest = vpselq_f32(kLarger ? y : x, vaddq_f32(x, y), is_above(y, x));
+          return vpselq_f32(kLarger ? x : y, rest, is_at_least(x, y));
         }
       });
 }

@@ -107,33 +107,30 @@ TARN_INLINE int32x4_t saturate_to_int8(int32x4_t x) {
   return (int32x4_t)vqmovnbq_s16((int8x16_t)halves, halves);
 }
 
-enum class Order : uint8_t { kAbove, kAtLeast };
-
-// `yes` in the lanes where a > b, or a >= b, and `no` in the others, including any with a NaN.
-template <Order kOrder>
-TARN_INLINE float32x4_t choose(float32x4_t a, float32x4_t b, float32x4_t yes, float32x4_t no) {
+// The lanes where a > b, and where a >= b. Neither has a lane with a NaN.
 #ifdef __clang__
-  return vpselq_f32(yes, no, kOrder == Order::kAbove ? vcmpgtq_f32(a, b) : vcmpgeq_f32(a, b));
+TARN_INLINE Some is_above(float32x4_t a, float32x4_t b) { return vcmpgtq_f32(a, b); }
+TARN_INLINE Some is_at_least(float32x4_t a, float32x4_t b) { return vcmpgeq_f32(a, b); }
 #else
-  // GCC may turn a > b into b < a, which in Helium also holds for a NaN.
-#define TARN_CHOOSE(condition)                                      \
-  __asm__("vcmp.f32 " condition ", %q1, %q2\n\tvpsel %q0, %q3, %q4" \
-          : "=w"(chosen)                                            \
-          : "w"(a), "w"(b), "w"(yes), "w"(no)                       \
-          : "p0")
-  float32x4_t chosen;
-  if constexpr (kOrder == Order::kAbove) TARN_CHOOSE("gt");
-  if constexpr (kOrder == Order::kAtLeast) TARN_CHOOSE("ge");
-#undef TARN_CHOOSE
-  return chosen;
-#endif
+// GCC may turn the intrinsic for a > b into b < a, which in Helium also holds for a NaN.
+TARN_INLINE Some is_above(float32x4_t a, float32x4_t b) {
+  Some lanes;
+  __asm__("vcmp.f32 gt, %q1, %q2" : "=Up"(lanes) : "w"(a), "w"(b));
+  return lanes;
 }
+
+TARN_INLINE Some is_at_least(float32x4_t a, float32x4_t b) {
+  Some lanes;
+  __asm__("vcmp.f32 ge, %q1, %q2" : "=Up"(lanes) : "w"(a), "w"(b));
+  return lanes;
+}
+#endif
 
 // A NaN passes.
 TARN_INLINE float32x4_t clamp_floats(float32x4_t x, ClampRange clamp_range) {
   const float32x4_t low = vdupq_n_f32(clamp_range.float_low());
   const float32x4_t high = vdupq_n_f32(clamp_range.float_high());
-  return choose<Order::kAbove>(x, high, high, choose<Order::kAbove>(low, x, low, x));
+  return vpselq_f32(high, vpselq_f32(low, x, is_above(low, x)), is_above(x, high));
 }
 
 // tarn::rescale, with a multiplier for each lane.
