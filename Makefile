@@ -6,7 +6,7 @@ CMAKE_FLAGS ?=
 VENV := $(BUILD)/venv
 DEMO := examples/digit_reader
 
-.PHONY: all demo test test-boards test-variants test-installs board-counts load-growth operator-table bench lint format venv clean
+.PHONY: all demo test test-boards test-variants test-installs test-guide board-counts load-growth operator-table bench lint format venv clean
 
 all:
 	@tools/install-packages build
@@ -52,6 +52,12 @@ load-growth: all venv
 test-installs: all venv
 	@tools/install-packages installs
 	tools/check-installs $(BUILD)
+
+# Follows docs/guide.md from each framework, which it installs. PyTorch's packages take 7 GB.
+FRAMEWORKS ?= keras torch
+test-guide: all venv
+	@tools/install-packages installs
+	tools/check-guide $(BUILD) $(FRAMEWORKS)
 
 # Rewrites the table in docs/operators.md, which `make test` holds to the code.
 operator-table: all venv

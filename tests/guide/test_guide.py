@@ -1,6 +1,6 @@
 """Follows docs/guide.md, block by block, from a network that is trained here to an emulated board.
 
-FRAMEWORKS names a folder with a Python environment for each framework: see tools/check-guide.
+ENVIRONMENTS names a folder with a Python environment for each framework: see tools/check-guide.
 """
 
 import os
@@ -61,7 +61,7 @@ int main() {{
 
 @pytest.mark.parametrize("framework", ["keras", "torch"])
 def test_the_guide(framework, tmp_path):
-    python = Path(os.environ["FRAMEWORKS"]) / framework / "bin/python"
+    python = Path(os.environ["ENVIRONMENTS"]) / framework / "bin/python"
     if not python.exists():
         pytest.skip(f"{framework} is not installed: run tools/check-guide with its name")
     tarn = Path(os.environ["TARN"])
