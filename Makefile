@@ -53,7 +53,7 @@ test-installs: all venv
 	@tools/install-packages installs
 	tools/check-installs $(BUILD)
 
-# Follows docs/guide.md from each framework, which it installs. PyTorch's packages take 7 GB.
+# Follows docs/guide.md from each framework, which it installs. PyTorch's packages take 6 GB.
 FRAMEWORKS ?= keras torch
 test-guide: all venv
 	@tools/install-packages installs

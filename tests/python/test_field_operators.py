@@ -43,6 +43,18 @@ def test_a_uint8_network_gives_literts_bytes(tarn, seed):
     assert_right(tarn, FieldCase(uint8_network, ["uint8"], np.random.default_rng(seed)))
 
 
+def test_a_uint8_layers_sums_wrap_as_int8_ones_do(tarn):
+    graph = Graph()
+    x = graph.input((1, 1), "uint8", Quantization(1))
+    weights = graph.constant(np.full((17, 1), 128, "uint8"), Quantization(1, 0))
+    bias = graph.constant(np.full(17, 2**31 - 200, "int32"), Quantization(1))
+    y = layers.fully_connected(graph, x, (weights, bias), Quantization(2**25, 100))
+    model = graph.serialize(y)
+    # One product of 128 leaves the sum just below 2^31, and two take it round to -2^31.
+    for value, expected in ((1, 100 + 64), (2, 100 - 64)):
+        assert_tarn_gives(tarn, model, [np.uint8([[value]])], [np.full((1, 17), expected, "uint8")])
+
+
 def test_flips_between_uint8_layers_take_no_memory(tarn):
     def arena(depth):
         graph = Graph()

@@ -140,7 +140,7 @@ enum class MapOp : uint8_t {
   kClamp,       // x
   kDivide,      // x / count, halves away from zero. The quotient fits the output type.
   kTruncate,    // x / count, toward zero. Not clamped.
-  kRequantize,  // rescale(x - offset, multiplier) + zero_point, without overflow
+  kRequantize,  // rescale(x - offset, multiplier) + zero_point. Only an int32 x - offset may wrap.
   kLeaky,       // The same, by `below_zero` where x < offset. Float: x * factor where x < 0.
   kScale,       // x * factor
   kRoot,        // sqrt(x / count). Quantised: round(that * factor) + zero_point.

@@ -31,6 +31,10 @@ constexpr int32_t wrapping_add(int32_t a, int32_t b) {
   return static_cast<int32_t>(static_cast<uint32_t>(a) + static_cast<uint32_t>(b));
 }
 
+constexpr int32_t wrapping_subtract(int32_t a, int32_t b) {
+  return static_cast<int32_t>(static_cast<uint32_t>(a) - static_cast<uint32_t>(b));
+}
+
 constexpr int32_t wrapping_shift_left(int32_t a, int32_t bits) {
   return static_cast<int32_t>(static_cast<uint32_t>(a) << bits);
 }

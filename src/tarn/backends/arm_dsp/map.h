@@ -62,7 +62,7 @@ void requantize(const Block& block, const MapParams& p) {
     const int32_t overflow_mask = static_cast<int32_t>(shrink.doubled) >> 31;
     const int32_t addend = 2 * p.zero_point + 1;
     return map_with<From, To>(block, [=](int32_t stored) {
-      const int32_t x = stored - offset;
+      const int32_t x = wrapping_subtract(stored, offset);
       const int32_t high = add_rounded_top_word(x & overflow_mask, x, shrink.doubled);
       return static_cast<To>(saturated_half<To>((high + (high >> 31)) >> shrink.bits, addend));
     });
@@ -73,13 +73,15 @@ void requantize(const Block& block, const MapParams& p) {
     // A left shift leaves one rounding. Sums beyond 18 bits saturate either way.
     const uint32_t doubled = Shrink(m).doubled;
     return map_with<From, To>(block, [=](int32_t stored) {
-      const int32_t x = wrapping_shift_left(__builtin_arm_ssat(stored - offset, 18), m.shift);
+      const int32_t x =
+          wrapping_shift_left(__builtin_arm_ssat(wrapping_subtract(stored, offset), 18), m.shift);
       return static_cast<To>(saturated<To>(add_rounded_top_word(x, x, doubled) + zero_point));
     });
   }
   const ClampRange clamp_range = p.limits;
   map_compactly<From, To>(block, [=](int32_t x) {
-    return portable::to_quantized<To>(rescale_saturating(x - offset, m), zero_point, clamp_range);
+    return portable::to_quantized<To>(rescale_saturating(wrapping_subtract(x, offset), m),
+                                      zero_point, clamp_range);
   });
 }
 

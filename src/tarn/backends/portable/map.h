@@ -76,7 +76,7 @@ struct Mapping<MapOp::kRequantize, From, To> {
     if constexpr (sizeof(From) == 8) {
       return to_quantized<To>(rescale_wide(x - p.offset, p.multiplier), p.zero_point, p.limits);
     } else {
-      const int32_t centred = x - static_cast<int32_t>(p.offset);
+      const int32_t centred = wrapping_subtract(x, static_cast<int32_t>(p.offset));
       return to_quantized<To>(rescale_saturating(centred, narrow), p.zero_point, p.limits);
     }
   }

@@ -75,7 +75,7 @@ void requantize(const Block& block, const MapParams& p) {
   const auto map_with = [&](auto scale) {
     map_block<From, To, 1>(block, [scale, offset = static_cast<int32_t>(p.offset),
                                    zero_point = p.zero_point, limits = p.limits](int32_t x) {
-      return clamp(scale(x - offset) + zero_point, limits.low, limits.high);
+      return clamp(scale(wrapping_subtract(x, offset)) + zero_point, limits.low, limits.high);
     });
   };
   if (grows) {
