@@ -159,7 +159,7 @@ TARN_INLINE To bit_cast(From from) {
 // unless their elements are aligned. It leaves volatile accesses alone.
 #if defined(__ARM_FEATURE_MVE) && !defined(__clang__)
 template <class T>
-inline constexpr bool kMustStayScalar = sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8;
+inline constexpr bool kMustStayScalar = __is_trivial(T) && sizeof(T) > 1 && 8 % sizeof(T) == 0;
 #else
 template <class T>
 inline constexpr bool kMustStayScalar = false;
