@@ -164,7 +164,9 @@ void blend(const ResizeParams& p, const Operands& operands, const Region& region
   using Sum = Select<kInIntegers && sizeof(T) == 2, int64_t, Weight>;
   const Weight one = kInIntegers ? kOne : 1;
   const auto step_along = [&](ResizeAxis axis) {
-    return kInIntegers ? Weight(1) : one / static_cast<Weight>(LinearSampler(p, axis).unit());
+    // Opaque, or GCC may convert it with vcvtne, which binutils 2.40 can't assemble for Helium.
+    return kInIntegers ? Weight(1)
+                       : one / static_cast<Weight>(opaque(LinearSampler(p, axis).unit()));
   };
   const Weight y_step = step_along(p.y);
   const Weight x_step = step_along(p.x);
