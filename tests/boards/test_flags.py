@@ -22,7 +22,13 @@ from modelkit import reading
 SAMPLE = {
     "kernels": ("m55-gcc-Ofast", "m4-gcc-protected", "m4-clang-O0"),
     "loaded": ("m55-clang-Ofast", "m4-gcc-lto"),
-    "compiled": ("m4-clang-unsafe", "m4soft-gcc-traced", "host-gcc-Ofast", "m55-gcc-O3"),
+    "compiled": (
+        "m4-clang-unsafe",
+        "m4soft-gcc-traced",
+        "host-gcc-Ofast",
+        "m55-gcc-O3",
+        "m55-gcc-lto",
+    ),
 }
 
 

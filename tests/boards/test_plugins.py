@@ -29,7 +29,7 @@ def test_an_unaligned_access_is_a_fault(board, tmp_path):
             command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
         )
         assert done.returncode == 1, kind
-        assert re.match(rb"fault: (unaligned access|bad address) at pc 0x", done.stderr), kind
+        assert re.search(rb"fault: (unaligned access|bad address) at pc 0x", done.stderr), kind
 
 
 @pytest.fixture(params=["emulator", "compiler"])

@@ -72,7 +72,8 @@ TARN_INLINE void convolve_strip(const Planes& job, const Constants& constants, i
       "add %[out], %[to_next_line]\n"
       "le lr, 1b\n"
       ".if %c[outputs] == 1\n vmsr p0, %[step]\n .endif\n"
-      : [in] "+&r"(in), [out] "+&r"(out), [spare] "+&r"(spare), [step] "+&r"(step)
+      // A narrowing store takes only a low register.
+      : [in] "+&r"(in), [out] "+&l"(out), [spare] "+&r"(spare), [step] "+&r"(step)
       : [constants] "r"(&constants), [line_step] "r"(job.line_step),
         [to_next_line] "r"(job.across.out_step - (kOutputs - 1) * job.along.out_step),
         [zero_point] "r"(job.channels.zero_point), [outputs] "i"(kOutputs)
