@@ -28,6 +28,7 @@ SAMPLE = {
         "host-gcc-Ofast",
         "m55-gcc-O3",
         "m55-gcc-lto",
+        "m55-gcc-protected",
     ),
 }
 

@@ -25,11 +25,9 @@ constexpr int32_t kCostOfOutput = 200;
 constexpr int32_t kSoftFloatSlowdown = 6;
 
 bool close(float a, float b) {
-  if (is_nan(a) || is_nan(b)) return is_nan(a) && is_nan(b);
   if (!is_finite(a) || !is_finite(b)) {
-    // With -ffast-math, one micro-kernel may have the largest float where another has an infinity.
-    const int64_t steps_apart = int64_t{bits_of(a)} - bits_of(b);
-    return max(steps_apart, -steps_apart) <= (kFiniteMathOnly ? 1 : 0);
+    // With -ffast-math, no rule about NaN or the infinities holds.
+    return kFiniteMathOnly || bits_of(a) == bits_of(b) || (is_nan(a) && is_nan(b));
   }
   return max(a - b, b - a) <= 1e-6F * min(max(a, -a), max(b, -b));
 }

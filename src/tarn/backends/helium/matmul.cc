@@ -402,16 +402,18 @@ void multiply_int16_by_int16(const Matmul& m) {
     register uint32_t first_high __asm__("r3");
     register uint32_t second_low __asm__("r4");
     register uint32_t second_high __asm__("r5");
+    // With a frame pointer and a stack protector, GCC finds no other register for the depth.
+    first_low = depth;
     __asm__(
+        "dlstp.16 lr, r2\n"
         "movs r2, #0\n movs r3, #0\n movs r4, #0\n movs r5, #0\n"
-        "dlstp.16 lr, %[depth]\n"
         "1:" TARN_LOAD_PATCH
         "vldrb.u8 %q[w], [%[a]], #16\n vmlaldava.s16 r2, r3, %q[x], %q[w]\n"
         "vldrb.u8 %q[w], [%[b]], #16\n vmlaldava.s16 r4, r5, %q[x], %q[w]\n"
         "letp lr, 1b\n"
         : [x] "=&w"(x), [w] "=&w"(w), [patch] "+&r"(patch), [a] "+&r"(a), [b] "+&r"(b),
-          "=&r"(first_low), "=&r"(first_high), "=&r"(second_low), "=&r"(second_high)
-        : [depth] "r"(depth)
+          "+&r"(first_low), "=&r"(first_high), "=&r"(second_low), "=&r"(second_high)
+        :
         : "lr", "cc", "memory");
     sums[0] = static_cast<int64_t>(uint64_t{first_high} << 32 | first_low);
     sums[1] = static_cast<int64_t>(uint64_t{second_high} << 32 | second_low);
