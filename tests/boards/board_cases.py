@@ -5,9 +5,9 @@ import json
 import numpy as np
 from firmware import ROOT, Firmware
 
-import family_cases
 import graph_cases
 import layer_cases
+import pooling_cases
 from modelkit import reading
 from modelkit.tensors import random_values
 from random_case import Case
@@ -19,13 +19,13 @@ _KINDS = (
     (graph_cases.network, ("int8",), 5),
     (graph_cases.network, ("int8", True), 1),
     (graph_cases.network, ("float32",), 2),
-    (family_cases.pool, ("AVERAGE_POOL_2D", "int16"), 1),
-    (family_cases.pool, ("MAX_POOL_2D", "uint8"), 1),
-    (family_cases.pool, ("L2_POOL_2D", "int8"), 1),
-    (family_cases.reduction, ("MEAN", "int8"), 1),
-    (family_cases.reduction, ("SUM", "int64"), 1),
-    (family_cases.reduction, ("REDUCE_PROD", "int8"), 1),
-    (family_cases.arg_extreme, ("ARG_MAX", "int8"), 1),
+    (pooling_cases.pool, ("AVERAGE_POOL_2D", "int16"), 1),
+    (pooling_cases.pool, ("MAX_POOL_2D", "uint8"), 1),
+    (pooling_cases.pool, ("L2_POOL_2D", "int8"), 1),
+    (pooling_cases.reduction, ("MEAN", "int8"), 1),
+    (pooling_cases.reduction, ("SUM", "int64"), 1),
+    (pooling_cases.reduction, ("REDUCE_PROD", "int8"), 1),
+    (pooling_cases.arg_extreme, ("ARG_MAX", "int8"), 1),
     (layer_cases.fully_connected, ("int8",), 1),
 )
 

@@ -3,7 +3,6 @@
 These tests are frozen, like those in tests/released, whose README gives the rule.
 """
 
-import json
 from pathlib import Path
 
 import pytest
@@ -23,9 +22,7 @@ def runner():
 
 
 def report_of(tarn, *words):
-    done = tarn(*words, "--json", timeout=1800)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return tarn.report(*words, timeout=1800)
 
 
 def is_count(value):

@@ -15,8 +15,8 @@ from modelkit.tensors import Quantization, random_values
 sys.path.append(str(ROOT / "tests/python"))
 
 import window_oracle
+from beyond_tflm_cases import free_picture_model, window_geometry
 from comparison import assert_same
-from field_cases import free_picture_model, window_geometry
 from random_case import Case
 
 

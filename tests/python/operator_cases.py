@@ -2,12 +2,12 @@
 
 from functools import partial
 
+import beyond_tflm_cases
 import compression_cases
 import detection_cases
 import elementwise_cases
-import family_cases
-import field_cases
 import layout_cases
+import pooling_cases
 import recurrent_cases
 import signal_cases
 import state_cases
@@ -17,10 +17,10 @@ from random_case import BuiltCase
 _QUANTIZED_OR_FLOAT = ("float32", "int8", "uint8", "int16")
 _NUMBERS = (*_QUANTIZED_OR_FLOAT, "int32", "int64")
 _FAMILY = (
-    (family_cases.pool, ("AVERAGE_POOL_2D", "MAX_POOL_2D", "L2_POOL_2D"), _QUANTIZED_OR_FLOAT),
-    (family_cases.reduction, ("MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_PROD"), _NUMBERS),
-    (family_cases.reduction, ("REDUCE_ALL", "REDUCE_ANY"), ("bool",)),
-    (family_cases.arg_extreme, ("ARG_MAX", "ARG_MIN"), (*_NUMBERS, "bool")),
+    (pooling_cases.pool, ("AVERAGE_POOL_2D", "MAX_POOL_2D", "L2_POOL_2D"), _QUANTIZED_OR_FLOAT),
+    (pooling_cases.reduction, ("MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_PROD"), _NUMBERS),
+    (pooling_cases.reduction, ("REDUCE_ALL", "REDUCE_ANY"), ("bool",)),
+    (pooling_cases.arg_extreme, ("ARG_MAX", "ARG_MIN"), (*_NUMBERS, "bool")),
 )
 
 
@@ -47,5 +47,5 @@ GENERATORS = {
     **signal_cases.GENERATORS,
     **detection_cases.GENERATORS,
     **compression_cases.GENERATORS,
-    **field_cases.GENERATORS,
+    **beyond_tflm_cases.GENERATORS,
 }

@@ -6,8 +6,8 @@ Quantised results may be one step from it. Plain integers, booleans and indices 
 import numpy as np
 import pytest
 
-import family_cases
 import numpy_oracle
+import pooling_cases
 from comparison import assert_tarn_gives
 from modelkit import layers
 from modelkit.graph import Graph
@@ -38,21 +38,21 @@ def check(tarn, case, output, expected):
 @pytest.mark.parametrize("name", POOLS)
 def test_quantised_pool(tarn, name, dtype, seed):
     case = Case(name + dtype, seed)
-    check(tarn, case, *family_cases.pool(case, name, dtype, rescale=seed % 3 != 0))
+    check(tarn, case, *pooling_cases.pool(case, name, dtype, rescale=seed % 3 != 0))
 
 
 @pytest.mark.parametrize(("name", "dtype"), REDUCTIONS)
 def test_reduction(tarn, name, dtype, seed):
     case = Case(name + dtype, seed)
     ranks = (8, 8) if seed % 4 == 0 else (1, 7)
-    check(tarn, case, *family_cases.reduction(case, name, dtype, odd_axes=True, ranks=ranks))
+    check(tarn, case, *pooling_cases.reduction(case, name, dtype, odd_axes=True, ranks=ranks))
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int16"])
 @pytest.mark.parametrize("name", ["REDUCE_MAX", "REDUCE_MIN"])
 def test_extreme_is_exact_without_rescaling(tarn, name, dtype, seed):
     case = Case(name + dtype, seed)
-    y, expected = family_cases.reduction(case, name, dtype, rescale=False)
+    y, expected = pooling_cases.reduction(case, name, dtype, rescale=False)
     assert_tarn_gives(tarn, case.graph.serialize(y), case.inputs, [expected])
 
 
@@ -61,7 +61,7 @@ def test_extreme_is_exact_without_rescaling(tarn, name, dtype, seed):
 def test_arg_extreme(tarn, name, dtype, seed):
     case = Case(name + dtype, seed)
     ranks = (8, 8) if seed % 4 == 0 else (1, 7)
-    check(tarn, case, *family_cases.arg_extreme(case, name, dtype, odd_axes=True, ranks=ranks))
+    check(tarn, case, *pooling_cases.arg_extreme(case, name, dtype, odd_axes=True, ranks=ranks))
 
 
 @pytest.mark.parametrize("end", ["min", "max"])

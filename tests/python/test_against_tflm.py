@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-import family_cases
 import graph_cases
 import layer_cases
+import pooling_cases
 from comparison import assert_tarn_gives
 from modelkit import tflm
 from random_case import Case
@@ -30,16 +30,16 @@ def _kind(function, *arguments, **options):
 def _family_kinds():
     for dtype in ("float32", "int8", "int16"):
         for name in ("AVERAGE_POOL_2D", "MAX_POOL_2D"):
-            yield _kind(family_cases.pool, name, dtype)
+            yield _kind(pooling_cases.pool, name, dtype)
         for name in ("MEAN", "SUM"):
-            yield _kind(family_cases.reduction, name, dtype)
+            yield _kind(pooling_cases.reduction, name, dtype)
     for dtype in ("float32", "int8"):
         for name in ("REDUCE_MAX", "REDUCE_MIN"):
-            yield _kind(family_cases.reduction, name, dtype, rescale=False)
+            yield _kind(pooling_cases.reduction, name, dtype, rescale=False)
         for name in ("ARG_MAX", "ARG_MIN"):
-            yield _kind(family_cases.arg_extreme, name, dtype)
-    yield _kind(family_cases.pool, "L2_POOL_2D", "float32")
-    yield _kind(family_cases.reduction, "REDUCE_ALL", "bool")
+            yield _kind(pooling_cases.arg_extreme, name, dtype)
+    yield _kind(pooling_cases.pool, "L2_POOL_2D", "float32")
+    yield _kind(pooling_cases.reduction, "REDUCE_ALL", "bool")
 
 
 def _weighted_kinds():

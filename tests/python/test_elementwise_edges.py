@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+import beyond_tflm_cases
 import elementwise_cases as cases
 import elementwise_oracle as oracle
-import field_cases
 from comparison import assert_tarn_gives
 from elementwise_cases import BUILDERS, FIXED_OUTPUTS, ElementwiseCase
 from modelkit import tflm
@@ -239,7 +239,7 @@ def _add(case, name, inputs, output):
 
 
 def types_without_a_case(name):
-    keys = BUILDERS.keys() | field_cases.GENERATORS.keys()
+    keys = BUILDERS.keys() | beyond_tflm_cases.GENERATORS.keys()
     return [dtype for dtype in cases.ALL_TYPES if (name, dtype) not in keys]
 
 

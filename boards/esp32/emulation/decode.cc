@@ -61,7 +61,7 @@ bool decode(uint32_t pc, Decoded* decoded) {
   decoded->pc = pc;
   decoded->next_pc = pc + length;
   decoded->action = instruction->action;
-  for (int i = 0; i < kMostOperands && instruction->fields[i] != nullptr; ++i) {
+  for (int i = 0; i < kMaxOperands && instruction->fields[i] != nullptr; ++i) {
     decoded->operands[i] = operand_in(word, *instruction->fields[i], &decoded->constant);
   }
   return true;

@@ -9,7 +9,7 @@ struct Decoded {
   uint32_t pc;
   uint32_t next_pc;
   Action action;
-  Operand operands[kMostOperands];
+  Operand operands[kMaxOperands];
   uint32_t constant;
 };
 

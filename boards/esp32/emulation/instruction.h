@@ -6,7 +6,7 @@
 
 namespace tarn::board::emulation {
 
-constexpr int kMostOperands = 5;
+constexpr int kMaxOperands = 5;
 
 // Where an operand is in an instruction.
 struct Field {
@@ -44,7 +44,7 @@ using Action = void (*)(const Operand* operands);
 struct Instruction {
   uint32_t opcode;  // The instruction as a little-endian number, with all its fields zero.
   Action action;
-  const Field* fields[kMostOperands];
+  const Field* fields[kMaxOperands];
 };
 
 template <class... Parameters>

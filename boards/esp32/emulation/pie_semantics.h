@@ -13,8 +13,8 @@ constexpr uint32_t kLanes = sizeof(Vector) / sizeof(T);
 
 template <int kBits, class T>
 T saturated(T value) {
-  constexpr T kMost = (T{1} << (kBits - 1)) - 1;
-  return clamp<T>(value, -kMost - 1, kMost);
+  constexpr T kLargest = (T{1} << (kBits - 1)) - 1;
+  return clamp<T>(value, -kLargest - 1, kLargest);
 }
 
 // Loads and stores. They ignore the low bits of an address, and then add a step to it.

@@ -41,14 +41,14 @@ float log(float x) {
 
 // No integer rests on this one.
 float power(float x, float y) {
-  constexpr float kMostFactors = 16;
+  constexpr float kMaxFactors = 16;
   constexpr float kLeastEven = 1 << 24;  // Every float from here on is an even integer.
   const float times = __builtin_fabsf(y);
   if (x == 1 || y == 0) return 1;
   if (!(x < y || x >= y)) return x + y;  // One is NaN.
   const int32_t whole = times < kLeastEven ? static_cast<int32_t>(times) : 0;
   const bool is_integer = times >= kLeastEven || static_cast<float>(whole) == times;
-  if (is_integer && times <= kMostFactors) {
+  if (is_integer && times <= kMaxFactors) {
     // Small powers of small integers come out exactly.
     float result = 1;
     float square = y < 0 ? 1 / x : x;

@@ -6,9 +6,9 @@ import zlib
 import numpy as np
 import pytest
 
-import field_cases
+import beyond_tflm_cases
+from beyond_tflm_cases import GENERATORS, BeyondTflmCase, free_picture_model
 from comparison import assert_tarn_gives
-from field_cases import GENERATORS, FieldCase, free_picture_model
 from modelkit import layers, litert, wheels
 from modelkit.graph import Graph
 from modelkit.layers import Window
@@ -32,15 +32,15 @@ def test_random_cases(tarn, key):
 
 def uint8_network(case, dtype):
     x = case.random_input((1, 19, 17, 3), dtype)
-    x = field_cases.uint8_layer(case, "CONV_2D", x)
-    first = field_cases.uint8_layer(case, "DEPTHWISE_CONV_2D", x)
+    x = beyond_tflm_cases.uint8_layer(case, "CONV_2D", x)
+    first = beyond_tflm_cases.uint8_layer(case, "DEPTHWISE_CONV_2D", x)
     x = layers.pool(case.graph, "MAX_POOL_2D", first, Window((2, 2), (1, 1), "SAME"))
     x = layers.binary(case.graph, "ADD", x, first, case.quantization(dtype, -8, 8))
-    return [field_cases.uint8_layer(case, "CONV_2D", x), x]
+    return [beyond_tflm_cases.uint8_layer(case, "CONV_2D", x), x]
 
 
 def test_a_uint8_network_gives_literts_bytes(tarn, seed):
-    assert_right(tarn, FieldCase(uint8_network, ["uint8"], np.random.default_rng(seed)))
+    assert_right(tarn, BeyondTflmCase(uint8_network, ["uint8"], np.random.default_rng(seed)))
 
 
 def test_a_uint8_layers_sums_wrap_as_int8_ones_do(tarn):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from firmware import EMULATED
 
+from beyond_tflm_cases import GENERATORS, free_picture_model
 from comparison import assert_same
-from field_cases import GENERATORS, free_picture_model
 
 BOARDS = [target for target in ("cortex-m4", "cortex-m55", "esp32s3") if target in EMULATED]
 

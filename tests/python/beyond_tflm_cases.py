@@ -17,7 +17,7 @@ from random_case import BuiltCase, Case
 QUANTIZED = ("int8", "uint8", "int16")
 
 
-class FieldCase(BuiltCase):
+class BeyondTflmCase(BuiltCase):
     steps = 0  # By which integers may differ.
 
     def integers(self, *values, shape=None):
@@ -484,7 +484,7 @@ _BUILDERS = (
     (uint8_operator, _UINT8, ("uint8",)),
 )
 GENERATORS = {
-    (name, dtype): partial(FieldCase, build, (name, dtype))
+    (name, dtype): partial(BeyondTflmCase, build, (name, dtype))
     for build, names, dtypes in _BUILDERS
     for name in names
     for dtype in dtypes
