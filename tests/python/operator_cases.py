@@ -16,7 +16,7 @@ from random_case import BuiltCase
 
 _QUANTIZED_OR_FLOAT = ("float32", "int8", "uint8", "int16")
 _NUMBERS = (*_QUANTIZED_OR_FLOAT, "int32", "int64")
-_FAMILY = (
+_POOLING = (
     (pooling_cases.pool, ("AVERAGE_POOL_2D", "MAX_POOL_2D", "L2_POOL_2D"), _QUANTIZED_OR_FLOAT),
     (pooling_cases.reduction, ("MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_PROD"), _NUMBERS),
     (pooling_cases.reduction, ("REDUCE_ALL", "REDUCE_ANY"), ("bool",)),
@@ -32,7 +32,7 @@ def _output_only(case, build, name, dtype):
 STATELESS_GENERATORS = {
     **{
         (name, dtype): partial(BuiltCase, _output_only, (build, name, dtype))
-        for build, names, dtypes in _FAMILY
+        for build, names, dtypes in _POOLING
         for name in names
         for dtype in dtypes
     },
