@@ -1,4 +1,4 @@
-// How firmware tells trace_plugin.cc what it has just measured.
+// How firmware tells plugins/trace.cc what it has just measured.
 //
 // An interval is what runs from one reading of the board's counter to the next. The plug-in adds up
 // the intervals that get the same label, and drops those that get none.

@@ -1,4 +1,4 @@
-// The file that trace_plugin.cc leaves for the tarn command, in the emulator's working folder.
+// The file that plugins/trace.cc leaves for the tarn command, in the emulator's working folder.
 #pragma once
 
 #include <stdint.h>

@@ -80,7 +80,8 @@ void check_usage(const Settings& settings, const InspectOptions& options) {
 bool wants_choices(const Settings& settings, const InspectOptions& options) {
   const bool is_only_a_limit = settings.flash_budget && !settings.compiled;
   if (options.lists_choices || is_only_a_limit) return true;
-  return (settings.has_limits() && !settings.json) || (options.megahertz && !options.html_path);
+  return (settings.has_limits() && (!settings.json || options.html_path)) ||
+         (options.megahertz && !options.html_path);
 }
 
 void write_page(const std::string& page, const std::string& path) {

@@ -137,8 +137,9 @@ def test_page_shows_the_choice_that_fits(tarn):
     assert "compiled ahead of time:" in page.text
 
 
-def test_page_for_a_model_that_does_not_fit_shows_its_smallest_plan(tarn):
-    page = Page(tarn, DEMO, "--arena", "1K", status=1)
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_page_for_a_model_that_does_not_fit_shows_its_smallest_plan(tarn, options):
+    page = Page(tarn, DEMO, "--arena", "1K", *options, status=1)
     assert "No: it doesn't fit 1K of RAM" in page.text
     assert f"{inspected(tarn, DEMO, '--plan', 'memory')['arena_bytes']:,}" in page.text
     assert page.with_class("rect", "peak")
