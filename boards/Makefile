@@ -98,9 +98,9 @@ $(patsubst %,$(OUT)/%.elf,runner kernel_tests $(PROBES)): $(OUT)/link.txt boards
 	@$(LINK) $(filter %.o,$^) $(LIBRARIES) -o $@.new && mv $@.new $@
 
 # Beside NAME_plugin.so, or in its place with the reason why there is none.
-$(OUT)/%_plugin.txt: boards/plugins/%.cc boards/plugins/build $(OUT)/plugin_tools.txt \
+$(OUT)/%_plugin.txt: boards/plugins/%.cc boards/plugins/compile $(OUT)/plugin_tools.txt \
     $(wildcard boards/plugins/*.h boards/cycles/*.h boards/linux/*.h)
-	@CXX='$(CXX)' sh boards/plugins/build $< $(basename $@) $(emulator)
+	@CXX='$(CXX)' sh boards/plugins/compile $< $(basename $@) $(emulator)
 
 # Changes only when the host's compiler or the emulator does.
 $(OUT)/plugin_tools.txt: always

@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <cstring>
 
-// The script `build` defines TARN_QEMU_RELEASE as 702 for QEMU 7.2, and so on. The versions of the
-// interface that aren't named here changed nothing that is used.
+// The script `compile` defines TARN_QEMU_RELEASE as 702 for QEMU 7.2, and so on. The versions of
+// the interface that aren't named here changed nothing that is used.
 #if TARN_QEMU_RELEASE < 900
 #define TARN_QEMU_INTERFACE 1
 #elif TARN_QEMU_RELEASE < 901
@@ -117,7 +117,7 @@ extern "C" {
 int qemu_plugin_version = TARN_QEMU_INTERFACE;
 
 int qemu_plugin_install(uint64_t id, const Info* info, int argc, char** /*argv*/) {
-  // The script `build` passes an argument when it only wants to know that QEMU gets this far.
+  // The script `compile` passes an argument when it only wants to know that QEMU gets this far.
   if (argc != 0) _exit(0);
   return install(id, *info) ? 0 : 1;
 }
