@@ -40,8 +40,8 @@ TARN_INLINE void combine_with(const Binary& job, Prepare prepare, Apply apply) {
         const auto y = second_at(second, i, lanes);
         const uint8_t* from = in + i * kBytes<T>;
         uint8_t* to = out + i * kBytes<T>;
-        _Pragma("GCC unroll 1") for (int32_t left = b.pixels; left != 0;
-                                     --left, from += b.in_pixel_step, to += b.out_pixel_step) {
+        TARN_ROLLED for (int32_t left = b.pixels; left != 0;
+                         --left, from += b.in_pixel_step, to += b.out_pixel_step) {
           write(to, apply(load_as<T, Work>(from, lanes), y), lanes);
         }
       });

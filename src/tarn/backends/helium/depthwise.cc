@@ -1,7 +1,7 @@
 #include "tarn/backends/helium/depthwise.h"
 
 #if TARN_HAS_HELIUM
-#include "tarn/backends/helium/ending.h"
+#include "tarn/backends/helium/output_stage.h"
 
 #define TARN_EACH(i, count) _Pragma("GCC unroll 4") for (int32_t i = 0; i < (count); ++i)
 
@@ -12,7 +12,7 @@ namespace {
 // pixel, 4 * kFours at a time. Nothing is set up for each channel, because a row's edges arrive as
 // calls of one pixel, which couldn't repay it. add_up(inputs, weights, sums) gives the
 // accumulators, and its inputs move on by kInputStride.
-template <class T, Ending kEnding, int32_t kFours, int32_t kInputStride, class AddUp>
+template <class T, Rounding kRounding, int32_t kFours, int32_t kInputStride, class AddUp>
 TARN_INLINE void for_each_four(const Depthwise& d, int32_t first_input, int32_t first, int32_t end,
                                AddUp add_up) {
   constexpr int32_t kLanes = 4 * kFours;
@@ -22,7 +22,7 @@ TARN_INLINE void for_each_four(const Depthwise& d, int32_t first_input, int32_t 
     uint8_t* pixel_out = d.out + row * d.out_row_step + first * kBytes<T>;
     for (int32_t left = d.pixels; left != 0; --left) {
       Channels channels = d.channels;
-      if (kEnding != Ending::kAny) {
+      if (kRounding != Rounding::kAny) {
         channels.per_channel = true;
         channels.wide = false;
         if (channels.bias == nullptr) __builtin_unreachable();
@@ -32,12 +32,12 @@ TARN_INLINE void for_each_four(const Depthwise& d, int32_t first_input, int32_t 
       uint8_t* out = pixel_out;
       const uint8_t* weights = d.weights + first;
       const uint8_t* const last = d.weights + end;
-      _Pragma("GCC unroll 1") do {
+      TARN_ROLLED do {
         int32x4_t sums[kFours];
         add_up(in, weights, sums);
-        if (kEnding != Ending::kAny && channels.bias == nullptr) __builtin_unreachable();
+        if (kRounding != Rounding::kAny && channels.bias == nullptr) __builtin_unreachable();
         TARN_EACH(i, kFours) {
-          FourChannels<T, kEnding>(channels, 4 * i)
+          FourChannels<T, kRounding>(channels, 4 * i)
               .write(sums[i], quantize, out + 4 * i * kBytes<T>);
         }
         channels = channels.from(kLanes);
@@ -55,17 +55,17 @@ TARN_INLINE void for_each_four(const Depthwise& d, int32_t first_input, int32_t 
 
 // kGroups groups of 8 channels. Products come as the even lanes and the odd ones, so each pixel's
 // sums go through memory to get back in order.
-template <class T, Ending kEnding, int32_t kGroups>
+template <class T, Rounding kRounding, int32_t kGroups>
 TARN_NOINLINE void convolve_groups(const Depthwise& d, int32_t first, int32_t end) {
   const auto minus_zero = static_cast<int16_t>(-d.channels.input_zero_point);
   const Tap* const taps = d.taps;
   const int32_t tap_count = d.tap_count;
-  for_each_four<T, kEnding, 2 * kGroups, 8 * kGroups * kBytes<T>>(
+  for_each_four<T, kRounding, 2 * kGroups, 8 * kGroups * kBytes<T>>(
       d, first, first, end,
       [&](const uint8_t* in, const uint8_t* weights, int32x4_t* result)
           __attribute__((always_inline)) {
             int32x4x2_t sums[kGroups] = {};
-            _Pragma("GCC unroll 1") for (int32_t t = 0; t < tap_count; ++t) {
+            TARN_ROLLED for (int32_t t = 0; t < tap_count; ++t) {
               const Tap tap = taps[t];
               TARN_EACH(g, kGroups) {
                 int16x8_t x = load_as<T, int16_t>(in + tap.input + 8 * g * kBytes<T>);
@@ -82,18 +82,18 @@ TARN_NOINLINE void convolve_groups(const Depthwise& d, int32_t first, int32_t en
 }
 
 // Eights of lanes that all read one input channel.
-template <class T, Ending kEnding>
+template <class T, Rounding kRounding>
 TARN_NOINLINE void convolve_one_input(const Depthwise& d, int32_t first, int32_t end) {
   const int32_t input_lane = (d.phase + first) / d.depth_multiplier;
   const int32_t zero_point = d.channels.input_zero_point;
   const Tap* const taps = d.taps;
   const int32_t tap_count = d.tap_count;
-  for_each_four<T, kEnding, 2, 0>(
+  for_each_four<T, kRounding, 2, 0>(
       d, input_lane, first, end,
       [&](const uint8_t* in, const uint8_t* weights, int32x4_t* sums)
           __attribute__((always_inline)) {
             TARN_EACH(i, 2) sums[i] = vdupq_n_s32(0);
-            _Pragma("GCC unroll 1") for (int32_t t = 0; t < tap_count; ++t) {
+            TARN_ROLLED for (int32_t t = 0; t < tap_count; ++t) {
               const Tap tap = taps[t];
               const int32_t x = load<T>(in + tap.input) - zero_point;
               TARN_EACH(i, 2) {
@@ -105,12 +105,12 @@ TARN_NOINLINE void convolve_one_input(const Depthwise& d, int32_t first, int32_t
 }
 
 // Up to four lanes, whatever channels they read.
-template <class T, Ending kEnding>
+template <class T, Rounding kRounding>
 TARN_NOINLINE void convolve_any(const Depthwise& d, int32_t lane) {
   const Some lanes = Vector<int32_t>::first(d.lanes - lane);
   uint32x4_t inputs = vdupq_n_u32(0);
   TARN_EACH(i, 4) inputs[i] = (d.phase + lane + i) / d.depth_multiplier * kBytes<T>;
-  const FourChannels<T, kEnding, Some> four(d.channels, lane, lanes);
+  const FourChannels<T, kRounding, Some> four(d.channels, lane, lanes);
   const ToQuantized quantize(d.channels.zero_point, d.channels.limits);
   portable::for_each_pixel(d, [&](const uint8_t* in, uint8_t* out) {
     int32x4_t sum = vdupq_n_s32(0);
@@ -131,25 +131,25 @@ TARN_NOINLINE void convolve_any(const Depthwise& d, int32_t lane) {
   });
 }
 
-template <class T, Ending kEnding>
-TARN_INLINE void convolve_ending(const Depthwise& d) {
+template <class T, Rounding kRounding>
+TARN_INLINE void convolve_lanes(const Depthwise& d) {
   int32_t lane = 0;
   if (d.depth_multiplier == 1 && d.lanes >= 8) {
-    if (kEnding != Ending::kAny && d.lanes >= 16) {
+    if (kRounding != Rounding::kAny && d.lanes >= 16) {
       lane = d.lanes & -16;
-      convolve_groups<T, kEnding, 2>(d, 0, lane);
+      convolve_groups<T, kRounding, 2>(d, 0, lane);
     }
-    if (lane + 8 <= d.lanes) convolve_groups<T, kEnding, 1>(d, lane, d.lanes & -8);
-    if (d.lanes % 8 != 0) convolve_groups<T, kEnding, 1>(d, d.lanes - 8, d.lanes);
+    if (lane + 8 <= d.lanes) convolve_groups<T, kRounding, 1>(d, lane, d.lanes & -8);
+    if (d.lanes % 8 != 0) convolve_groups<T, kRounding, 1>(d, d.lanes - 8, d.lanes);
     return;
   }
   while (lane < d.lanes) {
     const int32_t alike = d.depth_multiplier - (d.phase + lane) % d.depth_multiplier;
     const int32_t count = min(alike, d.lanes - lane) & -8;
     if (count != 0) {
-      convolve_one_input<T, kEnding>(d, lane, lane + count);
+      convolve_one_input<T, kRounding>(d, lane, lane + count);
     } else {
-      convolve_any<T, kEnding>(d, lane);
+      convolve_any<T, kRounding>(d, lane);
     }
     lane += count != 0 ? count : 4;
   }
@@ -159,14 +159,14 @@ TARN_INLINE void convolve_ending(const Depthwise& d) {
 
 template <class T>
 void convolve(const Depthwise& d) {
-  const Ending ending = ending_of<T>(
+  const Rounding rounding = rounding_of<T>(
       d.channels, reinterpret_cast<uintptr_t>(d.out) | d.out_row_step | d.out_pixel_step);
   // Converters always write per-channel scales and a bias, so only that case has specialised code.
-  constexpr Ending kUsual = kSame<T, int8_t> ? Ending::kRoundTwice : Ending::kRoundOnce;
-  if (ending == kUsual && d.channels.per_channel && d.channels.bias != nullptr) {
-    return convolve_ending<T, kUsual>(d);
+  constexpr Rounding kUsual = kSame<T, int8_t> ? Rounding::kTwice : Rounding::kOnce;
+  if (rounding == kUsual && d.channels.per_channel && d.channels.bias != nullptr) {
+    return convolve_lanes<T, kUsual>(d);
   }
-  convolve_ending<T, Ending::kAny>(d);
+  convolve_lanes<T, Rounding::kAny>(d);
 }
 
 template void convolve<int8_t>(const Depthwise&);

@@ -3,25 +3,13 @@
 #include "tarn/backends/portable/matmul.h"
 
 #if TARN_HAS_HELIUM
-#include "tarn/backends/helium/ending.h"
+#include "tarn/backends/helium/four_rows.h"
 #include "tarn/backends/helium/lone_pixel.h"
+#include "tarn/backends/helium/output_stage.h"
 #include "tarn/backends/helium/pixel_triples.h"
 
 namespace tarn::helium {
 namespace {
-
-// The rows of weights for four channels. Past the last channel they repeat it.
-struct FourRows {
-  const uint8_t* rows[4];
-
-  TARN_INLINE FourRows(const uint8_t* first, int32_t stride)
-      : rows{first, first + stride, first + 2 * stride, first + 3 * stride} {}
-  TARN_INLINE FourRows(const Matmul& m, int32_t channel) {
-    rows[0] = m.weights + channel * m.weight_step;
-    for (int32_t i = 1; i < 4; ++i)
-      rows[i] = rows[i - 1] + (channel + i < m.channel_count ? m.weight_step : 0);
-  }
-};
 
 // A loop over four rows of weights, which predicates its own tail. GCC can't be brought to do that.
 // `each` adds something of a row's vector, which is in w, to the register that it is given.
@@ -104,51 +92,26 @@ TARN_INLINE int32x4_t row_sums(const FourRows& weights, int32_t depth) {
   return sums;
 }
 
-// The dot products of one patch of floats with four rows. Loading bytes allows any alignment, and
-// VLD4 turns the four vectors of partial sums so that adding them finishes all four.
-TARN_INLINE float32x4_t float_dots(const uint8_t* patch, FourRows weights, int32_t depth) {
-  float32x4_t sums[4] = {};
-  float32x4_t x;
-  float32x4_t w;
-  // clang-format off
-#define TARN_FLOAT_ROW(i) "vldrb.u8 %q[w], [%[w" #i "]], #16\n vfma.f32 %q[s" #i "], %q[x], %q[w]\n"
-  __asm__(
-      "dlstp.32 lr, %[depth]\n"
-      "1:" TARN_LOAD_PATCH TARN_FLOAT_ROW(0) TARN_FLOAT_ROW(1) TARN_FLOAT_ROW(2) TARN_FLOAT_ROW(3)
-      "letp lr, 1b\n"
-      : [s0] "+&w"(sums[0]), [s1] "+&w"(sums[1]), [s2] "+&w"(sums[2]), [s3] "+&w"(sums[3]), [x] "=&w"(x),
-        [w] "=&w"(w), [patch] "+&r"(patch), [w0] "+&r"(weights.rows[0]), [w1] "+&r"(weights.rows[1]),
-        [w2] "+&r"(weights.rows[2]), [w3] "+&r"(weights.rows[3])
-      : [depth] "r"(depth)
-      : "lr", "cc", "memory");
-  // clang-format on
-  float partial[16];
-  TARN_UNROLL for (int32_t i = 0; i < 4; ++i) vstrwq_f32(partial + 4 * i, sums[i]);
-  const float32x4x4_t turned = vld4q_f32(partial);
-  return vaddq_f32(vaddq_f32(turned.val[0], turned.val[1]),
-                   vaddq_f32(turned.val[2], turned.val[3]));
-}
-
 // Four channels of every pixel. `finish` writes them, given their sums.
 template <class AnyDots, class Finish>
 TARN_INLINE void for_each_patch(const Matmul& m, const AnyDots& dots, const FourRows& weights,
                                 uint8_t* out, Finish finish) {
   const int32_t depth = m.depth;
   const uint8_t* patch = m.patches;
-  _Pragma("GCC unroll 1") for (int32_t left = m.pixels; left != 0;
-                               --left, patch += m.patch_step, out += m.out_step) {
+  TARN_ROLLED for (int32_t left = m.pixels; left != 0;
+                   --left, patch += m.patch_step, out += m.out_step) {
     finish(dots(patch, weights, depth), out);
   }
 }
 
 // The channels from `first` on, however few they are.
-template <class T, Ending kEnding, class AnyDots>
+template <class T, Rounding kRounding, class AnyDots>
 TARN_NOINLINE void multiply_rest(const Matmul& m, int32_t first) {
   const AnyDots dots(m.channels);
   const ToQuantized quantize(m.channels.zero_point, m.channels.limits);
   for (int32_t channel = first; channel < m.channel_count; channel += 4) {
     const Some lanes = Vector<int32_t>::first(m.channel_count - channel);
-    const FourChannels<T, kEnding, Some> four(m.channels, channel, lanes);
+    const FourChannels<T, kRounding, Some> four(m.channels, channel, lanes);
     for_each_patch(m, dots, FourRows(m, channel), m.out + channel * kBytes<T>,
                    [&](int32x4_t sums, uint8_t* out) { four.write(sums, quantize, out); });
   }
@@ -168,7 +131,7 @@ TARN_NOINLINE void multiply_raw(const Matmul& m) {
 }
 
 // Whole fours of channels. kOneScale is for one pixel with a bias, as in a fully connected layer.
-template <class T, Ending kEnding, class AnyDots, bool kOneScale>
+template <class T, Rounding kRounding, class AnyDots, bool kOneScale>
 TARN_NOINLINE void multiply_fours(const Matmul& job) {
   Matmul m = job;  // A local copy, which stores through byte pointers can't alias.
   const AnyDots dots(m.channels);
@@ -183,8 +146,8 @@ TARN_NOINLINE void multiply_fours(const Matmul& job) {
     if (m.channels.bias == nullptr) __builtin_unreachable();
   }
   const int32_t end = m.channel_count & -4;
-  _Pragma("GCC unroll 1") for (int32_t channel = 0; channel != end; channel += 4) {
-    const FourChannels<T, kEnding> four(m.channels, channel);
+  TARN_ROLLED for (int32_t channel = 0; channel != end; channel += 4) {
+    const FourChannels<T, kRounding> four(m.channels, channel);
     for_each_patch(m, dots, FourRows(m.weights, m.weight_step), m.out + channel * kBytes<T>,
                    [&](int32x4_t sums, uint8_t* out) { four.write(sums, quantize, out); });
     m.weights += 4 * m.weight_step;
@@ -284,7 +247,7 @@ TARN_NOINLINE void multiply_one_channel(const Matmul& job, int32_t bias) {
   }
 }
 
-template <class T, Ending kEnding, class AnyDots>
+template <class T, Rounding kRounding, class AnyDots>
 TARN_INLINE void multiply_shrinking(const Matmul& m) {
   if constexpr (kSame<AnyDots, Dots<int8_t>>) {
     // Triples need more set-up for each four channels, which a few short products don't repay.
@@ -296,51 +259,27 @@ TARN_INLINE void multiply_shrinking(const Matmul& m) {
     }
   } else if (!kSmallCode && kSame<AnyDots, ZeroPointDots> && m.pixels == 1 &&
              !m.channels.per_channel && m.channels.bias != nullptr) {
-    multiply_fours<T, kEnding, AnyDots, true>(m);
+    multiply_fours<T, kRounding, AnyDots, true>(m);
   } else {
-    multiply_fours<T, kEnding, AnyDots, false>(m);
+    multiply_fours<T, kRounding, AnyDots, false>(m);
   }
-  if (m.channel_count % 4 != 0) multiply_rest<T, kEnding, AnyDots>(m, m.channel_count & -4);
+  if (m.channel_count % 4 != 0) multiply_rest<T, kRounding, AnyDots>(m, m.channel_count & -4);
 }
 
 template <class T, class AnyDots = Dots<T>>
 void multiply(const Matmul& m) {
   if (m.pixels == 0) return;
   if (m.raw_sums) return multiply_raw<AnyDots>(m);
-  const Ending ending = ending_of<T>(m.channels, reinterpret_cast<uintptr_t>(m.out) | m.out_step);
-  if (ending == Ending::kAny) return multiply_rest<T, Ending::kAny, AnyDots>(m, 0);
+  const Rounding rounding =
+      rounding_of<T>(m.channels, reinterpret_cast<uintptr_t>(m.out) | m.out_step);
+  if (rounding == Rounding::kAny) return multiply_rest<T, Rounding::kAny, AnyDots>(m, 0);
   if constexpr (kSame<T, int16_t>) {
-    if (ending == Ending::kRoundOnce) return multiply_shrinking<T, Ending::kRoundOnce, AnyDots>(m);
+    if (rounding == Rounding::kOnce) return multiply_shrinking<T, Rounding::kOnce, AnyDots>(m);
   }
-  multiply_shrinking<T, Ending::kRoundTwice, AnyDots>(m);
+  multiply_shrinking<T, Rounding::kTwice, AnyDots>(m);
 }
 
 }  // namespace
-
-template <class T>
-void im2col(const Block& block, int32_t /*zero_point*/) {
-  const int32_t bytes = block.lanes * kBytes<T>;
-  if (bytes <= 16) {
-    const Some lanes = Vector<uint8_t>::first(bytes);
-    return portable::for_each_pixel(block, [lanes](const uint8_t* in, uint8_t* out) {
-      vstrbq_p_u8(out, vldrbq_z_u8(in, lanes), lanes);
-    });
-  }
-  portable::for_each_pixel(block, [bytes](const uint8_t* in, uint8_t* out) {
-    uint8x16_t x;
-    __asm__ volatile(
-        "dlstp.8 lr, %[bytes]\n"
-        "1: vldrb.u8 %q[x], [%[in]], #16\n vstrb.8 %q[x], [%[out]], #16\n"
-        "letp lr, 1b\n"
-        : [x] "=&w"(x), [in] "+r"(in), [out] "+r"(out)
-        : [bytes] "r"(bytes)
-        : "lr", "memory");
-  });
-}
-
-template void im2col<int8_t>(const Block&, int32_t);
-template void im2col<int16_t>(const Block&, int32_t);
-template void im2col<float>(const Block&, int32_t);
 
 void multiply_with_precomputed_bias(const Matmul& m) {
   if (!kSmallCode && m.channels.shrinks && !m.raw_sums) {
@@ -348,7 +287,7 @@ void multiply_with_precomputed_bias(const Matmul& m) {
     if (m.pixels == 1 && !m.channels.per_channel && m.channel_count >= 4) {
       multiply_lone_pixel(m);
       if (m.channel_count % 4 == 0) return;
-      return multiply_rest<int8_t, Ending::kRoundTwice, Dots<int8_t>>(m, m.channel_count & -4);
+      return multiply_rest<int8_t, Rounding::kTwice, Dots<int8_t>>(m, m.channel_count & -4);
     }
   }
   multiply<int8_t>(m);
@@ -418,25 +357,6 @@ void multiply_int16_by_int16(const Matmul& m) {
     sums[0] = static_cast<int64_t>(uint64_t{first_high} << 32 | first_low);
     sums[1] = static_cast<int64_t>(uint64_t{second_high} << 32 | second_low);
   });
-}
-
-void multiply_floats(const Matmul& job) {
-  using V = Vector<float>;
-  const Matmul m = job;
-  const bool clamps = !m.raw_sums && portable::clamps_floats(m.channels.limits);
-  for (int32_t channel = 0; channel < m.channel_count; channel += 4) {
-    const FourRows weights(m, channel);
-    const Some lanes = V::first(m.channel_count - channel);
-    const float32x4_t bias =
-        m.channels.bias == nullptr ? V::all(0) : V::load(m.channels.bias + 4 * channel, lanes);
-    const uint8_t* patch = m.patches;
-    uint8_t* out = m.out + 4 * channel;
-    TARN_ROLLED for (int32_t left = m.pixels; left != 0;
-                     --left, patch += m.patch_step, out += m.out_step) {
-      const float32x4_t sums = vaddq_f32(float_dots(patch, weights, m.depth), bias);
-      V::store(out, clamps ? clamp_floats(sums, m.channels.limits) : sums, lanes);
-    }
-  }
 }
 
 }  // namespace tarn::helium

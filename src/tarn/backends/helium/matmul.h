@@ -2,14 +2,13 @@
 #pragma once
 
 #include "tarn/backends/helium/detect.h"
+#include "tarn/backends/helium/float_matmul.h"
+#include "tarn/backends/helium/patches.h"
 #include "tarn/backends/host_stub.h"
 #include "tarn/backends/selection.h"
 #include "tarn/backends/weighted_loops.h"
 
 namespace tarn::helium {
-
-template <class T>
-void im2col(const Block& block, int32_t zero_point);
 
 // Patches keep their zero point, which precompute_bias takes off the biases instead.
 void multiply_with_precomputed_bias(const Matmul& m);
@@ -21,18 +20,17 @@ void multiply_to_int16(const Matmul& m);
 
 void multiply_int16(const Matmul& m);
 void multiply_int16_by_int16(const Matmul& m);
-void multiply_floats(const Matmul& m);
 
 inline constexpr MatmulLoops kMatmulWithPrecomputedBias{
     TARN_LOOP(HELIUM, multiply_with_precomputed_bias),
     TARN_LOOP(HELIUM, im2col<int8_t>),
     Lane::kI8,
-    1,
-    3,
-    0,
-    0,
-    0,
-    nullptr,
+    /*depth_multiple=*/1,
+    /*pixel_block=*/3,
+    /*panel_channels=*/0,
+    /*panel_row_bytes=*/0,
+    /*panel_extra_bytes=*/0,
+    /*pack=*/nullptr,
     precompute_bias};
 inline constexpr MatmulLoops kMatmulWithPlainBias{TARN_LOOP(HELIUM, multiply_with_plain_bias),
                                                   TARN_LOOP(HELIUM, im2col<int8_t>), Lane::kI8, 1,

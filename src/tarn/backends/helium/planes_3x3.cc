@@ -6,7 +6,7 @@
 #include "tarn/backends/helium/detect.h"
 
 #if TARN_HAS_HELIUM
-#include "tarn/backends/helium/ending.h"
+#include "tarn/backends/helium/output_stage.h"
 
 namespace tarn::helium {
 namespace {

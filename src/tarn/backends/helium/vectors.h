@@ -89,8 +89,8 @@ template <class T, class Visit>
 TARN_INLINE void for_each_vector(int32_t count, Visit visit) {
   constexpr int32_t kLanes = Vector<T>::kLanes;
   int32_t lane = 0;
-  _Pragma("GCC unroll 1") for (uint32_t left = static_cast<uint32_t>(count) / kLanes; left != 0;
-                               --left, lane += kLanes) {
+  TARN_ROLLED for (uint32_t left = static_cast<uint32_t>(count) / kLanes; left != 0;
+                   --left, lane += kLanes) {
     visit(lane, All{});
   }
   if (lane < count) visit(lane, Vector<T>::first(count - lane));
@@ -150,9 +150,7 @@ struct Rescale {
         load_as<int8_t, int32_t>(reinterpret_cast<const uint8_t*>(channels.shifts + first), lanes)};
   }
 
-  TARN_INLINE bool shifts_right_only() const { return vcmpgeq_n_s32(shift, 0) == 0; }
-
-  // For shifts_right_only. The shift rounds halves up, so negative values lose 1 first.
+  // For negative shifts. The shift rounds halves up, so negative values lose 1 first.
   TARN_INLINE int32x4_t shrink(int32x4_t x) const {
     const int32x4_t high = vqrdmulhq_s32(x, value);
     return vrshlq_s32(vaddq_s32(high, vshrq_n_s32(high, 31)), shift);

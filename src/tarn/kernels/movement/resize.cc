@@ -7,7 +7,7 @@
 #include "tarn/base/fixed_point.h"
 
 #if TARN_HAS_HELIUM
-#include "tarn/backends/helium/vectors.h"
+#include "tarn/backends/helium/bilinear.h"
 #endif
 
 namespace tarn {
@@ -179,15 +179,9 @@ void blend(const ResizeParams& p, const Operands& operands, const Region& region
         const Weight weights[] = {(one - y) * (one - x), (one - y) * x, y * (one - x), y * x};
         int32_t c = 0;
 #if TARN_HAS_HELIUM
-        // Compilers won't use Helium by themselves for floats that may be unaligned.
         if constexpr (kSame<T, float> && !kSmallCode) {
-          using Four = helium::Vector<float>;
-          for (int32_t i = 0; c + 4 <= count; c += 4, i += 16) {
-            Four::store(to + i, Four::load(at.top_left + i) * weights[0] +
-                                    Four::load(at.top_right + i) * weights[1] +
-                                    Four::load(at.bottom_left + i) * weights[2] +
-                                    Four::load(at.bottom_right + i) * weights[3]);
-          }
+          c = helium::blend_floats({at.top_left, at.top_right, at.bottom_left, at.bottom_right},
+                                   weights, count, to);
         }
 #endif
         for (; c < count; ++c) {

@@ -8,15 +8,15 @@ namespace tarn::helium {
 
 // How to requantise. The first two are fast paths for multipliers with a right shift. For int16
 // they also need 32-bit accumulators and even addresses. kAny handles everything.
-enum class Ending : uint8_t { kRoundTwice, kRoundOnce, kAny };
+enum class Rounding : uint8_t { kTwice, kOnce, kAny };
 
 // `addresses` is the bitwise OR of the output's address and strides.
 template <class T>
-TARN_INLINE Ending ending_of(const Channels& channels, uintptr_t addresses) {
-  if (!channels.shrinks) return Ending::kAny;
-  if (kSame<T, int8_t>) return Ending::kRoundTwice;
-  if (channels.wide || addresses % 2 != 0) return Ending::kAny;
-  return channels.rounds_once ? Ending::kRoundOnce : Ending::kRoundTwice;
+TARN_INLINE Rounding rounding_of(const Channels& channels, uintptr_t addresses) {
+  if (!channels.shrinks) return Rounding::kAny;
+  if (kSame<T, int8_t>) return Rounding::kTwice;
+  if (channels.wide || addresses % 2 != 0) return Rounding::kAny;
+  return channels.rounds_once ? Rounding::kOnce : Rounding::kTwice;
 }
 
 template <class Lanes>
@@ -34,7 +34,7 @@ TARN_NOINLINE inline void write_int16_singly(const Channels& channels, int32_t f
   }
 }
 
-template <class T, Ending kEnding, class Lanes = All>
+template <class T, Rounding kRounding, class Lanes = All>
 class FourChannels {
  public:
   TARN_INLINE FourChannels(const Channels& channels, int32_t first, Lanes lanes = {})
@@ -47,9 +47,9 @@ class FourChannels {
   // `out` is where the first of the four goes.
   TARN_INLINE void write(int32x4_t products, const ToQuantized& quantize, uint8_t* out) const {
     const int32x4_t sums = vaddq_s32(products, bias_);
-    if constexpr (kEnding == Ending::kRoundTwice) {
+    if constexpr (kRounding == Rounding::kTwice) {
       store_as<T>(out, quantize(rescale_.shrink(sums)), lanes_);
-    } else if constexpr (kEnding == Ending::kRoundOnce) {
+    } else if constexpr (kRounding == Rounding::kOnce) {
       const int32x4_t high = vqdmulhq_s32(sums, rescale_.value);
       store_as<T>(out, quantize(vrshlq_s32(high, rescale_.shift)), lanes_);
     } else if constexpr (kSame<T, int8_t>) {
