@@ -1,5 +1,6 @@
 #include "tarn/c_api.h"
 
+#include "tarn/base/bad_argument.h"
 #include "tarn/base/basics.h"
 #include "tarn/interpreter.h"
 
@@ -27,10 +28,8 @@ static_assert(same(Plan::kFastestThatFits, TARN_PLAN_FASTEST_THAT_FITS) &&
 static_assert(sizeof(TarnTensor::dims) == sizeof(Shape::dims));
 static_assert(sizeof(TarnOptions::fast_memory) == sizeof(Options::fast_memory));
 
-constexpr Status wrong(const char* message) { return {Code::kInvalidArgument, message}; }
-
-constexpr Status kNotLoaded = wrong("no model is loaded");
-constexpr Status kNullResult = wrong("the pointer for the result is null");
+constexpr Status kNotLoaded = bad_argument("no model is loaded");
+constexpr Status kNullResult = bad_argument("the pointer for the result is null");
 
 // What TarnInterpreter::opaque holds.
 struct State {
@@ -63,12 +62,12 @@ uintptr_t exchange(uintptr_t* word, uintptr_t value) {
 // zeros, noise and a copy all lack it, and start empty.
 template <class Call>
 TarnStatus with_state(TarnInterpreter* holder, Call call) {
-  if (holder == nullptr) return to_c(wrong("the interpreter pointer is null"));
+  if (holder == nullptr) return to_c(bad_argument("the interpreter pointer is null"));
   const uintptr_t idle = reinterpret_cast<uintptr_t>(holder) ^ 0x5441524E;
   const uintptr_t busy = ~idle;
   const uintptr_t seal = exchange(&holder->seal, busy);
   if (seal == busy) {
-    return {TARN_BUSY, wrong("the interpreter is in use by another call").message()};
+    return {TARN_BUSY, bad_argument("the interpreter is in use by another call").message()};
   }
   if (seal != idle) new (holder) State;
   const Status status = call(*__builtin_launder(reinterpret_cast<State*>(holder->opaque)));
@@ -78,12 +77,12 @@ TarnStatus with_state(TarnInterpreter* holder, Call call) {
 
 Status check_apart(const TarnInterpreter* holder, const void* data, size_t bytes) {
   if (!overlap(holder, sizeof *holder, data, bytes)) return {};
-  return wrong("a buffer overlaps the interpreter");
+  return bad_argument("a buffer overlaps the interpreter");
 }
 
 Status load_into(State& state, const TarnInterpreter* holder, const void* model, size_t model_bytes,
                  Memory arena, const TarnOptions& given) {
-  if (given.plan < 0 || given.plan > TARN_PLAN_MEMORY) return wrong("the plan is unknown");
+  if (given.plan < 0 || given.plan > TARN_PLAN_MEMORY) return bad_argument("the plan is unknown");
   TARN_TRY(check_apart(holder, model, model_bytes));
   TARN_TRY(check_apart(holder, arena.data, arena.bytes));
   Options options;
@@ -100,7 +99,7 @@ Status load_into(State& state, const TarnInterpreter* holder, const void* model,
   }
   Workers workers(1, nullptr, nullptr, nullptr);
   if (const TarnWorkers* const lent = given.workers) {
-    if (lent->planner == nullptr) return wrong("the workers must come from tarn_workers");
+    if (lent->planner == nullptr) return bad_argument("the workers must come from tarn_workers");
     workers = {lent->count, lent->run, lent->context,
                static_cast<const WorkerPlanner*>(lent->planner)};
     workers.fork_cycles = lent->fork_cycles;
@@ -132,12 +131,13 @@ Status find(State& state, Side side, size_t index, TarnTensor* tensor) {
   Interpreter& interpreter = state.interpreter;
   if (state.model == nullptr) return kNotLoaded;
   if (side == Side::kInput) {
-    if (index >= interpreter.input_count()) return wrong("the model has no input with this index");
+    if (index >= interpreter.input_count())
+      return bad_argument("the model has no input with this index");
     const InputTensor input = interpreter.input(index);
     *tensor = to_c(input, input.data);
   } else {
     if (index >= interpreter.output_count()) {
-      return wrong("the model has no output with this index");
+      return bad_argument("the model has no output with this index");
     }
     const OutputTensor output = interpreter.output(index);
     *tensor = to_c(output, output.data);
@@ -159,20 +159,20 @@ TarnStatus with_buffer(TarnInterpreter* holder, Side side, size_t index, TarnTyp
   return with_state(holder, [&](State& state) {
     TarnTensor tensor = {};
     TARN_TRY(find(state, side, index, &tensor));
-    if (type != tensor.type) return wrong("the tensor has another element type");
+    if (type != tensor.type) return bad_argument("the tensor has another element type");
     TARN_TRY(check_apart(holder, data, min(bytes, tensor.bytes)));
     return call(state, tensor);
   });
 }
 
 Status copy_output(const State& state, const TarnTensor& tensor, void* data, size_t bytes) {
-  if (data == nullptr && bytes > 0) return wrong("the data pointer is null");
-  if (bytes != tensor.bytes) return wrong("the output has another size in bytes");
+  if (data == nullptr && bytes > 0) return bad_argument("the data pointer is null");
+  if (bytes != tensor.bytes) return bad_argument("the output has another size in bytes");
   if (overlap(data, bytes, state.arena, state.interpreter.arena_bytes()) ||
       overlap(data, bytes, state.model, state.model_bytes)) {
-    return wrong("the buffer overlaps the arena or the model");
+    return bad_argument("the buffer overlaps the arena or the model");
   }
-  if (!state.has_outputs) return wrong("there are no outputs yet: invoke first");
+  if (!state.has_outputs) return bad_argument("there are no outputs yet: invoke first");
   if (bytes > 0) memmove(data, tensor.data, bytes);
   return {};
 }

@@ -1,6 +1,7 @@
 // All that an Interpreter does but load. This file needs only the runtime.
 #include "tarn/interpreter.h"
 
+#include "tarn/base/bad_argument.h"
 #include "tarn/base/text.h"
 #include "tarn/runtime/executor.h"
 #include "tarn/runtime/state.h"
@@ -8,11 +9,10 @@
 namespace tarn {
 namespace {
 
-constexpr Status wrong(const char* message) { return {Code::kInvalidArgument, message}; }
-
-constexpr Status kBusy = wrong("the interpreter is in use: this call came from its own callback");
-constexpr Status kBadIndex = wrong("the model has no input or output with this index");
-constexpr Status kFedInput = wrong("this input is row-fed: give invoke a feed_row callback");
+constexpr Status kBusy =
+    bad_argument("the interpreter is in use: this call came from its own callback");
+constexpr Status kBadIndex = bad_argument("the model has no input or output with this index");
+constexpr Status kFedInput = bad_argument("this input is row-fed: give invoke a feed_row callback");
 
 TARN_NOINLINE TensorInfo info_of(const Instance& instance, const Port& port) {
   const char* const name = port.name == Port::kNoName
@@ -30,11 +30,11 @@ Status check_bindings(Instance& instance) {
   for (int32_t i = 0; i < ports.size; ++i) {
     if (!program.is_bound(i) || ports[i].bytes() == 0) continue;
     const uint8_t* const bound = instance.bindings()[i];
-    if (bound == nullptr) return wrong("an input or output has yet to be bound");
+    if (bound == nullptr) return bad_argument("an input or output has yet to be bound");
     for (int32_t other = 0; other < i && i >= program.input_count; ++other) {
       if (program.is_bound(other) &&
           overlap(bound, ports[i].bytes(), instance.bindings()[other], ports[other].bytes())) {
-        return wrong("a bound output overlaps another bound tensor");
+        return bad_argument("a bound output overlaps another bound tensor");
       }
     }
   }
@@ -61,17 +61,18 @@ Status Interpreter::check_memories(const Options& options) const {
     return any;
   };
   if (collides(memories_[1], 1) || collides(memories_[2], 2)) {
-    return wrong("the arena overlaps the model or the interpreter");
+    return bad_argument("the arena overlaps the model or the interpreter");
   }
   for (const Memory& bank : options.fast_memory) {
     if (!TARN_FAST_MEMORY || bank.bytes == 0) continue;
-    if (bank.data == nullptr) return wrong("a fast bank's pointer is null");
+    if (bank.data == nullptr) return bad_argument("a fast bank's pointer is null");
     bool overlaps = collides(bank, 3);
     for (const Memory* other = options.fast_memory; other != &bank; ++other) {
       overlaps = overlaps || overlap(bank.data, bank.bytes, other->data, other->bytes);
     }
     if (overlaps) {
-      return wrong("a fast bank overlaps the model, the arena, the interpreter or another bank");
+      return bad_argument(
+          "a fast bank overlaps the model, the arena, the interpreter or another bank");
     }
   }
   return {};
@@ -79,7 +80,7 @@ Status Interpreter::check_memories(const Options& options) const {
 
 TARN_INLINE Status Interpreter::check_ready() const {
   if (busy_) return kBusy;
-  return instance_ == nullptr ? wrong("no model is loaded") : Status{};
+  return instance_ == nullptr ? bad_argument("no model is loaded") : Status{};
 }
 
 TARN_INLINE Status Interpreter::run(bool initializes, const Callbacks& callbacks) {
@@ -134,12 +135,12 @@ size_t Interpreter::saved_state_bytes() const {
 
 Status Interpreter::check_state_buffer(const void* data, size_t bytes) const {
   TARN_TRY(check_ready());
-  if (data == nullptr) return wrong("the pointer for the state is null");
+  if (data == nullptr) return bad_argument("the pointer for the state is null");
   bool collides = overlap(data, bytes, this, sizeof *this);
   for (const Memory& memory : memories_) {
     collides = collides || overlap(data, bytes, memory.data, memory.bytes);
   }
-  return collides ? wrong("the saved state overlaps the arena, the model or the interpreter")
+  return collides ? bad_argument("the saved state overlaps the arena, the model or the interpreter")
                   : Status{};
 }
 
@@ -148,7 +149,7 @@ Status Interpreter::save_state(void* to, size_t bytes) {
   TARN_TRY(check_state_buffer(to, min(bytes, needed)));
   if (bytes < needed) {
     Text message(message_, sizeof message_);
-    return wrong(message.add("the state needs % bytes, but got %", needed, bytes).c_str());
+    return bad_argument(message.add("the state needs % bytes, but got %", needed, bytes).c_str());
   }
   tarn::save_state(*instance_, static_cast<uint8_t*>(to));
   return {};
@@ -187,7 +188,7 @@ OutputTensor Interpreter::output(size_t index) const {
 
 Status Interpreter::check_elements(int32_t port_index, const Elements& given) {
   const Port& port = instance_->program->ports().data[port_index];
-  if (given.data == nullptr && given.bytes > 0) return wrong("the data pointer is null");
+  if (given.data == nullptr && given.bytes > 0) return bad_argument("the data pointer is null");
   const bool wrong_type = given.type != kAnyType && static_cast<Type>(given.type) != port.type;
   if (!wrong_type && given.bytes == static_cast<size_t>(port.bytes())) return {};
   Text message(message_, sizeof message_);
@@ -197,14 +198,14 @@ Status Interpreter::check_elements(int32_t port_index, const Elements& given) {
     message.add("expected % bytes for the shape %, but got %", port.bytes(), port.shape(),
                 given.bytes);
   }
-  return wrong(message.c_str());
+  return bad_argument(message.c_str());
 }
 
 Status Interpreter::set_input(size_t index, const Elements& given) {
   TARN_TRY(check_ready());
   if (index >= input_count()) return kBadIndex;
   if (instance_->program->row_fed && index == 0) return kFedInput;
-  if (instance_->program->binds_inputs) return wrong("the inputs are bound: use bind_input");
+  if (instance_->program->binds_inputs) return bad_argument("the inputs are bound: use bind_input");
   const auto port = static_cast<int32_t>(index);
   TARN_TRY(check_elements(port, given));
   uint8_t* const input = instance_->address(instance_->program->ports()[port].source);
@@ -230,7 +231,8 @@ Status Interpreter::bind(int32_t port_index, const Elements& given) {
     collides = collides || overlaps(fast->banks[bank], fast->bank_bytes[bank]);
   }
   if (collides) {
-    return wrong("a bound tensor overlaps the arena, a fast bank, the model or the interpreter");
+    return bad_argument(
+        "a bound tensor overlaps the arena, a fast bank, the model or the interpreter");
   }
   Pointer<uint8_t>& bound = instance_->bindings()[port_index];
   is_prepared_ = is_prepared_ && bound == given.data;
@@ -243,7 +245,7 @@ Status Interpreter::bind_input(size_t index, const Elements& given) {
   if (index >= input_count()) return kBadIndex;
   if (instance_->program->row_fed && index == 0) return kFedInput;
   if (!instance_->program->binds_inputs)
-    return wrong("load with Options::bind_inputs to bind an input");
+    return bad_argument("load with Options::bind_inputs to bind an input");
   return bind(static_cast<int32_t>(index), given);
 }
 
@@ -251,7 +253,7 @@ Status Interpreter::bind_output(size_t index, const Elements& given) {
   TARN_TRY(check_ready());
   if (index >= output_count()) return kBadIndex;
   if (!instance_->program->binds_outputs)
-    return wrong("load with Options::bind_outputs to bind an output");
+    return bad_argument("load with Options::bind_outputs to bind an output");
   return bind(instance_->program->input_count + static_cast<int32_t>(index), given);
 }
 

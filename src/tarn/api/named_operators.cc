@@ -15,7 +15,7 @@ namespace {
 constexpr bool needs_state(const Operator& definition) {
   return (definition.traits & Operator::kOwnOperands) != 0 ||
          definition.code == Builtin::kDynamicUpdateSlice ||
-         static_cast<int32_t>(definition.code) >= kFirstNamedOperator;
+         static_cast<int32_t>(definition.code) >= kFirstCustomCode;
 }
 
 constexpr bool keeps_operator_with_state() {

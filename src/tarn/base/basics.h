@@ -7,6 +7,8 @@
 
 #include "tarn/base/trimming.h"
 
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "models are read in place");
+
 #define TARN_INLINE inline __attribute__((always_inline))
 #define TARN_NOINLINE __attribute__((noinline))
 
@@ -21,8 +23,6 @@
 #else
 #define TARN_INLINE_FOR_SPEED TARN_INLINE
 #endif
-
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "models are read in place");
 
 // The same for pools and reductions, which also heed -Os: there every caller shares one copy.
 #if TARN_SMALL_CODE || defined(__OPTIMIZE_SIZE__)

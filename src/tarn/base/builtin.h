@@ -6,8 +6,8 @@
 
 namespace tarn {
 
-// The format knows TFLM's own operators only by name. Tarn numbers them from here.
-constexpr int32_t kFirstNamedOperator = 1000;
+// The format knows CUSTOM operators only by name. Tarn numbers those that it has from here.
+constexpr int32_t kFirstCustomCode = 1000;
 
 enum class Builtin : int16_t {
   kCustom = 32,  // Any operator that the caller supplies.

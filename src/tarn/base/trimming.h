@@ -27,10 +27,10 @@ template <class... Builtins>
 constexpr bool kHasSubgraphs =
     has_operator(Builtin::kIf, Builtin::kWhile, Builtin::kCallOnce, Builtin::kStablehloComposite);
 
-// Whether the build has any of TFLM's own CUSTOM operators.
-constexpr bool kHasNamedOperators =
+// Whether the build has any of the CUSTOM operators that Tarn knows.
+constexpr bool kHasKnownCustomOperators =
 #define TARN_OPERATOR(name, code, ...) \
-  ((code) >= kFirstNamedOperator && has_operator(Builtin::name)) ||
+  ((code) >= kFirstCustomCode && has_operator(Builtin::name)) ||
 #include "tarn/base/operator_list.h"
 #undef TARN_OPERATOR
     false;  // NOLINT(readability-simplify-boolean-expr)
@@ -38,7 +38,7 @@ constexpr bool kHasNamedOperators =
 // Whether a program can have jumps, or steps that update a value in place or take whole tensors. A
 // build without them has no code for variables of any kind.
 constexpr bool kHasState =
-    kHasSubgraphs || kHasNamedOperators ||
+    kHasSubgraphs || kHasKnownCustomOperators ||
     has_operator(Builtin::kCustom, Builtin::kVarHandle, Builtin::kReadVariable,
                  Builtin::kAssignVariable, Builtin::kDynamicUpdateSlice, Builtin::kSvdf,
                  Builtin::kDensify, Builtin::kUnidirectionalSequenceLstm);

@@ -23,8 +23,8 @@ struct LoopName {
 struct Effort {
   int32_t trials;
   int32_t instructions;
-  int32_t
-      weighted_trials;  // For matrix products and depthwise convolutions, which have more paths.
+  // For matrix products and depthwise convolutions, which have more paths.
+  int32_t weighted_trials;
   int32_t weighted_instructions;
   int32_t guard_bytes;
 };

@@ -1,5 +1,6 @@
 #include "tarn/compiler/compiler.h"
 
+#include "tarn/base/bad_argument.h"
 #include "tarn/compiler/schedule/tiles.h"
 #include "tarn/kernels/elementwise/unary.h"
 #include "tarn/kernels/sequence/variables.h"
@@ -60,16 +61,18 @@ int32_t guess_step_count(Model& model) {
 }  // namespace
 
 Status Compiler::check_options() const {
-  const auto wrong = [](const char* message) { return Status{Code::kInvalidArgument, message}; };
-  if (memory_.data == nullptr && memory_.bytes > 0) return wrong("the arena pointer is null");
-  if (options_.plan > Plan::kMemory) return wrong("the plan is unknown");
+  if (memory_.data == nullptr && memory_.bytes > 0)
+    return bad_argument("the arena pointer is null");
+  if (options_.plan > Plan::kMemory) return bad_argument("the plan is unknown");
   if (TARN_FAST_MEMORY) TARN_TRY(check_fast_memory(options_));
   if ((options_.operators == nullptr && options_.operator_count > 0) ||
       (options_.extra_outputs == nullptr && options_.extra_output_count > 0)) {
-    return wrong("a list in the options has a count, but its pointer is null");
+    return bad_argument("a list in the options has a count, but its pointer is null");
   }
-  if (options_.extra_output_count > kMaxOutputs) return wrong("there are too many extra outputs");
-  if (options_.row_fed && model_.inputs().size == 0) return wrong("the model has no input to feed");
+  if (options_.extra_output_count > kMaxOutputs)
+    return bad_argument("there are too many extra outputs");
+  if (options_.row_fed && model_.inputs().size == 0)
+    return bad_argument("the model has no input to feed");
   return {};
 }
 

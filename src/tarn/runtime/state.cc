@@ -1,5 +1,6 @@
 #include "tarn/runtime/state.h"
 
+#include "tarn/base/bad_argument.h"
 #include "tarn/kernels/sequence/variables.h"
 
 namespace tarn {
@@ -16,8 +17,6 @@ struct Entry {
   uint32_t key[2];
   int32_t bytes;
 };
-
-constexpr Status wrong(const char* message) { return {Code::kInvalidArgument, message}; }
 
 // Where to write a variable's contents, in order. A ring is turned back to its start for that.
 uint8_t* room_to_write(Instance& instance, const Variable& variable) {
@@ -50,14 +49,14 @@ const Variable* find(const Program& program, const Entry& entry) {
 // to another of the model's signatures.
 template <class Visit>
 Status for_each_entry(const Program& program, Span<const uint8_t> saved, Visit visit) {
-  constexpr Status kCutShort = wrong("the saved state is cut short or damaged");
+  constexpr Status kCutShort = bad_argument("the saved state is cut short or damaged");
   const Header ours;
   if (saved.size < kBytes<Header>) return kCutShort;
   const auto header = load<Header>(saved.data);
   if (memcmp(header.magic, ours.magic, sizeof ours.magic) != 0) {
-    return wrong("these bytes are not saved state");
+    return bad_argument("these bytes are not saved state");
   }
-  if (header.version != ours.version) return wrong("the state was saved by a later Tarn");
+  if (header.version != ours.version) return bad_argument("the state was saved by a later Tarn");
   if (header.variable_count < 0 || header.variable_count > kMaxVariables) return kCutShort;
   int32_t offset = kBytes<Header>;
   bool is_ours = header.variable_count == 0 && program.variables().size == 0;
@@ -73,7 +72,7 @@ Status for_each_entry(const Program& program, Span<const uint8_t> saved, Visit v
     }
     offset += entry.bytes;
   }
-  return is_ours ? Status{} : wrong("the state was saved from another model");
+  return is_ours ? Status{} : bad_argument("the state was saved from another model");
 }
 
 }  // namespace

@@ -200,8 +200,8 @@ struct ToSteps {
   template <class D>
   struct On {
     using F = hn::Rebind<float, D>;
-    const volatile float
-        scale;  // Read each time, so that no compiler multiplies by its reciprocal.
+    // Read each time, so that no compiler multiplies by its reciprocal.
+    const volatile float scale;
     hn::Vec<F> share;
     ToQuantized<D> quantize;
     explicit On(const MapParams& p)

@@ -271,7 +271,10 @@ bool reduce_packed(const Fold& f) {
 
   alignas(16) uint8_t pattern[16] = {};
   for (int32_t pixel = 0, at = 0; pixel < together; ++pixel) {
-    for (int32_t i = 0; i < bytes; ++i) pattern[at++] = static_cast<uint8_t>(pixel * stride + i);
+    // The pixels fit, which GCC can't see without the bound on `at`.
+    for (int32_t i = 0; i < bytes && at < 16; ++i) {
+      pattern[at++] = static_cast<uint8_t>(pixel * stride + i);
+    }
   }
   const Read read{hn::Load(hn::Full128<uint8_t>(), pattern), f.zero_point};
   Lines all{{f.in, f.out, together * stride, together * f.out_pixel_step, 0},

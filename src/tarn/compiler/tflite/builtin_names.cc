@@ -41,7 +41,7 @@ constexpr char kNames[] =
     "STABLEHLO_TRANSPOSE\0DILATE\0STABLEHLO_RNG_BIT_GENERATOR\0REDUCE_WINDOW\0"
     "STABLEHLO_COMPOSITE\0STABLEHLO_SHIFT_LEFT\0STABLEHLO_CBRT\0STABLEHLO_CASE\0";
 
-// The CUSTOM operators of TFLM, TensorFlow and MediaPipe, from kFirstNamedOperator on.
+// The CUSTOM operators of TFLM, TensorFlow and MediaPipe, from kFirstCustomCode on.
 constexpr char kCustomNames[] =
     "CIRCULAR_BUFFER\0SignalDelay\0SignalEnergy\0SignalFftAutoScale\0SignalFilterBank\0"
     "SignalFilterBankLog\0SignalFilterBankSpectralSubtraction\0SignalFilterBankSquareRoot\0"
@@ -60,8 +60,8 @@ const char* builtin_name(int32_t code) {
 
 int32_t builtin_code(const StoredOperator& op) {
   if (!kHasState && !TARN_MESSAGES) return op.code;
-  if (!op.is_custom()) return op.code < kFirstNamedOperator ? op.code : -1;
-  int32_t code = kFirstNamedOperator;
+  if (!op.is_custom()) return op.code < kFirstCustomCode ? op.code : -1;
+  int32_t code = kFirstCustomCode;
   for (const char* name = kCustomNames; *name != '\0'; name += strlen(name) + 1, ++code) {
     if (strcmp(name, op.custom_name) == 0) return code;
   }
