@@ -16,8 +16,8 @@ enum Label : uint32_t {
 };
 
 // A plug-in sees the address of an access, but not its value. So each label is the address of a
-// byte, in a part of the MPS2's code memory that firmware.ld leaves empty.
-constexpr uintptr_t kLabelsAddress = 0x00100000;
+// byte, in the part of the MPS2's data memory that firmware.ld leaves empty.
+constexpr uintptr_t kLabelsAddress = 0x20100000;
 constexpr uint32_t kLabelCount = 0x00300000;
 
 // Labels the interval that the last reading ended.
