@@ -1,25 +1,20 @@
-// The tarn command: its arguments and exit codes.
+#include "arguments.h"
+
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cmath>
-#include <csignal>
 #include <cstdio>
 
-#include "commands.h"
 #include "cycles/estimate.h"
 #include "formats/sound.h"
 #include "option_kinds.h"
 #include "support/target_names.h"
-#include "support/terminal.h"
 #include "support/text.h"
 
 namespace tarn::cli {
 namespace {
-
-constexpr int kRefused = 1;
-constexpr int kWrongUsage = 2;
 
 constexpr const char* kExamples = R"(Examples:
   tarn inspect model.tflite
@@ -147,20 +142,24 @@ void add_deployment_options(CLI::App& command, Settings& s) {
             [&s](uint32_t cycles) { s.slow_memory_cycles = cycles; });
 }
 
-void add_board_options(CLI::App& command, Settings& s) {
-  constexpr const char* kGroup = "With --target";
+constexpr const char* kBoards = "With --target";
+
+void add_timeout_option(CLI::App& command, Settings& s) {
   command.add_option("--timeout", s.timeout_seconds, "Give up on the firmware; default: 120")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e6, "").description(""))
-      ->group(kGroup);
+      ->group(kBoards);
+}
+
+void add_firmware_options(CLI::App& command, Settings& s) {
   command.add_option("--firmware", s.firmware_path, "Run this build of the runner")
       ->type_name("ELF")
       ->check(CLI::ExistingFile.description(""))
-      ->group(kGroup);
+      ->group(kBoards);
   add_size(command, "--firmware-arena", kMaxBytes,
            "Give the firmware this arena, whatever was planned",
            [&s](size_t bytes) { s.firmware_arena_bytes = bytes; })
-      ->group(kGroup);
+      ->group(kBoards);
 }
 
 void add_conversion_options(CLI::App& command, InputOptions& o) {
@@ -341,19 +340,8 @@ void add_export_options(CLI::App& command, ExportOptions& o, Settings& s) {
   add_conversion_options(command, o.conversion);
 }
 
-int parse_and_run(int argc, char** argv) {
-  CLI::App app("Runs .tflite models with TensorFlow Lite Micro's results, faster and in less RAM.",
-               "tarn");
-  app.set_version_flag("--version", "tarn " TARN_VERSION);
-  app.footer(kExamples);
-  app.require_subcommand(0, 1);
-
-  Settings settings;
-  RunOptions run_options;
-  InspectOptions inspect_options;
-  CompareOptions compare_options;
-  BenchOptions bench_options;
-  ExportOptions export_options;
+void add_subcommands(CLI::App& app, Arguments& arguments) {
+  Settings& settings = arguments.settings;
   CLI::App& inspect =
       add_command(app, "inspect", "Show a model's operators and memory, and whether it fits",
                   kInspectExamples, settings);
@@ -370,17 +358,56 @@ int parse_and_run(int argc, char** argv) {
     add_deployment_options(*command, settings);
   for (CLI::App* command : {&inspect, &compare, &bench})
     command->add_flag("--json", settings.json, "Print JSON");
-  add_inspect_options(inspect, inspect_options, settings);
-  add_run_options(run, run_options);
-  add_compare_options(compare, compare_options);
-  add_bench_options(bench, bench_options, settings);
-  add_export_options(exporter, export_options, settings);
-  for (CLI::App* command : {&run, &bench}) add_board_options(*command, settings);
+  add_inspect_options(inspect, arguments.inspect, settings);
+  add_run_options(run, arguments.run);
+  add_compare_options(compare, arguments.compare);
+  add_bench_options(bench, arguments.bench, settings);
+  add_export_options(exporter, arguments.exporting, settings);
+  for (CLI::App* command : {&inspect, &run, &bench}) add_timeout_option(*command, settings);
+  for (CLI::App* command : {&run, &bench}) add_firmware_options(*command, settings);
+}
+
+// The options that mean nothing without another.
+void check_combinations(const CLI::App& command, const Arguments& arguments) {
+  const Settings& settings = arguments.settings;
+  if (settings.fast_memory.size() > kMaxFastBanks) {
+    throw UsageError(fmt::format("--fast-memory can be given up to {} times", kMaxFastBanks));
+  }
+  if (settings.flash_budget && !settings.compiled && arguments.subcommand != "inspect") {
+    throw UsageError("--flash-budget requires --compiled");
+  }
+  if (settings.on_host() && (!settings.firmware_path.empty() || settings.firmware_arena_bytes)) {
+    throw UsageError("--firmware and --firmware-arena need a --target");
+  }
+  const bool is_sequence =
+      arguments.run.sequence || arguments.compare.sequence || arguments.exporting.sequence;
+  for (const char* name : {"--hop", "--threshold", "--smooth"}) {
+    const CLI::Option* const option = command.get_option_no_throw(name);
+    if (option != nullptr && !option->empty() && !is_sequence) {
+      throw UsageError(fmt::format("{} needs --sequence", name));
+    }
+  }
+  if (arguments.run.feature_hop && arguments.run.front_end_path.empty()) {
+    throw UsageError("--feature-hop needs --front-end");
+  }
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(int argc, char** argv) {
+  CLI::App app("Runs .tflite models with TensorFlow Lite Micro's results, faster and in less RAM.",
+               "tarn");
+  app.set_version_flag("--version", "tarn " TARN_VERSION);
+  app.footer(kExamples);
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  add_subcommands(app, arguments);
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    app.exit(request);
+    return {};
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
     throw UsageError(chosen.empty() ? fmt::format("{}\nthe subcommands are inspect, run, compare, "
@@ -391,61 +418,13 @@ int parse_and_run(int argc, char** argv) {
   }
   if (app.get_subcommands().empty()) {
     std::fputs(app.help().c_str(), stderr);
-    return kWrongUsage;
+    return arguments;
   }
-  if (settings.fast_memory.size() > kMaxFastBanks) {
-    throw UsageError(fmt::format("--fast-memory can be given up to {} times", kMaxFastBanks));
-  }
-  if (settings.flash_budget && !settings.compiled && !inspect.parsed()) {
-    throw UsageError("--flash-budget requires --compiled");
-  }
-  if (settings.on_host() && (!settings.firmware_path.empty() || settings.firmware_arena_bytes)) {
-    throw UsageError("--firmware and --firmware-arena need a --target");
-  }
-  run_options.sequence = run_options.sequence || !run_options.front_end_path.empty();
-  for (const char* name : {"--hop", "--threshold", "--smooth"}) {
-    const CLI::Option* const option = app.get_subcommands()[0]->get_option_no_throw(name);
-    if (option != nullptr && !option->empty() && !run_options.sequence &&
-        !compare_options.sequence && !export_options.sequence) {
-      throw UsageError(fmt::format("{} needs --sequence", name));
-    }
-  }
-  if (run_options.feature_hop && run_options.front_end_path.empty()) {
-    throw UsageError("--feature-hop needs --front-end");
-  }
-  if (!settings.stands_in_for.empty()) {
-    print_note(fmt::format(
-        "{0} stands in for {1}: the back end and arena are the same, but instructions, stack and "
-        "flash are the emulated {0}'s",
-        settings.target, settings.stands_in_for));
-  }
-  if (run.parsed()) run_command(settings, run_options);
-  if (inspect.parsed()) inspect_command(settings, inspect_options);
-  if (compare.parsed()) compare_command(settings, compare_options);
-  if (bench.parsed()) bench_command(settings, bench_options);
-  if (exporter.parsed()) export_command(settings, export_options);
-  return 0;
+  const CLI::App& command = *app.get_subcommands()[0];
+  arguments.subcommand = command.get_name();
+  if (!arguments.run.front_end_path.empty()) arguments.run.sequence = true;
+  check_combinations(command, arguments);
+  return arguments;
 }
 
-int run_and_report(int argc, char** argv) {
-  // Past a limit on files' size, a write should fail like any other, and not end the process.
-  std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    const int status = parse_and_run(argc, argv);
-    flush_output();
-    return status;
-  } catch (const UsageError& error) {
-    print_error(error.what());
-    return kWrongUsage;
-  } catch (const std::bad_alloc&) {
-    print_error("there is not enough memory");
-  } catch (const std::exception& error) {
-    print_error(error.what());
-  }
-  return kRefused;
-}
-
-}  // namespace
 }  // namespace tarn::cli
-
-int main(int argc, char** argv) { return tarn::cli::run_and_report(argc, argv); }

@@ -23,24 +23,24 @@ std::vector<Settings> candidates(const Settings& given) {
     if (compiled ? !given.can_plan_here() : given.compiled) continue;
     Settings fast = plain;
     fast.compiled = compiled;
+    Settings fitted = fast;
+    fitted.arena_bytes = given.arena_bytes;
     Settings lean = fast;
     lean.plan = Plan::kMemory;
     list.push_back(fast);
-    fast.arena_bytes = given.arena_bytes;
-    if (fast.arena_bytes) list.push_back(fast);
+    if (given.arena_bytes) list.push_back(fitted);
     if (!compiled) {
       list.push_back(lean);
       continue;
     }
-    Settings spending = fast;
+    Settings spending = fitted;
     spending.flash_budget = given.flash_budget;
-    if (spending.flash_budget) list.push_back(spending);
+    if (given.flash_budget) list.push_back(spending);
     Settings fed = lean;
     fed.row_fed = true;
     list.insert(list.end(), {lean, fed});
     if (!given.on_microcontroller() || given.small_code) continue;
-    fast.arena_bytes.reset();
-    for (Settings small : {fast, lean, fed}) {
+    for (Settings small : {fast, fitted, lean, fed}) {
       small.small_code = true;
       list.push_back(small);
     }

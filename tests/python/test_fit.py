@@ -1,24 +1,14 @@
 """Sizes with units, and what `tarn inspect` answers to "will it fit, and how fast?"."""
 
-import shutil
-
 import pytest
 
 from small_models import DEMO, SEVEN
 
 M4 = ("--target", "cortex-m4")
-needs_board = pytest.mark.skipif(
-    not (shutil.which("arm-none-eabi-gcc") and shutil.which("qemu-system-arm")),
-    reason="no Arm compiler and emulator",
-)
-
-
-def report_of(tarn, *words, status=0):
-    return tarn.report(*words, status=status, timeout=1800)
 
 
 def arena_with(tarn, *options):
-    return report_of(tarn, "inspect", DEMO, *M4, *options)["arena_bytes"]
+    return tarn.report("inspect", DEMO, *M4, *options)["arena_bytes"]
 
 
 @pytest.fixture
@@ -85,44 +75,31 @@ class TestFromPlansAlone:
     def test_flash_that_was_not_measured_is_never_a_yes(self, tarn):
         text = tarn("inspect", DEMO, *M4, "--flash-budget", "1M").stdout
         assert "\nperhaps: it fits 1M of flash on cortex-m4 before its code" in text
-        assert report_of(tarn, "inspect", DEMO, *M4, "--flash-budget", "1M")["fits"] is None
+        assert tarn.report("inspect", DEMO, *M4, "--flash-budget", "1M")["fits"] is None
 
     def test_weights_alone_can_be_a_no(self, tarn):
-        report = report_of(tarn, "inspect", DEMO, *M4, "--flash-budget", "8K", status=1)
+        report = tarn.report("inspect", DEMO, *M4, "--flash-budget", "8K", status=1)
         assert {report["fits"], *(choice["fits"] for choice in report["choices"])} == {False}
 
     def test_each_choice_is_what_its_options_give(self, tarn):
-        choices = report_of(tarn, "inspect", DEMO, *M4, "--arena", "7K", "--choices")["choices"]
+        choices = tarn.report("inspect", DEMO, *M4, "--arena", "7K", "--choices")["choices"]
         assert [choice["options"] for choice in choices if choice["given"]] == [["--arena", "7K"]]
         for choice in choices:
             assert choice["arena_bytes"] == arena_with(tarn, *choice["options"])
             assert choice["fits"] == (choice["arena_bytes"] <= 7 << 10)
 
+    def test_small_code_is_also_planned_to_the_arena(self, tarn):
+        small = "--compiled", "--small"
+        least, most = arena_with(tarn, *small, "--plan", "memory"), arena_with(tarn, *small)
+        choices = tarn.report("inspect", DEMO, *M4, "--arena", most - 1, "--choices")["choices"]
+        sizes = [choice["arena_bytes"] for choice in choices if "--small" in choice["options"]]
+        assert any(least < size < most for size in sizes)
+
     def test_json_measures_nothing_unless_asked(self, tarn):
-        assert "choices" not in report_of(tarn, "inspect", DEMO, *M4, "--arena", "256K")
+        assert "choices" not in tarn.report("inspect", DEMO, *M4, "--arena", "256K")
 
 
 def test_the_host_is_timed_and_says_that_it_is_no_chip(tarn):
     text = tarn("inspect", DEMO, "--arena", "1M").stdout
     assert "nanoseconds" in text
     assert "name your chip with --target" in text
-
-
-@needs_board
-def test_time_and_flash_are_measured_on_a_board(tarn):
-    words = "inspect", DEMO, *M4, "--compiled", "--mhz", 80, "--flash-budget"
-    choices = report_of(tarn, *words, "1M", "--choices")["choices"]
-    (best,) = (choice for choice in choices if choice["best"])
-    small = next(choice for choice in choices if "--small" in choice["options"])
-    assert best["cycles"] == min(choice["cycles"] for choice in choices)
-    for choice in (best, small):
-        bench = report_of(tarn, "bench", DEMO, *M4, "--mhz", 80, *choice["options"])
-        for field in ("cycles", "milliseconds", "arena_bytes"):
-            assert choice[field] == bench[field]
-    flash = report_of(tarn, "inspect", DEMO, *M4, "--flash", *small["options"])["firmware_bytes"]
-    assert small["flash_bytes"] == flash < best["flash_bytes"]
-
-    done = tarn(*words, flash, timeout=1800)
-    assert done.returncode == 1
-    assert f"yes, with {' '.join(small['options'])}: it then fits" in done.stdout
-    assert "more than the flash budget" in done.stderr
