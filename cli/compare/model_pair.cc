@@ -32,16 +32,21 @@ bool holds_elements_of(const TensorInfo& tensor, const std::string& path,
   }
 }
 
+Bytes convert(const Bytes& elements, const TensorInfo& from, const TensorInfo& to) {
+  // A double doesn't hold every int64.
+  if (from.type == to.type && !is_quantized(to.type)) return elements;
+  Notes unused;  // The input's own row shows any clipping.
+  return from_real_values(to, real_values(from, elements), unused);
+}
+
 // The steps' inputs for a model, whose input i is at places[i] among those that were read.
 InputSteps inputs_for(const Survey& model, const std::vector<size_t>& places,
                       const InputSteps& steps, const Survey& read_as) {
   InputSteps converted(steps.size());
   for (size_t step = 0; step < steps.size(); ++step) {
     for (size_t i = 0; i < places.size(); ++i) {
-      const std::vector<double> values =
-          real_values(read_as.inputs[places[i]], steps[step][places[i]]);
-      Notes unused;  // The input's own row shows any clipping.
-      converted[step].push_back(from_real_values(model.inputs[i], values, unused));
+      converted[step].push_back(
+          convert(steps[step][places[i]], read_as.inputs[places[i]], model.inputs[i]));
     }
   }
   return converted;
@@ -50,11 +55,7 @@ InputSteps inputs_for(const Survey& model, const std::vector<size_t>& places,
 }  // namespace
 
 void ModelPair::Side::reopen_with(Settings settings, const std::vector<int32_t>& tensors) {
-  for (const int32_t tensor : tensors) {
-    if (places.emplace(tensor, survey().outputs.size() + settings.extra_outputs.size()).second) {
-      settings.extra_outputs.push_back(tensor);
-    }
-  }
+  for (const int32_t tensor : tensors) places[tensor] = make_output(tensor, survey(), settings);
   first_engine = std::exchange(engine, open_engine(settings));
 }
 

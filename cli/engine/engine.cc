@@ -25,4 +25,15 @@ std::unique_ptr<Engine> open_engine(const Settings& settings) {
   return std::make_unique<BoardModel>(settings);
 }
 
+size_t make_output(int32_t tensor, const Survey& survey, Settings& settings) {
+  const auto place_in = [tensor](const std::vector<int32_t>& tensors) -> size_t {
+    return std::find(tensors.begin(), tensors.end(), tensor) - tensors.begin();
+  };
+  const size_t own = place_in(survey.output_indices);
+  if (own != survey.output_indices.size()) return own;
+  const size_t extra = place_in(settings.extra_outputs);
+  if (extra == settings.extra_outputs.size()) settings.extra_outputs.push_back(tensor);
+  return own + extra;
+}
+
 }  // namespace tarn::cli

@@ -47,4 +47,8 @@ class Engine {
 // Refuses a model that wouldn't load.
 std::unique_ptr<Engine> open_engine(const Settings& settings);
 
+// A tensor's place among the outputs of an engine that is opened with `settings`, to whose extra
+// outputs this adds it if need be. `survey` is of the model with none.
+size_t make_output(int32_t tensor, const Survey& survey, Settings& settings);
+
 }  // namespace tarn::cli

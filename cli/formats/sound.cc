@@ -55,6 +55,15 @@ ByteSpan without_id3_tag(ByteSpan file) {
 
 bool is_flac(ByteSpan file) { return starts_with(without_id3_tag(file), "fLaC"); }
 
+// libsndfile stops without a word at the end of the first of two files that were joined. A stream
+// starts with its mark and the header of a block of 34 bytes, which may be flagged as the last.
+void check_one_flac_stream(ByteSpan file) {
+  for (const ByteSpan start : {ByteSpan("fLaC\0\0\0\x22", 8), ByteSpan("fLaC\x80\0\0\x22", 8)}) {
+    if (file.find(start, 1) == ByteSpan::npos) continue;
+    refuse("the FLAC file has more than one stream: save the sound as one");
+  }
+}
+
 Sound decode(MemoryFile file, std::string_view kind, Notes& notes) {
   SF_VIRTUAL_IO access{MemoryFile::size, MemoryFile::seek, MemoryFile::read, nullptr,
                        MemoryFile::tell};
@@ -125,7 +134,10 @@ Sound parse_sound(ByteSpan file, Notes& notes) {
     const PlainWav wav = plain_wav(file, notes);
     return decode({wav.header, wav.data}, "WAV", notes);
   }
-  if (is_flac(file)) return decode({{}, without_id3_tag(file)}, "FLAC", notes);
+  if (is_flac(file)) {
+    check_one_flac_stream(without_id3_tag(file));
+    return decode({{}, without_id3_tag(file)}, "FLAC", notes);
+  }
   if (!is_ogg(file)) refuse("the file is not WAV, FLAC or Ogg sound");
   check_ogg_pages(file, notes);
   return decode({{}, file}, "Ogg", notes);

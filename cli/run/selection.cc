@@ -47,18 +47,13 @@ std::vector<TensorInfo> Selection::result_tensors() const {
 Selection select_tensors(const Settings& settings, const RunOptions& options) {
   Selection selection{open_engine(settings), {}, {}};
   const Survey& survey = selection.engine->survey();
-  std::map<int32_t, size_t> places;
-  for (size_t i = 0; i < survey.outputs.size(); ++i) {
-    places.emplace(survey.output_indices[i], i);
-    if (options.tensors.empty()) selection.results.push_back({i, "output", i});
+  for (size_t i = 0; i < survey.outputs.size() && options.tensors.empty(); ++i) {
+    selection.results.push_back({i, "output", i});
   }
 
   Settings widened = settings;
   const auto choose = [&](int32_t tensor) {
-    const auto [place, is_new] =
-        places.emplace(tensor, survey.outputs.size() + widened.extra_outputs.size());
-    if (is_new) widened.extra_outputs.push_back(tensor);
-    return Chosen{place->second, "tensor", static_cast<size_t>(tensor)};
+    return Chosen{make_output(tensor, survey, widened), "tensor", static_cast<size_t>(tensor)};
   };
   for (const std::string& wanted : options.tensors) {
     selection.results.push_back(choose(find_tensor(wanted, survey)));

@@ -65,6 +65,16 @@ def test_each_layers_error_is_in_real_values(tarn, digits):
     assert report["outputs"][0]["agreement"] == 1
 
 
+def test_an_int64_input_keeps_digits_that_a_double_would_lose(tarn):
+    graph = Graph()
+    x, ids = graph.input(RAMP.shape, "int8", FINE), graph.input((1, 2), "int64")
+    model = graph.serialize(
+        layers.leaky_relu(graph, x, 1.0, FINE), layers.reshape(graph, ids, (2,))
+    )
+    inputs = tarn.write("x.npy", RAMP), tarn.write("ids.npy", np.int64([[2**60 + 1, -3]]))
+    assert compared(tarn, *both(tarn, model), *inputs)["outputs"][1]["largest_error"] == 0
+
+
 def test_a_sound_model_has_no_marks(tarn):
     files = *both(tarn, chain(FINE, FINE)), tarn.write("x.npy", RAMP)
     text = tarn("compare", *files).stdout

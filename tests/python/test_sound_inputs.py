@@ -292,6 +292,7 @@ def test_flac_of_no_stated_length_has_the_limit_too(tarn):
         (with_flac_length(LONG_FLAC, 10**8 + 1), "100000001 samples, and the limit"),
         (b"".join(PAGES[:3] + PAGES[4:]), "a page is missing"),
         (LONG_OGG + encoded(SAMPLES, VORBIS), "more than one stream"),
+        (LONG_FLAC + LONG_FLAC, "more than one stream"),
         (ogg_page(b"\x7fFLAC"), "neither Vorbis nor Opus"),
         (b"ID3\3" + bytes(6) + b"\xff\xfb" + bytes(99), "save it as WAV or FLAC"),
     ],
