@@ -14,6 +14,7 @@
 #include "support/plan_verifier.h"
 #include "tarn/api/inspect_plan.h"
 #include "tarn/backends/devices.h"
+#include "tarn/compiler/tflite/model.h"
 
 namespace tarn::fuzz {
 namespace {
@@ -78,7 +79,8 @@ void require_sound(const std::string& fault) {
 
 class Trial {
  public:
-  Trial(const uint8_t* model, size_t bytes) : model_(model), bytes_(bytes) {}
+  Trial(const uint8_t* model, size_t bytes, const char* signature = nullptr)
+      : model_(model), bytes_(bytes), signature_(signature) {}
 
   int run() {
     const Backend* const fastest = &fastest_backend();
@@ -123,6 +125,7 @@ class Trial {
  private:
   Options options_for(const Way& way) const {
     Options options;
+    options.signature = signature_;
     options.plan = way.plan;
     options.backend = way.backend;
     options.row_fed = way.row_fed && input_count_ > 0;
@@ -198,7 +201,10 @@ class Trial {
   void load_in_little_room() const {
     OddBuffer arena(bytes_ * 7 % 2000, 0xEE);
     Interpreter interpreter;
-    const Status status = interpreter.load(model_, bytes_, arena.data(), arena.memory().bytes);
+    Options options;
+    options.signature = signature_;
+    const Status status =
+        interpreter.load(model_, bytes_, arena.data(), arena.memory().bytes, options);
     require(!status.ok(), "what inspect refuses doesn't load");
     require_a_cause(status);
     require(!interpreter.invoke().ok(), "a refused model can't be invoked");
@@ -318,6 +324,7 @@ class Trial {
 
   const uint8_t* model_;
   size_t bytes_;
+  const char* signature_;
   bool is_surveyed_ = false;
   size_t input_count_ = 0;
   uint64_t work_ = 0;
@@ -334,7 +341,11 @@ int try_model(const uint8_t* model, size_t bytes) {
   OddBuffer copy(bytes, 0);
   auto* const start = static_cast<uint8_t*>(copy.data());
   std::copy_n(model, bytes, start);
-  const int ran = Trial(start, bytes).run();
+  int ran = Trial(start, bytes).run();
+  Model reader;
+  if (reader.open(start, bytes).ok() && reader.signature_count() > 0) {
+    ran += Trial(start, bytes, reader.signature_name(reader.signature_count() - 1)).run();
+  }
   require(std::equal(model, model + bytes, start), "the model is only read");
   return ran;
 }

@@ -71,6 +71,11 @@ struct FileSubgraph {
   std::vector<int32_t> outputs;
 };
 
+struct FileSignature {
+  std::string name;
+  int32_t subgraph = 0;
+};
+
 // It is its own first subgraph.
 struct ModelFile : FileSubgraph {
   uint32_t version = 3;
@@ -78,6 +83,7 @@ struct ModelFile : FileSubgraph {
   std::vector<FileOperatorCode> codes;
   std::vector<Bytes> buffers;
   std::vector<FileSubgraph> others;
+  std::vector<FileSignature> signatures;
 };
 
 Bytes serialize(const ModelFile& file);

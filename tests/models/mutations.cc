@@ -279,6 +279,10 @@ void mutate(ModelFile& file, Random& random) {
   }
   if (!random.one_in(8)) mend(file);
   if (&changed != &first) std::swap(first, changed);
+  // It may name any subgraph, such as a loop's body, or one that isn't there.
+  if (!file.others.empty() && random.one_in(8)) {
+    file.signatures = {{"any", random.between(-1, static_cast<int>(file.others.size()) + 1)}};
+  }
 }
 
 void graft(ModelFile& front, ModelFile back, Random& random) {

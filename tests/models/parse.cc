@@ -38,6 +38,10 @@ FileOperatorCode code_of(const Table& table) {
   return {std::max<int32_t>(table.scalar<int8_t>(0), table.scalar<int32_t>(3)), table.string(1)};
 }
 
+FileSignature signature_of(const Table& table) {
+  return {table.string(2), table.scalar<int32_t>(4)};
+}
+
 // A union is a field for its type, and then one for its table.
 FileIndices indices_of(const Table& level, int32_t type_field) {
   const auto type = level.scalar<int8_t>(type_field);
@@ -120,6 +124,7 @@ std::optional<ModelFile> parse(const uint8_t* data, size_t size) {
   static_cast<FileSubgraph&>(file) = subgraph_of(graphs[0]);
   file.codes = each({&bytes, root, 1}, code_of);
   file.buffers = each({&bytes, root, 4}, buffer_of);
+  file.signatures = each({&bytes, root, 7}, signature_of, kMaxSubgraphs);
   for (int32_t i = 1; i < std::min(graphs.size(), kMaxSubgraphs); ++i) {
     file.others.push_back(subgraph_of(graphs[i]));
   }

@@ -19,11 +19,13 @@ class Writer {
   Bytes write(const ModelFile& file) {
     const Offset buffers = tables(file.buffers);
     const Offset codes = tables(file.codes);
+    const Offset signatures = file.signatures.empty() ? kOmitted : tables(file.signatures);
     std::vector<Offset> subgraphs;
     if (file.has_subgraph) subgraphs.push_back(table_of(file));
     for (const FileSubgraph& other : file.others) subgraphs.push_back(table_of(other));
     builder_.Finish(table({static_cast<int32_t>(file.version), codes, vector(subgraphs),
-                           /*description=*/kOmitted, buffers}),
+                           /*description=*/kOmitted, buffers, /*metadata_buffer=*/kOmitted,
+                           /*metadata=*/kOmitted, signatures}),
                     "TFL3");
     return {builder_.GetBufferPointer(), builder_.GetBufferPointer() + builder_.GetSize()};
   }
@@ -80,6 +82,11 @@ class Writer {
   Offset table_of(const FileSubgraph& graph) {
     return table({tables(graph.tensors), vector(graph.inputs), vector(graph.outputs),
                   tables(graph.operators)});
+  }
+
+  Offset table_of(const FileSignature& signature) {
+    return table({/*inputs=*/kOmitted, /*outputs=*/kOmitted, text(signature.name),
+                  /*tag=*/kOmitted, signature.subgraph});
   }
 
   Offset table_of(const Bytes& buffer) {
