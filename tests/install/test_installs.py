@@ -68,6 +68,8 @@ def test_each_bundled_library_has_its_licence(way):
     for name in bundled:
         assert "Copyright" in (licences / listed[name]).read_text()
     assert "LESSER GENERAL PUBLIC LICENSE" in (licences / "LGPL-2.1").read_text()
+    compiled_in = (licences / "nanobind.txt").read_text()
+    assert re.search("Redistribution and use.*Permission is hereby granted", compiled_in, re.S)
 
 
 @each_way
