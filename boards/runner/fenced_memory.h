@@ -34,6 +34,7 @@ class FencedMemory {
   };
 
   uint8_t* next_;
+  // The model, the inputs, the outputs, the arena, the profile and the banks.
   Piece pieces_[5 + kMaxFastBanks] = {};
   int32_t count_ = 0;
 };

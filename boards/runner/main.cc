@@ -187,29 +187,32 @@ class Runner {
   char message_[192] = {};
 };
 
+// Receives what follows a request and points the options at it. It takes the end of `memory`.
+void receive_lists(const Link& host, const Request& request, Memory& memory, Options& options) {
+  const size_t index_bytes = request.extra_output_count * sizeof(int32_t);
+  const size_t shape_bytes = request.input_shape_count * sizeof(Shape);
+  const size_t bytes = index_bytes + shape_bytes + request.signature_bytes;
+  if (bytes > memory.bytes / 2) fail("there are too many extra outputs");
+  memory.bytes -= round_up<size_t>(bytes + 1, 16);
+  char* const lists = static_cast<char*>(memory.data) + memory.bytes;
+  host.receive(lists, bytes);
+  lists[bytes] = '\0';
+  options.extra_outputs = reinterpret_cast<const int32_t*>(lists);
+  options.extra_output_count = request.extra_output_count;
+  options.input_shapes = reinterpret_cast<const Shape*>(lists + index_bytes);
+  options.input_shape_count = request.input_shape_count;
+  if (request.signature_bytes != 0) options.signature = lists + index_bytes + shape_bytes;
+}
+
 }  // namespace
 
 int firmware_main() {
   const Link host;
   Request request;
   host.receive(&request, sizeof request);
-
-  // The indices, the shapes and the name take the end of the free memory.
   Memory memory = free_memory();
-  const size_t index_bytes = request.extra_output_count * sizeof(int32_t);
-  const size_t shape_bytes = request.input_shape_count * sizeof(Shape);
-  const size_t bytes = index_bytes + shape_bytes + request.signature_bytes;
-  if (bytes > memory.bytes / 2) fail("there are too many extra outputs");
-  memory.bytes -= round_up<size_t>(bytes + 1, 16);
-  char* const indices = static_cast<char*>(memory.data) + memory.bytes;
-  host.receive(indices, bytes);
-  indices[bytes] = '\0';
   Options options = options_of(request);
-  if (request.signature_bytes != 0) options.signature = indices + index_bytes + shape_bytes;
-  options.input_shapes = reinterpret_cast<const Shape*>(indices + index_bytes);
-  options.input_shape_count = request.input_shape_count;
-  options.extra_outputs = reinterpret_cast<const int32_t*>(indices);
-  options.extra_output_count = request.extra_output_count;
+  receive_lists(host, request, memory, options);
   Workers workers = start_workers(request.cores);
   workers.fork_cycles = request.fork_cycles;
   if (request.cores > 1) options.workers = &workers;

@@ -7,7 +7,7 @@ import pytest
 
 # The host's tests build the models.
 sys.path.append(str(Path(__file__).resolve().parents[1] / "python"))
-pytest.register_assert_rewrite("comparison", "tarn_command")
+pytest.register_assert_rewrite("board_checks", "comparison", "tarn_command")
 
 from firmware import BINARY, EMULATED, LINKED_ONLY, Firmware, skip_without_compiler  # noqa: E402
 

@@ -32,6 +32,28 @@ EMULATED = [
 CLANG_22_TARGETS = ("rv32v", "esp32", "esp32s3")
 
 
+def emulated(*targets):
+    return [target for target in targets if target in EMULATED]
+
+
+def on_boards(*targets):
+    """Gives a test's `board` only these."""
+    return pytest.mark.parametrize("board", emulated(*targets), indirect=True)
+
+
+def needs(target):
+    return pytest.mark.skipif(target not in EMULATED, reason=f"BOARDS leaves out {target}")
+
+
+def skip_unless_emulated(target):
+    if target not in EMULATED:
+        pytest.skip(f"BOARDS leaves out {target}")
+
+
+def symbols_of(elf):
+    return subprocess.check_output(["nm", "--demangle", elf], text=True)
+
+
 def skip_without_compiler(target):
     clang = os.environ.get("CLANG") or "clang-22"
     if target in CLANG_22_TARGETS and not shutil.which(clang):
@@ -80,6 +102,16 @@ class Firmware:
         elf = self.folder / f"{name}.elf"
         self.build(os.path.relpath(elf, ROOT))
         return elf
+
+    def flash_bytes(self, probe):
+        """What an Arm probe takes beyond one that does nothing."""
+
+        def size(name):
+            table = subprocess.check_output(["arm-none-eabi-size", self.probe(name)], text=True)
+            text, data = table.splitlines()[1].split()[:2]
+            return int(text) + int(data)
+
+        return size(probe) - size("silence")
 
     def lines_for_files(self, probe, folder, files):
         """What a probe prints when it reads "job", in which each file follows its size."""

@@ -2,26 +2,22 @@
 
 import numpy as np
 import pytest
-from firmware import EMULATED
+from board_checks import assert_as_on_host
+from firmware import on_boards
 
 from beyond_tflm_cases import GENERATORS, free_picture_model
 from comparison import assert_same
 
-BOARDS = [target for target in ("cortex-m4", "cortex-m55", "esp32s3") if target in EMULATED]
+
+@on_boards("cortex-m4", "cortex-m55", "esp32s3")
+@pytest.mark.parametrize("key", GENERATORS, ids=str)
+def test_every_kind(tarn, board, key):
+    case = GENERATORS[key](np.random.default_rng(len(board.target)))
+    compiled = ["--compiled"] if list(GENERATORS).index(key) % 2 else []
+    assert_as_on_host(tarn, case.model(), case.inputs, ("--target", board.target, *compiled))
 
 
-@pytest.mark.parametrize("board", BOARDS, indirect=True)
-def test_every_kind(tarn, board):
-    for index, (key, generate) in enumerate(GENERATORS.items()):
-        case = generate(np.random.default_rng(len(board.target)))
-        files, count = tarn.write_case(case.model(), case.inputs), len(case.outputs)
-        expected = tarn.outputs(*files, "--backend", "portable", count=count)
-        options = ("--target", board.target, *(["--compiled"] if index % 2 else []))
-        for got, wanted in zip(tarn.outputs(*files, *options, count=count), expected, strict=True):
-            assert_same(got, wanted, f"{key} with {options}")
-
-
-@pytest.mark.parametrize("board", BOARDS[:1], indirect=True)
+@on_boards("cortex-m4")
 def test_an_input_shape_reaches_the_board(tarn, board):
     model, inputs, (expected,) = free_picture_model()
     options = ("--target", board.target, "--input-shape", "2,9,7,3")

@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 import pytest
 from board_cases import DEMO, report
-from firmware import EMULATED, Firmware
+from firmware import Firmware, emulated, needs
 from networks import keyword_spotter
 
 from exported_folders import arena_of, call, compile_all, export, self_test_on_m4
@@ -19,8 +19,6 @@ from small_models import SEVEN
 MOST_START_UP_INSTRUCTIONS = 2000
 MOST_SPOTTER_FIRMWARE_BYTES = 52_000
 
-needs_m4 = pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
-
 
 def residual_chain(length):
     graph = Graph()
@@ -30,7 +28,7 @@ def residual_chain(length):
     return graph.serialize(x)
 
 
-@needs_m4
+@needs("cortex-m4")
 def test_ram_and_start_up_do_not_grow_with_the_operators(tarn):
     Firmware("cortex-m4").build("runner")
     options = "--compiled", "--target", "cortex-m4"
@@ -42,7 +40,7 @@ def test_ram_and_start_up_do_not_grow_with_the_operators(tarn):
     assert long["load_instructions"] == short["load_instructions"] <= MOST_START_UP_INSTRUCTIONS
 
 
-@needs_m4
+@needs("cortex-m4")
 def test_a_keyword_spotter_fits_the_firmware_bound(tarn):
     model = tarn.write("m.tflite", keyword_spotter()[0])
     options = "--compiled", "--target", "cortex-m4", "--plan", "memory", "--small", "--flash"
@@ -51,9 +49,7 @@ def test_a_keyword_spotter_fits_the_firmware_bound(tarn):
     assert weights < used <= MOST_SPOTTER_FIRMWARE_BYTES
 
 
-@pytest.mark.parametrize(
-    "target", [t for t in ("cortex-m55", "rv32v", "xtensa", "arc-hs") if t in EMULATED]
-)
+@pytest.mark.parametrize("target", emulated("cortex-m55", "rv32v", "xtensa", "arc-hs"))
 def test_an_export_links_for_each_back_end(tarn, target):
     result = report(tarn, "inspect", DEMO, "--compiled", "--target", target, "--flash")
     (row,) = [row for row in result["targets"] if row["target"] == target]
@@ -73,7 +69,7 @@ def test_every_operator_finds_its_files(tarn, options):
     assert "passed" in call(folder / "self_test")
 
 
-@needs_m4
+@needs("cortex-m4")
 def test_on_a_cortex_m4_the_stated_arena_is_all_the_ram(tarn):
     options = "--compiled", "--target", "cortex-m4", "--plan", "memory", "--small"
     folder = export(tarn, DEMO, SEVEN, *options)

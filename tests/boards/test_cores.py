@@ -1,12 +1,11 @@
 """Several cores give one core's bytes, and the count is of the longest path."""
 
-import subprocess
 import zlib
 
 import numpy as np
 import pytest
 from board_cases import DEMO, MODELS, report
-from firmware import EMULATED
+from firmware import on_boards, symbols_of
 
 from modelkit import layers, reading
 from modelkit.graph import Graph
@@ -18,11 +17,6 @@ WEIGHTED = ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV",
 OTHERS = ("AVERAGE_POOL_2D", "MAX_POOL_2D", "MEAN", "ADD", "MUL", "TANH", "SOFTMAX")
 
 
-def among(*targets):
-    boards = [target for target in targets if target in EMULATED]
-    return pytest.mark.parametrize("board", boards, indirect=True)
-
-
 def assert_one_cores_bytes(tarn, board, model, inputs, *options):
     arguments = *tarn.write_case(model, inputs), "--target", board.target, *options
     count = len(reading.outputs_of(model))
@@ -31,7 +25,7 @@ def assert_one_cores_bytes(tarn, board, model, inputs, *options):
     assert [i for i in range(count) if shared[i].tobytes() != alone[i].tobytes()] == []
 
 
-@among("cortex-m4", "cortex-m55", "esp32s3", "rv32v", "aarch64")
+@on_boards("cortex-m4", "cortex-m55", "esp32s3", "rv32v", "aarch64")
 @pytest.mark.parametrize("name", [*WEIGHTED, *OTHERS])
 def test_every_type_gives_one_cores_bytes(tarn, board, name):
     cases = [
@@ -44,7 +38,7 @@ def test_every_type_gives_one_cores_bytes(tarn, board, name):
     assert_one_cores_bytes(tarn, board, model, [x for case in cases for x in case.inputs])
 
 
-@among("esp32", "rv32")
+@on_boards("esp32", "rv32")
 @pytest.mark.parametrize("name", ["demo", "network-int8-0", "network-float32-0"])
 @pytest.mark.parametrize(
     "options",
@@ -55,7 +49,7 @@ def test_models_give_one_cores_bytes(tarn, board, name, options):
     assert_one_cores_bytes(tarn, board, *MODELS[name], *options)
 
 
-@among("esp32", "rv32", "cortex-m0")
+@on_boards("esp32", "rv32", "cortex-m0")
 @pytest.mark.parametrize(("plan", "gain"), [("speed", 1.7), ("memory", 1.6)])
 def test_two_cores_nearly_halve_the_longest_path(tarn, board, plan, gain):
     options = DEMO, "--target", board.target, "--plan", plan
@@ -67,7 +61,7 @@ def test_two_cores_nearly_halve_the_longest_path(tarn, board, plan, gain):
     assert profiled == pytest.approx(two["instructions"], rel=0.02)
 
 
-@among("rv32")
+@on_boards("rv32")
 def test_a_model_too_small_to_split_takes_the_same_instructions(tarn, board):
     graph = Graph()
     x = graph.input((1, 4, 4, 8), "float32")
@@ -77,13 +71,9 @@ def test_a_model_too_small_to_split_takes_the_same_instructions(tarn, board):
     assert two["instructions"] == one["instructions"]
 
 
-@among("cortex-m4")
+@on_boards("cortex-m4")
 def test_firmware_with_no_workers_links_no_code_for_them(board):
-    def symbols(elf):
-        command = ["nm", "--demangle", elf]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-    runner, plain = symbols(board.runner()), symbols(board.probe("one_inference"))
+    runner, plain = symbols_of(board.runner()), symbols_of(board.probe("one_inference"))
     for name in ("run_parts", "write_splits", "WorkerPlans"):
         assert name in runner
         assert name not in plain

@@ -7,7 +7,7 @@ import costs
 import load_growth
 import pytest
 from board_cases import DEMO, report
-from firmware import EMULATED, Firmware
+from firmware import Firmware, emulated, needs
 
 import cases
 
@@ -57,7 +57,7 @@ def test_the_tuned_back_end_beats_portable(tarn, board, case):
     assert tuned < portable
 
 
-@pytest.mark.parametrize("target", [t for t in costs.FIGURES if t in EMULATED])
+@pytest.mark.parametrize("target", emulated(*costs.FIGURES))
 def test_no_cost_has_grown(tarn, target):
     if target == "cortex-m55" and not shutil.which("clang-22"):
         pytest.skip("the table's cortex-m55 counts are for clang-22, which is missing")
@@ -73,7 +73,7 @@ def test_no_cost_has_grown(tarn, target):
     assert not grown, "\n".join([*grown, "If that is meant, run 'make board-counts'."])
 
 
-@pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
+@needs("cortex-m4")
 @pytest.mark.parametrize("graph", load_growth.GRAPHS, ids=lambda graph: graph.__name__)
 def test_loading_grows_near_linearly(tarn, graph):
     Firmware("cortex-m4").build("runner")

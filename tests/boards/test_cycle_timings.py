@@ -5,11 +5,11 @@ import subprocess
 import numpy as np
 import pytest
 from board_cases import report
-from firmware import EMULATED, Firmware
+from firmware import Firmware, needs
 
 from small_models import identity
 
-pytestmark = pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
+pytestmark = needs("cortex-m4")
 
 # Each line is an instruction and its cycles. r0 points to 256 zeros on an 8-byte boundary.
 SEQUENCES = {

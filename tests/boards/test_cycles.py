@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 from board_cases import DEMO, MODELS, report
-from firmware import BINARY, EMULATED, ROOT, Firmware
+from firmware import BINARY, ROOT, Firmware, needs
 
 from tarn_command import Tarn
 
-pytestmark = pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
+pytestmark = needs("cortex-m4")
 
 ON_M4 = (DEMO, "--target", "cortex-m4")
 ROW_FED = ("--plan", "memory", "--row-fed")
@@ -112,6 +112,11 @@ def test_a_fault_is_not_blamed_on_the_plugin(tarn):
     assert done.returncode == 1
     assert "fault: undefined instruction or trap" in done.stderr
     assert "plug-in" not in done.stderr
+
+
+def test_labels_lie_outside_even_a_large_firmware():
+    board = Firmware("cortex-m4")
+    assert "is whole" in board.output_of(board.probe("large_image"))
 
 
 def test_only_bench_loads_the_plugin(tarn, stand_in):

@@ -5,12 +5,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from firmware import EMULATED, ROOT, Firmware
-
-needs_s3 = pytest.mark.skipif("esp32s3" not in EMULATED, reason="BOARDS leaves out esp32s3")
+from firmware import ROOT, Firmware, emulated, needs
 
 
-@pytest.fixture(scope="module", params=[t for t in ("esp32", "esp32s3") if t in EMULATED])
+@pytest.fixture(scope="module", params=emulated("esp32", "esp32s3"))
 def printed(request: pytest.FixtureRequest) -> str:
     board = Firmware(request.param)
     return board.output_of(board.probe("emulated_instructions"))
@@ -41,7 +39,7 @@ def assemble(line: str, folder: Path) -> subprocess.CompletedProcess[str]:
 
 
 # The bytes are those that Espressif's assembler gives.
-@needs_s3
+@needs("esp32s3")
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
@@ -58,7 +56,7 @@ def test_pie_is_encoded_as_espressif_does(line: str, expected: str, tmp_path: Pa
     assert b"<<<" + bytes.fromhex(expected) + b">>>" in (tmp_path / "line.o").read_bytes()
 
 
-@needs_s3
+@needs("esp32s3")
 @pytest.mark.parametrize(
     ("line", "words"),
     [

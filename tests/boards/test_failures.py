@@ -3,9 +3,8 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from board_cases import DEMO, MODELS
-from firmware import EMULATED, Firmware
+from firmware import Firmware, needs
 
 
 def refusal(tarn, board, *options):
@@ -36,7 +35,7 @@ def test_a_model_too_large_for_the_board_is_refused(tarn, board):
     assert re.search(r"too large for the board: .* take \d+ bytes, and the board has \d+", message)
 
 
-@pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
+@needs("cortex-m4")
 def test_two_commands_can_rebuild_the_firmware_at_once(tarn):
     board = Firmware("cortex-m4")
     board.build("runner")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from board_checks import assert_loops_agree
 from sensitive_model import BROKEN, INPUTS, MODEL
-from test_kernels import assert_loops_agree
 from toolchains import COMPILERS, CORES, FLAGS, Toolchain
 
 from comparison import assert_same

@@ -1,22 +1,19 @@
 """Builds that save flash: how small they are, and that they still run or refuse as they should."""
 
 import struct
-import subprocess
 
 import numpy as np
 import pytest
 from board_cases import MODELS, report
-from firmware import EMULATED, Firmware
+from board_checks import assert_as_on_host, assert_loops_agree, assert_self_check_passes
+from firmware import Firmware, needs
 from networks import keyword_spotter, serialized
-from test_kernels import assert_loops_agree
-from test_self_check import assert_self_check_passes
 
-from comparison import assert_same
-from modelkit import layers, reading
+from modelkit import layers
 from modelkit.layers import Window
 from random_case import Case
 
-pytestmark = pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
+pytestmark = needs("cortex-m4")
 
 MOST_FLASH_BYTES = 36_000
 MOST_EXTRA_INSTRUCTIONS = 1.6
@@ -71,14 +68,8 @@ def run_alone(firmware, folder, model, values):
     return result[0], result[1:]
 
 
-def flash_bytes(elf):
-    table = subprocess.check_output(["arm-none-eabi-size", elf], text=True)
-    text, data = table.splitlines()[1].split()[:2]
-    return int(text) + int(data)
-
-
 def test_a_keyword_spotter_fits_the_flash_bound(trimmed):
-    used = flash_bytes(trimmed.probe("one_inference")) - flash_bytes(trimmed.probe("silence"))
+    used = trimmed.flash_bytes("one_inference")
     print(f"flash: {used} bytes")
     assert used <= MOST_FLASH_BYTES
 
@@ -131,11 +122,5 @@ def test_small_loops_agree_with_portable(small):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_small_code_gives_the_hosts_results_in_the_hosts_arena(tarn, small, name):
-    model, inputs = MODELS[name]
-    files = tarn.write_case(model, inputs)
-    count = len(reading.outputs_of(model))
-    expected = tarn.outputs(*files, "--backend", "portable", count=count)
-    for plan in ("speed", "memory"):
-        options = ("--target", "cortex-m4", "--firmware", small.runner(), "--plan", plan)
-        for got, wanted in zip(tarn.outputs(*files, *options, count=count), expected, strict=True):
-            assert_same(got, wanted, f"{name}, {plan} plan")
+    options = "--target", "cortex-m4", "--firmware", small.runner(), "--plan"
+    assert_as_on_host(tarn, *MODELS[name], (*options, "speed"), (*options, "memory"))

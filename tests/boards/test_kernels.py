@@ -1,30 +1,23 @@
 """Each board's own micro-kernels, tested inside firmware, and the builds that nothing can run."""
 
 import os
-import re
 
 import pytest
-from firmware import EMULATED, LINKED_ONLY, Firmware
-
-
-def assert_loops_agree(board, *settings):
-    board.build("kernel_tests", *settings)
-    output = board.output_of(board.folder / "kernel_tests.elf")
-    verdict = r"^[1-9]\d* micro-kernels agree with the portable ones, and 0 don't$"
-    assert re.search(verdict, output, re.M)
+from board_checks import assert_loops_agree
+from firmware import EMULATED, LINKED_ONLY, Firmware, needs
 
 
 def test_tuned_loops_agree_with_portable(board):
     assert_loops_agree(board)
 
 
-@pytest.mark.skipif("rv32v" not in EMULATED, reason="BOARDS leaves out rv32v")
+@needs("rv32v")
 @pytest.mark.parametrize("bits", [256, 1024])
 def test_risc_v_loops_suit_longer_vectors(bits):
     assert_loops_agree(Firmware("rv32v"), f"TARN_VLEN={bits}")
 
 
-@pytest.mark.skipif("aarch64" not in EMULATED, reason="BOARDS leaves out aarch64")
+@needs("aarch64")
 def test_neon_loops_agree_where_the_processor_has_dot_products():
     assert_loops_agree(Firmware("aarch64"), "QEMU=qemu-aarch64 -cpu cortex-a76")
 
@@ -53,7 +46,7 @@ def test_variants_agree_with_portable(name):
     assert_loops_agree(Firmware(target, name, settings))
 
 
-@pytest.mark.skipif("aarch64" not in EMULATED, reason="BOARDS leaves out aarch64")
+@needs("aarch64")
 def test_xtensa_arithmetic_agrees_with_hardware_floats():
     board = Firmware("aarch64")
     assert "all agree" in board.output_of(board.probe("soft_arithmetic"))

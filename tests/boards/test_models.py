@@ -2,9 +2,7 @@
 
 import pytest
 from board_cases import DEMO, MODELS, report
-
-from comparison import assert_same
-from modelkit import reading
+from board_checks import assert_as_on_host
 
 PLANS = (("--plan", "speed"), ("--plan", "memory"))
 OTHER_OPTIONS = (
@@ -31,31 +29,25 @@ def possible_on(board, options):
     return (*options, "--backend", "portable") if lacks_backend else options
 
 
-def assert_as_on_host(tarn, board, name, option_sets):
-    model, inputs = MODELS[name]
-    files = tarn.write_case(model, inputs)
-    count = len(reading.outputs_of(model))
-    expected = tarn.outputs(*files, "--backend", "portable", count=count)
-    for options in (possible_on(board, each) for each in option_sets):
-        actual = tarn.outputs(*files, "--target", board.target, *options, count=count)
-        for got, wanted in zip(actual, expected, strict=True):
-            assert_same(got, wanted, f"{name} with {options}")
+def assert_model_as_on_host(tarn, board, name, option_sets):
+    on_board = (("--target", board.target, *possible_on(board, each)) for each in option_sets)
+    assert_as_on_host(tarn, *MODELS[name], *on_board)
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_both_plans_give_the_hosts_results(tarn, board, name):
-    assert_as_on_host(tarn, board, name, [*PLANS, ("--compiled",)])
+    assert_model_as_on_host(tarn, board, name, [*PLANS, ("--compiled",)])
 
 
 @pytest.mark.parametrize("name", FEW_MODELS)
 def test_other_options_give_the_hosts_results(tarn, board, name):
-    assert_as_on_host(tarn, board, name, OTHER_OPTIONS)
+    assert_model_as_on_host(tarn, board, name, OTHER_OPTIONS)
 
 
 def test_an_arena_between_the_plans_gives_the_hosts_results(tarn, board):
     sizes = [report(tarn, "inspect", DEMO, "--target", board.target, *plan) for plan in PLANS]
     between = sum(size["arena_bytes"] for size in sizes) // 2
-    assert_as_on_host(tarn, board, "demo", [("--arena", between)])
+    assert_model_as_on_host(tarn, board, "demo", [("--arena", between)])
 
 
 @pytest.mark.parametrize("options", [*PLANS, *OTHER_OPTIONS[1:4]], ids=" ".join)

@@ -1,17 +1,14 @@
 """Operators that a program names run as they do in the whole library, and only they are linked."""
 
-import subprocess
 from collections import namedtuple
 
 import numpy as np
-import pytest
-from firmware import EMULATED
+from firmware import on_boards, symbols_of
 
 from operator_cases import GENERATORS
 from small_models import DEMO
 from stateful_models import FRONT_END, WAKE_WORD
 
-BOARDS = [target for target in ("cortex-m4", "esp32s3") if target in EMULATED]
 Result = namedtuple("Result", "outcome arena checksum instructions")
 
 
@@ -23,7 +20,7 @@ def three_ways(board, folder, files):
     return [results[first : first + 3] for first in range(0, len(results), 3)]
 
 
-@pytest.mark.parametrize("board", BOARDS, indirect=True)
+@on_boards("cortex-m4", "esp32s3")
 def test_each_operator_has_every_micro_kernel_that_it_asks_for(board, tmp_path):
     keys = [(key, seed) for key in GENERATORS for seed in range(3)]
     files = [GENERATORS[key](np.random.default_rng(seed)).model() for key, seed in keys]
@@ -39,7 +36,7 @@ def test_each_operator_has_every_micro_kernel_that_it_asks_for(board, tmp_path):
     assert wrong == []
 
 
-@pytest.mark.parametrize("board", BOARDS, indirect=True)
+@on_boards("cortex-m4", "esp32s3")
 def test_models_take_the_same_instructions_behind_tflms_interface(board, tmp_path):
     files = [path.read_bytes() for path in (DEMO, FRONT_END, WAKE_WORD)]
     for whole, named, _ in three_ways(board, tmp_path, files):
@@ -48,13 +45,9 @@ def test_models_take_the_same_instructions_behind_tflms_interface(board, tmp_pat
         assert named.instructions <= 1.005 * whole.instructions
 
 
-@pytest.mark.parametrize("board", BOARDS[:1], indirect=True)
+@on_boards("cortex-m4")
 def test_a_resolver_links_only_its_operators(board):
-    def symbols(probe):
-        command = ["nm", "--demangle", board.probe(probe)]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-    five, every = symbols("five_operators"), symbols("named_operators")
+    five, every = (symbols_of(board.probe(p)) for p in ("five_operators", "named_operators"))
     assert "tarn::ops::depthwise_convolution" in five
     operators = ("ops::fully_connected", "ops::svdf", "ops::real_fft", "ops::arithmetic")
     features = ("recognise_histories", "join_open_slices", "prepare_custom", "run_tiles")

@@ -7,21 +7,18 @@ import zlib
 
 import numpy as np
 import pytest
-from firmware import EMULATED
+from firmware import on_boards
 
 from comparison import assert_same
 from modelkit import reading
 from modelkit.merging import side_by_side
 from operator_cases import STATELESS_GENERATORS
 
-BOARDS = [
-    target for target in ("cortex-m4", "cortex-m55", "esp32s3", "rv32v") if target in EMULATED
-]
 NAMES = sorted({name for name, _ in STATELESS_GENERATORS})
 GROUPS = [NAMES[first : first + 3] for first in range(0, len(NAMES), 3)]
 
 
-@pytest.mark.parametrize("board", BOARDS, indirect=True)
+@on_boards("cortex-m4", "cortex-m55", "esp32s3", "rv32v")
 @pytest.mark.parametrize("names", GROUPS, ids="-".join)
 def test_all_types_give_the_hosts_results(tarn, board, names):
     keys = [key for key in STATELESS_GENERATORS if key[0] in names]

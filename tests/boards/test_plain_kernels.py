@@ -4,17 +4,15 @@ import re
 from statistics import geometric_mean
 
 import pytest
-from firmware import EMULATED, Firmware
-from test_flash import flash_bytes
-from test_kernels import assert_loops_agree
+from board_checks import assert_loops_agree
+from firmware import Firmware, skip_unless_emulated
 
 LEAST_GAIN_OVER_PORTABLE = 3
 
 
 @pytest.fixture(scope="module")
 def for_size():
-    if "cortex-m4" not in EMULATED:
-        pytest.skip("BOARDS leaves out cortex-m4")
+    skip_unless_emulated("cortex-m4")
     return Firmware("cortex-m4", "for-size", ("TARN_FIRMWARE_FLAGS=-Os",))
 
 
@@ -38,7 +36,7 @@ def test_typed_calls_are_tuned_where_size_comes_first(for_size):
     ("probe", "most_bytes"), [("int8_pools", 18_000), ("int8_pools_and_mean", 26_000)]
 )
 def test_typed_calls_take_little_flash(for_size, probe, most_bytes):
-    used = flash_bytes(for_size.probe(probe)) - flash_bytes(for_size.probe("silence"))
+    used = for_size.flash_bytes(probe)
     print(f"flash: {used} bytes")
     assert used <= most_bytes
 

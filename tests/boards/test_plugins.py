@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from board_cases import DEMO, MODELS
-from firmware import EMULATED, Firmware
+from firmware import Firmware, needs, on_boards
 
 # How many kinds of access probes/unaligned_access.cc has for each.
 UNALIGNED_KINDS = {
@@ -19,7 +19,7 @@ UNALIGNED_KINDS = {
 }
 
 
-@pytest.mark.parametrize("board", [t for t in UNALIGNED_KINDS if t in EMULATED], indirect=True)
+@on_boards(*UNALIGNED_KINDS)
 def test_an_unaligned_access_is_a_fault(board, tmp_path):
     board.skip_without_plugin("alignment")
     command = ["sh", board.folder / "emulate", board.probe("unaligned_access")]
@@ -53,9 +53,7 @@ def lose_plugins(request, stand_in, monkeypatch):
         board.build("emulator")
 
 
-@pytest.mark.parametrize(
-    "board", [t for t in ("cortex-m55", "rv32", "aarch64") if t in EMULATED], indirect=True
-)
+@on_boards("cortex-m55", "rv32", "aarch64")
 def test_run_needs_no_plugin(tarn, board, lose_plugins):
     lose_plugins(board)
     files = tarn.write_case(*MODELS["demo"])
@@ -64,7 +62,7 @@ def test_run_needs_no_plugin(tarn, board, lose_plugins):
     assert not list(board.folder.glob("*_plugin.so"))
 
 
-@pytest.mark.skipif("aarch64" not in EMULATED, reason="BOARDS leaves out aarch64")
+@needs("aarch64")
 def test_bench_says_why_it_has_no_count(tarn, lose_plugins):
     board = Firmware("aarch64")
     board.build("runner")

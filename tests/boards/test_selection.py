@@ -5,9 +5,9 @@ import shlex
 import subprocess
 
 import pytest
-from firmware import EMULATED, ROOT
+from firmware import ROOT, needs
 
-pytestmark = pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
+pytestmark = needs("cortex-m4")
 
 SOURCES = ROOT / "src"
 COMPILER = shlex.split(
@@ -25,6 +25,7 @@ KINDS = {
     "binary": "BinaryOp::kAdd, Lane::kI8",
     "matmul": "Lane::kI8, 16, 16, 16, false",
     "depthwise": "Lane::kI8, 9, 1",
+    "signal": "SignalOp::kFir, Lane::kI8",
     "unary": "UnaryOp::kClamp, Lane::kI8, Lane::kI8",
 }
 HEADERS = sorted(

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from firmware import EMULATED
+from board_checks import assert_as_on_host
+from firmware import on_boards
 
 import compression_cases
 import detection_cases
@@ -12,7 +13,6 @@ import state_cases
 from comparison import assert_same
 from stateful_models import FRONT_END, SPEECH, WAKE_WORD
 
-BOARDS = [target for target in ("cortex-m4", "cortex-m55", "esp32s3") if target in EMULATED]
 GENERATORS = {
     **recurrent_cases.GENERATORS,
     **signal_cases.GENERATORS,
@@ -22,16 +22,12 @@ GENERATORS = {
 }
 
 
-@pytest.mark.parametrize("board", BOARDS, indirect=True)
+@on_boards("cortex-m4", "cortex-m55", "esp32s3")
 @pytest.mark.parametrize("key", GENERATORS, ids=" ".join)
 def test_each_operator(tarn, board, key):
     case = GENERATORS[key](np.random.default_rng(len(board.target)))
-    files = [*tarn.write_case(case.model(), case.inputs), "--sequence"]
-    expected = tarn.outputs(*files, "--backend", "portable", count=len(case.outputs))
-    for options in ((), ("--compiled",)):
-        actual = tarn.outputs(*files, "--target", board.target, *options, count=len(expected))
-        for got, wanted in zip(actual, expected, strict=True):
-            assert_same(got, wanted, str(options))
+    loaded, compiled = ("--target", board.target), ("--target", board.target, "--compiled")
+    assert_as_on_host(tarn, case.model(), case.inputs, loaded, compiled, flags=["--sequence"])
 
 
 def test_a_recording_gives_the_hosts_scores_on_every_board(tarn, board):

@@ -4,21 +4,12 @@ from collections import Counter
 
 import pytest
 from board_cases import report
-from firmware import EMULATED
+from board_checks import assert_as_on_host
+from firmware import needs, on_boards
 
 import tuned_cases
-from comparison import assert_same
 
-BOARDS = [target for target in ("cortex-m4", "cortex-m55") if target in EMULATED]
 BUDGET = ("--compiled", "--flash-budget", 1_000_000)
-needs_m4 = pytest.mark.skipif("cortex-m4" not in EMULATED, reason="BOARDS leaves out cortex-m4")
-
-
-def assert_hosts_bytes(tarn, case, *each_options):
-    files = tarn.write_case(*case)
-    (expected,) = tarn.outputs(*files, "--backend", "portable")
-    for options in each_options:
-        assert_same(tarn.outputs(*files, *options)[0], expected, str(options))
 
 
 def cycles(tarn, case, *options):
@@ -26,7 +17,7 @@ def cycles(tarn, case, *options):
     return report(tarn, "bench", path, "--target", "cortex-m4", *options)["cycles"]
 
 
-@pytest.mark.parametrize("board", BOARDS, indirect=True)
+@on_boards("cortex-m4", "cortex-m55")
 def test_each_depthwise_method(tarn, board):
     target = ("--target", board.target)
     methods = Counter()
@@ -37,7 +28,7 @@ def test_each_depthwise_method(tarn, board):
             (operator,) = report(tarn, "inspect", path, *target, "--plan", plan)["operators"]
             methods[operator["method"]] += 1
         schedules = (), ("--plan", "memory", "--row-fed"), ("--fast-memory", 2048)
-        assert_hosts_bytes(tarn, case, *((*target, *options) for options in schedules))
+        assert_as_on_host(tarn, *case, *((*target, *options) for options in schedules))
     assert methods["by planes"] >= 16
     assert methods["3x3, by rows"] >= 4
 
@@ -47,31 +38,31 @@ def test_column_strips(tarn, board):
     # The host can't compile for NEON.
     compiled = [] if board.target == "aarch64" else [(*target, "--compiled")]
     for seed in range(6):
-        assert_hosts_bytes(tarn, tuned_cases.tall_windows(seed), target, *compiled)
+        assert_as_on_host(tarn, *tuned_cases.tall_windows(seed), target, *compiled)
 
 
-@needs_m4
+@needs("cortex-m4")
 def test_a_chain_of_per_channel_operators_takes_one_look_up(tarn):
     case = tuned_cases.channel_chain(1)
-    assert_hosts_bytes(tarn, case, ("--target", "cortex-m4", *BUDGET))
+    assert_as_on_host(tarn, *case, ("--target", "cortex-m4", *BUDGET))
     assert cycles(tarn, case, *BUDGET) < 0.25 * cycles(tarn, case)
 
 
-@needs_m4
+@needs("cortex-m4")
 @pytest.mark.parametrize("seed", range(4))
 def test_winograds_transform(tarn, seed):
     case = tuned_cases.three_by_three(seed)
-    assert_hosts_bytes(tarn, case, ("--target", "cortex-m4", *BUDGET))
+    assert_as_on_host(tarn, *case, ("--target", "cortex-m4", *BUDGET))
     assert cycles(tarn, case, *BUDGET) < 0.9 * cycles(tarn, case, "--compiled")
 
 
-@needs_m4
+@needs("cortex-m4")
 def test_pooling_before_scaling_saves_over_half_the_cycles(tarn):
     case = tuned_cases.scaled_and_pooled(0)
     assert cycles(tarn, case, "--compiled") < 0.5 * cycles(tarn, case)
 
 
-@needs_m4
+@needs("cortex-m4")
 def test_a_firmware_keeps_to_its_flash_budget(tarn):
     path = tarn.write("m.tflite", tuned_cases.three_by_three(0)[0])
     methods = set()

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from firmware import EMULATED, Firmware
+from firmware import Firmware, skip_unless_emulated
 
 from exported_folders import call, compile_all
 
@@ -72,8 +72,8 @@ class Toolchain:
         return CORES[self.core][0]
 
     def skip_if_missing(self):
-        if self.target is not None and self.target not in EMULATED:
-            pytest.skip(f"BOARDS leaves out {self.target}")
+        if self.target is not None:
+            skip_unless_emulated(self.target)
         if self.compiler == "clang" and not _clang():
             pytest.skip("there is no Clang 19 or later")
 

@@ -3,6 +3,7 @@
 // way it prints a line: whether it ran, the arena, a checksum of the outputs and the instructions.
 #include "common/console.h"
 #include "common/measure.h"
+#include "job.h"
 #include "tarn/base/basics.h"
 #include "tensorflow/lite/micro/all_ops_resolver.h"
 #include "tensorflow/lite/micro/debug_log.h"
@@ -30,33 +31,13 @@ class Int8FirstResolver : public tflite::MicroOpResolver {
   }
 };
 
-// Only quantised elements and floats vary, since others may be indices.
-void set_inputs(Interpreter& interpreter) {
-  uint32_t state = 1;
-  for (size_t i = 0; i < interpreter.input_count(); ++i) {
-    const InputTensor input = interpreter.input(i);
-    const bool varies = input.type == Type::kFloat32 || is_quantized(input.type);
-    for (size_t at = 0; at < input.bytes; ++at) {
-      state = state * 1664525 + 1013904223;
-      // No float is a NaN or an infinity.
-      const uint32_t mask = input.type == Type::kFloat32 && at % 4 == 3 ? 0xBF : 0xFF;
-      static_cast<uint8_t*>(input.data)[at] = varies ? state >> 24 & mask : 0;
-    }
-  }
-}
-
 template <class Invoke>
 void report(Interpreter& interpreter, bool is_loaded, Invoke invoke) {
   if (!is_loaded) return print_line("refused 0 0 0");
-  set_inputs(interpreter);
+  fill_inputs(interpreter);
   bool ran = false;
   const Cost cost = measure([&] { ran = invoke(); });
-  uint32_t sum = 0;
-  for (size_t i = 0; ran && i < interpreter.output_count(); ++i) {
-    const OutputTensor output = interpreter.output(i);
-    for (size_t at = 0; at < output.bytes; ++at)
-      sum = 31 * sum + static_cast<const uint8_t*>(output.data)[at];
-  }
+  const uint32_t sum = ran ? checksum_of_outputs(interpreter) : 0;
   print_line("% % % %", ran ? "ran" : "failed", interpreter.arena_bytes(), sum, cost.instructions);
 }
 
@@ -69,17 +50,15 @@ void try_with(const tflite::MicroOpResolver& resolver, const uint8_t* model, uin
 }  // namespace
 
 int firmware_main() {
-  const int job = open_to_read("job");
   const Memory memory = free_memory();
   auto* const arena = static_cast<uint8_t*>(memory.data);
   uint8_t* const model = arena + kArenaBytes;
-  for (uint32_t bytes = 0; read(job, &bytes, sizeof bytes);) {
-    if (bytes > memory.bytes - kArenaBytes || !read(job, model, bytes)) fail("cannot read a file");
+  for_each_file({model, memory.bytes - kArenaBytes}, [&](uint32_t bytes) {
     Interpreter own;
     report(own, own.load(model, bytes, arena, kArenaBytes).ok(), [&] { return own.invoke().ok(); });
     try_with(tflite::AllOpsResolver(), model, arena);
     try_with(Int8FirstResolver(), model, arena);
-  }
+  });
   return 0;
 }
 

@@ -3,6 +3,7 @@
 // stack, and then a checksum of the outputs in each way of running it, or else the message.
 #include "common/console.h"
 #include "common/measure.h"
+#include "job.h"
 #include "tarn/base/basics.h"
 #include "tarn/interpreter.h"
 
@@ -50,32 +51,12 @@ class Trial {
     memset(arena_, ++filling_, arena_bytes);
     memset(arena_ + arena_bytes, kFence, kFenceBytes);
     if (!load(options, arena_bytes).ok()) fail("the stated arena is too small");
-    set_inputs();
+    fill_inputs(interpreter_);
     const Status status = measured([&] { return interpreter_.invoke(); });
     for (size_t i = 0; i < kFenceBytes; ++i) {
       if (arena_[arena_bytes + i] != kFence) fail("a write past the arena");
     }
-    uint32_t sum = status.ok() ? 1 : 0;
-    for (size_t i = 0; i < interpreter_.output_count() && status.ok(); ++i) {
-      const OutputTensor output = interpreter_.output(i);
-      for (size_t at = 0; at < output.bytes; ++at) {
-        sum = 31 * sum + static_cast<const uint8_t*>(output.data)[at];
-      }
-    }
-    return sum;
-  }
-
-  // Plain integers are zeros, since they may be indices.
-  void set_inputs() {
-    uint32_t state = 1;
-    for (size_t i = 0; i < interpreter_.input_count(); ++i) {
-      const InputTensor input = interpreter_.input(i);
-      const bool any = input.type == Type::kFloat32 || is_quantized(input.type);
-      for (size_t at = 0; at < input.bytes; ++at) {
-        state = state * 1664525 + 1013904223;
-        static_cast<uint8_t*>(input.data)[at] = any ? state >> 24 : 0;
-      }
-    }
+    return status.ok() ? checksum_of_outputs(interpreter_) : 0;
   }
 
   const uint8_t* model_;
@@ -89,14 +70,11 @@ class Trial {
 }  // namespace
 
 int firmware_main() {
-  const int job = open_to_read("job");
   const Memory memory = free_memory();
   uint8_t* const arena = static_cast<uint8_t*>(memory.data) + 1;
   uint8_t* const model = arena + kMaxArenaBytes + kFenceBytes;
-  for (uint32_t bytes = 0; read(job, &bytes, sizeof bytes);) {
-    if (bytes > memory.bytes / 2 || !read(job, model, bytes)) fail("cannot read a file");
-    Trial(model, bytes, arena).run();
-  }
+  for_each_file({model, memory.bytes / 2},
+                [&](uint32_t bytes) { Trial(model, bytes, arena).run(); });
   return 0;
 }
 
