@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from firmware import ROOT, Firmware, emulated, needs
+from firmware import ROOT, Firmware, emulated, needs, skip_without_compiler
 
 
 @pytest.fixture(scope="module", params=emulated("esp32", "esp32s3"))
@@ -33,6 +33,7 @@ def test_products_have_the_right_high_halves(printed: str) -> None:
 
 def assemble(line: str, folder: Path) -> subprocess.CompletedProcess[str]:
     """Leaves the line in line.o, between two markers."""
+    skip_without_compiler("esp32s3")
     (folder / "line.c").write_text(f'asm(".ascii \\"<<<\\"; {line}; .ascii \\">>>\\"");')
     command = [ROOT / "boards/esp32/compiler/compile", "-DTARN_PIE=1", "-c", "line.c"]
     return subprocess.run([*command, "-o", "line.o"], cwd=folder, capture_output=True, text=True)
