@@ -20,7 +20,7 @@ from modelkit import reading
 
 # Between them, these have every core, compiler and set of flags.
 SAMPLE = {
-    "kernels": ("m55-gcc-Ofast", "m4-gcc-protected", "m4-clang-O0"),
+    "kernels": ("m55-gcc-Ofast", "m55-clang-O3", "m4-gcc-protected", "m4-clang-O0"),
     "loaded": ("m55-clang-Ofast", "m4-gcc-lto"),
     "compiled": (
         "m4-clang-unsafe",

@@ -101,9 +101,15 @@ class Accumulators {
   }
 
   TARN_INLINE void write(uint8_t* out, bool merge, float factor = 1) const {
+    const uint8_t* old = out;
+#if defined(__ARM_FEATURE_MVE) && defined(__clang__)
+    // If Clang 22 sees that a float may be stored back as it was, it makes a predicated store,
+    // and crashes at -O3 because that may be unaligned.
+    if constexpr (kSame<Accumulator, float> && F::kKey.op() <= FoldOp::kMin) asm("" : "+r"(old));
+#endif
     TARN_UNROLL for (int32_t i = 0; i < kCount; ++i) {
       Accumulator accumulator =
-          merge ? F::combine(load<Accumulator>(out, i), accumulators_[i]) : accumulators_[i];
+          merge ? F::combine(load<Accumulator>(old, i), accumulators_[i]) : accumulators_[i];
       if constexpr (kSame<Accumulator, float>) {
         if (bit_cast<int32_t>(factor) != bit_cast<int32_t>(1.0F)) accumulator *= factor;
       }
