@@ -18,9 +18,15 @@ from comparison import assert_same
 from exported_folders import export
 from modelkit import reading
 
-# Between them, these have every core, compiler and set of flags.
+# Between them, these have every core, compiler and set of flags, and those that have found a fault.
 SAMPLE = {
-    "kernels": ("m55-gcc-Ofast", "m55-clang-O3", "m4-gcc-protected", "m4-clang-O0"),
+    "kernels": (
+        "m55-gcc-Ofast",
+        "m55-clang-O3",
+        "m55-clang-traced",
+        "m4-gcc-protected",
+        "m4-clang-O0",
+    ),
     "loaded": ("m55-clang-Ofast", "m4-gcc-lto"),
     "compiled": (
         "m4-clang-unsafe",

@@ -95,7 +95,7 @@ TARN_INLINE void combine_floats(const Binary& b, const BinaryParams& p) {
   const ClampRange clamp_range = p.limits;
   const bool swapped = p.swapped;
   combine_with<float, float>(
-      b, [](float32x4_t y) { return y; },
+      b, [](float32x4_t y) { return is_extreme(kOp) ? as_any_vector(y) : y; },
       [=](float32x4_t x, float32x4_t y) {
         if constexpr (kOp == BinaryOp::kAdd) return clamp_floats(vaddq_f32(x, y), clamp_range);
         if constexpr (kOp == BinaryOp::kMultiply) return clamp_floats(vmulq_f32(x, y), clamp_range);

@@ -107,12 +107,20 @@ TARN_INLINE int32x4_t saturate_to_int8(int32x4_t x) {
   return (int32x4_t)vqmovnbq_s16((int8x16_t)halves, halves);
 }
 
-// The lanes where a > b, and where a >= b. Neither has a lane with a NaN.
+// The lanes where a > b, and where a >= b. Neither has a lane with a NaN. Compilers may turn a > b
+// into b < a, which in Helium also holds for a NaN. Clang does if it knows that a's lanes are all
+// the same, so such an `a` must first go through as_any_vector.
 #ifdef __clang__
+TARN_INLINE float32x4_t as_any_vector(float32x4_t v) {
+  __asm__("" : "+w"(v));
+  return v;
+}
+
 TARN_INLINE Some is_above(float32x4_t a, float32x4_t b) { return vcmpgtq_f32(a, b); }
 TARN_INLINE Some is_at_least(float32x4_t a, float32x4_t b) { return vcmpgeq_f32(a, b); }
 #else
-// GCC may turn the intrinsic for a > b into b < a, which in Helium also holds for a NaN.
+TARN_INLINE float32x4_t as_any_vector(float32x4_t v) { return v; }
+
 TARN_INLINE Some is_above(float32x4_t a, float32x4_t b) {
   Some lanes;
   __asm__("vcmp.f32 gt, %q1, %q2" : "=Up"(lanes) : "w"(a), "w"(b));
@@ -128,7 +136,7 @@ TARN_INLINE Some is_at_least(float32x4_t a, float32x4_t b) {
 
 // A NaN passes.
 TARN_INLINE float32x4_t clamp_floats(float32x4_t x, ClampRange clamp_range) {
-  const float32x4_t low = vdupq_n_f32(clamp_range.float_low());
+  const float32x4_t low = as_any_vector(vdupq_n_f32(clamp_range.float_low()));
   const float32x4_t high = vdupq_n_f32(clamp_range.float_high());
   return vpselq_f32(high, vpselq_f32(low, x, is_above(low, x)), is_above(x, high));
 }
