@@ -27,22 +27,22 @@ std::vector<Settings> candidates(const Settings& given) {
     fitted.arena_bytes = given.arena_bytes;
     Settings lean = fast;
     lean.plan = Plan::kMemory;
-    list.push_back(fast);
-    if (given.arena_bytes) list.push_back(fitted);
-    if (!compiled) {
-      list.push_back(lean);
-      continue;
-    }
-    Settings spending = fitted;
-    spending.flash_budget = given.flash_budget;
-    if (given.flash_budget) list.push_back(spending);
     Settings fed = lean;
     fed.row_fed = true;
-    list.insert(list.end(), {lean, fed});
+    Settings spending = fitted;
+    spending.flash_budget = given.flash_budget;
+    const size_t first = list.size();
+    list.push_back(fast);
+    if (given.arena_bytes) list.push_back(fitted);
+    if (compiled && given.flash_budget) list.push_back(spending);
+    list.push_back(lean);
+    if (!compiled) continue;
+    list.push_back(fed);
     if (!given.on_microcontroller() || given.small_code) continue;
-    for (Settings small : {fast, fitted, lean, fed}) {
+    // Each again in small code, but for the one that spends flash.
+    for (Settings small : std::vector(list.begin() + first, list.end())) {
       small.small_code = true;
-      list.push_back(small);
+      if (!small.flash_budget) list.push_back(small);
     }
   }
   return list;
