@@ -38,7 +38,9 @@ def commands_in(page):
 
 
 def help_commands(tarn, topic):
-    commands = COMMAND.findall(tarn(*topic.split(), "--help").stdout)
+    done = tarn(*topic.split(), "--help")
+    assert done.returncode == 0, done.stderr
+    commands = COMMAND.findall(done.stdout)
     assert commands
     return commands
 

@@ -16,16 +16,18 @@ void for_each_file(Memory room, Visit visit) {
   }
 }
 
-// Quantised elements and floats are random, and no float is a NaN or an infinity. Others are zeros,
-// since they may be indices.
-inline void fill_inputs(Interpreter& interpreter) {
+enum class Floats : uint8_t { kAnyBits, kFinite };
+
+// Quantised elements and floats are random. Others are zeros, since they may be indices.
+inline void fill_inputs(Interpreter& interpreter, Floats floats) {
   uint32_t state = 1;
   for (size_t i = 0; i < interpreter.input_count(); ++i) {
     const InputTensor input = interpreter.input(i);
     const bool varies = input.type == Type::kFloat32 || is_quantized(input.type);
+    const bool stays_finite = input.type == Type::kFloat32 && floats == Floats::kFinite;
     for (size_t at = 0; at < input.bytes; ++at) {
       state = state * 1664525 + 1013904223;
-      const uint32_t mask = input.type == Type::kFloat32 && at % 4 == 3 ? 0xBF : 0xFF;
+      const uint32_t mask = stays_finite && at % 4 == 3 ? 0xBF : 0xFF;
       static_cast<uint8_t*>(input.data)[at] = varies ? state >> 24 & mask : 0;
     }
   }

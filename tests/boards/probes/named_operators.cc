@@ -34,7 +34,7 @@ class Int8FirstResolver : public tflite::MicroOpResolver {
 template <class Invoke>
 void report(Interpreter& interpreter, bool is_loaded, Invoke invoke) {
   if (!is_loaded) return print_line("refused 0 0 0");
-  fill_inputs(interpreter);
+  fill_inputs(interpreter, Floats::kFinite);
   bool ran = false;
   const Cost cost = measure([&] { ran = invoke(); });
   const uint32_t sum = ran ? checksum_of_outputs(interpreter) : 0;

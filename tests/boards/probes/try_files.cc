@@ -51,7 +51,7 @@ class Trial {
     memset(arena_, ++filling_, arena_bytes);
     memset(arena_ + arena_bytes, kFence, kFenceBytes);
     if (!load(options, arena_bytes).ok()) fail("the stated arena is too small");
-    fill_inputs(interpreter_);
+    fill_inputs(interpreter_, Floats::kAnyBits);
     const Status status = measured([&] { return interpreter_.invoke(); });
     for (size_t i = 0; i < kFenceBytes; ++i) {
       if (arena_[arena_bytes + i] != kFence) fail("a write past the arena");
