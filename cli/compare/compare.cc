@@ -59,6 +59,7 @@ void compare_command(const Settings& settings, const CompareOptions& options) {
   Comparison comparison = models.start_comparison();
   comparison.labels = read_labels(options.labels_path);
   std::vector<TensorInfo> outputs;
+  outputs.reserve(comparison.outputs.size());
   for (const ComparedOutput& output : comparison.outputs) outputs.push_back(output.tensor);
   check_labels(comparison.labels, outputs);
   comparison.judged_output = judged_output(comparison);

@@ -48,7 +48,8 @@ bool suits_rows_of(size_t columns, const TensorInfo& tensor) {
   if (dims.size() <= 1) return tensor.shape.count() % columns == 0;
   size_t length = 1;
   for (auto dim = dims.rbegin(); dim != dims.rend(); ++dim) {
-    if ((length *= *dim) == columns) return true;
+    length *= *dim;
+    if (length == columns) return true;
   }
   return false;
 }

@@ -36,7 +36,7 @@ T& any_of(std::vector<T>& items, Random& random) {
 }
 
 template <class T>
-void insert_or_erase(std::vector<T>& items, T item, Random& random) {
+void insert_or_erase(std::vector<T>& items, const T& item, Random& random) {
   if (items.empty() || random.one_in(2)) {
     items.insert(items.begin() + random.between64(0, items.size()), item);
   } else {

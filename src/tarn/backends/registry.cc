@@ -8,7 +8,7 @@ namespace {
 template <Subset kSubset, template <Subset> class Only>
 constexpr const Backend& table_of([[maybe_unused]] const Backend& whole) {
   if constexpr (kSubset == Subset::kAll) {
-    return whole;
+    return whole;  // NOLINT(bugprone-return-const-ref-from-parameter): back ends are static.
   } else {
     return Only<kSubset>::kBackend;
   }

@@ -51,6 +51,8 @@ constexpr char kCustomNames[] =
 
 }  // namespace
 
+// The analyser doesn't see that an empty name ends each list.
+// NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult)
 const char* builtin_name(int32_t code) {
   if (!TARN_MESSAGES || code < 0) return nullptr;
   const char* name = kNames;
@@ -67,5 +69,6 @@ int32_t builtin_code(const StoredOperator& op) {
   }
   return op.code;
 }
+// NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
 
 }  // namespace tarn

@@ -107,6 +107,7 @@ struct View {
   uint8_t* at(int32_t row, int32_t column, int32_t channel) const {
     const int32_t offset = slot(row) * row_stride + (column - first_column) * column_stride +
                            (channel - first_channel) * element_bytes;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): only an empty view has no data.
     return data + offset;
   }
 
