@@ -48,7 +48,8 @@ ifneq ($(missing),)
   $(error cannot find $(missing). $(advice))
 endif
 
-COMPILE := $(COMPILER) -std=c++17 -O2 -g -Wall -Wextra -Wshadow -ffunction-sections \
+# -g1 is enough to find a fault's line, and builds sooner than full debugging information.
+COMPILE := $(COMPILER) -std=c++17 -O2 -g1 -Wall -Wextra -Wshadow -ffunction-sections \
   -fdata-sections -fno-exceptions -fno-rtti -fno-math-errno -fno-unwind-tables \
   -fno-asynchronous-unwind-tables -Isrc -Iboards -Iintegrations/tflm_api/src $(DEFINES) \
   $(VARIANT_FLAGS) $(TARN_FIRMWARE_FLAGS)
