@@ -6,7 +6,7 @@ CMAKE_FLAGS ?=
 VENV := $(BUILD)/venv
 DEMO := examples/digit_reader
 
-.PHONY: all demo test test-boards test-variants test-installs test-guide board-counts load-growth operator-table bench lint format venv clean
+.PHONY: all demo test test-boards test-variants test-corpus test-installs test-guide board-counts load-growth operator-table bench lint format venv clean
 
 all:
 	@tools/install-packages build
@@ -35,6 +35,11 @@ test-variants: all venv
 	TARN=$(abspath $(BUILD))/bin/tarn BOARDS="$(BOARDS)" VARIANTS=1 \
 	  $(VENV)/bin/python -m pytest -q tests/boards/test_flags.py tests/boards/test_kernels.py
 	TARN=$(abspath $(BUILD))/bin/tarn VARIANTS=1 $(VENV)/bin/python -m pytest -q tests/python/test_export_state.py
+
+# Models with known outputs, if there is a corpus of them beside the checkout.
+test-corpus: all
+	@tools/install-packages boards
+	tools/check-corpus whole $(BUILD)
 
 # Rewrites the table of cycles, instructions and arena sizes that test-boards holds the code to.
 board-counts: all venv
