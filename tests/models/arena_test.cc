@@ -101,7 +101,7 @@ TEST(ModelArena, FollowingTheAdviceFromNothingSoonLoads) {
     }
     EXPECT_TRUE(succeeded(d.load(bytes)));
   };
-  for_each_deployment(100, {Plan::kSpeed, Plan::kMemory, Plan::kFastestThatFits}, follow);
+  for_each_deployment(500, {Plan::kSpeed, Plan::kMemory, Plan::kFastestThatFits}, follow);
 }
 
 TEST(ModelArena, InspectStatesTheSameSizeAsLoading) {

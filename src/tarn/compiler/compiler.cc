@@ -132,7 +132,11 @@ Status Compiler::divide_memory() {
   const int32_t least = lay_out_rooms();
   const int32_t spare = static_cast<int32_t>(min<size_t>(memory_.bytes, kMaxBytes)) - least;
   const int32_t steps = step_room_ + feed_steps();
-  if (spare < 0) return too_small_to_plan(int64_t{least} + steps * kMaxStepBytes);
+  if (spare < 0) {
+    // The count of steps may still be a low guess, and the advice should serve at the first try.
+    const int32_t most_steps = max(steps, model_.operator_count());
+    return too_small_to_plan(int64_t{least} + most_steps * kMaxStepBytes);
+  }
   const int32_t workspace_offset = params_offset_ + (spare & ~7);
   instance_ = reinterpret_cast<Instance*>(align_up(memory_.data, alignment_));
   uint8_t* const program = instance_->persistent(program_offset_);
