@@ -24,8 +24,15 @@ void for_each_deployment(int seeds, std::initializer_list<Plan> plans,
 
 ::testing::AssertionResult refuses_and_names(Deployment& deployment, size_t given,
                                              Placement placement, size_t needed) {
+  const Status status = deployment.load(given, placement);
+  // To fit an arena, the compiler gives up the faster methods that it had bought with flash.
+  const Settings& settings = deployment.settings();
+  if (status.ok() && settings.compiled && settings.plan == Plan::kSpeed) {
+    return ::testing::AssertionResult(deployment.stated_arena_bytes() <= given)
+           << "the program needs " << deployment.stated_arena_bytes() << " of " << given;
+  }
   ::testing::AssertionResult result =
-      failed_with(deployment.load(given, placement), Code::kArenaTooSmall, std::to_string(needed));
+      failed_with(status, Code::kArenaTooSmall, std::to_string(needed));
   if (result && deployment.stated_arena_bytes() != needed) {
     return ::testing::AssertionFailure()
            << "arena_bytes() is " << deployment.stated_arena_bytes() << ", not " << needed;

@@ -63,6 +63,7 @@ class Deployment {
   // Expects an inference to give the oracle's outputs and to keep every other promise.
   void check(Sample& sample);
 
+  const Settings& settings() const { return settings_; }
   Interpreter& interpreter() { return interpreter_; }
   // What the last load used, or said that it would need.
   size_t stated_arena_bytes() const {
