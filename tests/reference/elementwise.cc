@@ -1,6 +1,7 @@
 #include "reference/elementwise.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace reference {
@@ -45,7 +46,7 @@ Tensor add(const Tensor& a, const Tensor& b, Activation activation, const Format
   const Factor from_a = usable_factor(a.quantization.scale / unit);
   const Factor from_b = usable_factor(b.quantization.scale / unit);
   const Factor to_output = usable_factor(std::ldexp(unit, -kFinerBits) / format.quantization.scale);
-  return broadcast(a, b, activation, format, [&](Tensor& output, size_t i, size_t j) {
+  Tensor result = broadcast(a, b, activation, format, [&](Tensor& output, size_t i, size_t j) {
     if (output.is_float()) {
       output.push_real(a.reals[i] + b.reals[j]);
       return;
@@ -54,6 +55,11 @@ Tensor add(const Tensor& a, const Tensor& b, Activation activation, const Format
                      multiply(steps_of(b, j) * power_of_two(kFinerBits), from_b);
     push_steps(output, multiply(sum, to_output));
   });
+  // The terms' errors add up, and the least of them can tip the sum's rounding.
+  const double inherited = a.slack + b.slack;
+  if (result.is_float() && inherited > 0)
+    result.slack = inherited + FLT_EPSILON * largest_magnitude(result);
+  return result;
 }
 
 Tensor multiply(const Tensor& a, const Tensor& b, Activation activation, const Format& format) {
