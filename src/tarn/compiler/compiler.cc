@@ -84,7 +84,7 @@ Status Compiler::select_signature() {
   return code == Code::kOk ? Status{} : Status{code, log_.c_str()};
 }
 
-Status Compiler::too_small_to_plan(int64_t enough) {
+Status Compiler::too_small_to_plan(int32_t enough) {
   if (enough > kMaxBytes) return kTooLargeAnArena;
   report_.arena_bytes = report_.workspace_bytes = static_cast<size_t>(enough);
   log_.add("the arena of % bytes is too small even to plan in: try % bytes", memory_.bytes, enough);
@@ -134,8 +134,7 @@ Status Compiler::divide_memory() {
   const int32_t steps = step_room_ + feed_steps();
   if (spare < 0) {
     // The count of steps may still be a low guess, and the advice should serve at the first try.
-    const int32_t most_steps = max(steps, model_.operator_count());
-    return too_small_to_plan(int64_t{least} + most_steps * kMaxStepBytes);
+    return too_small_to_plan(least + max(steps, operator_count_) * kMaxStepBytes);
   }
   const int32_t workspace_offset = params_offset_ + (spare & ~7);
   instance_ = reinterpret_cast<Instance*>(align_up(memory_.data, alignment_));
@@ -412,12 +411,13 @@ Status Compiler::compile(const void* model, size_t model_bytes, size_t budget,
   TARN_TRY(select_signature());
   TARN_TRY(check_options());
   tensor_room_ = model_.tensor_count();
-  if (model_.inputs().size + model_.operator_count() > kMaxSteps) return kTooManySteps;
+  operator_count_ = model_.operator_count();
+  if (model_.inputs().size + operator_count_ > kMaxSteps) return kTooManySteps;
   step_room_ = guess_step_count(model_);
   value_room_ = model_.inputs().size + step_room_;
   if (model_.outputs().size > kMaxOutputs) return kTooManyOutputs;
   if (model_.tensor_count() > kMaxTensors) return kTooManyTensors;
-  pool_room_ = model_.operator_count() * kBytes<Shape> / 8 * 8;
+  pool_room_ = operator_count_ * kBytes<Shape> / 8 * 8;
   budget_ = min<size_t>(budget, kMaxBytes);
   backend_ = repertoire_.backend;
   for (const Memory& bank : options_.fast_memory) {

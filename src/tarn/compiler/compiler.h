@@ -103,7 +103,7 @@ class Compiler {
   int64_t lay_out_variables(int64_t offset) const;
   // `free_bytes` of buffers fit the room that planning takes anyway.
   int32_t plan(Planner& planner, Strategy strategy, int64_t fixed_bytes, int64_t free_bytes) const;
-  Status too_small_to_plan(int64_t enough);
+  Status too_small_to_plan(int32_t enough);
 
   Memory memory_;
   const Options& options_;
@@ -123,6 +123,7 @@ class Compiler {
   bool is_committed_ = false;     // That attempt wrote its plan into the program.
   uint8_t patch_eighths_ = 8;     // See Budget.
   int32_t main_subgraph_ = 0;
+  int32_t operator_count_ = 0;  // Of that subgraph.
   // A room is the capacity of an array. Each starts as a guess, which `build` corrects.
   int32_t tensor_room_ = 0;
   int32_t variable_room_ = 0;
