@@ -84,6 +84,7 @@ class Separate {
     for (int32_t i = 0; i < kCount; ++i) accumulators_[i] = One::first(in, i);
   }
   TARN_INLINE void take(const uint8_t* in) {
+    keep_loop_scalar();
 #pragma GCC unroll 4
     for (int32_t i = 0; i < kCount; ++i) accumulators_[i] = One::next(accumulators_[i], in, i);
   }

@@ -55,4 +55,12 @@ TARN_INLINE auto hide_width(T value) {
   return wide;
 }
 
+// For the body of a loop that reduces several narrow lanes side by side. GCC 12 spreads such a loop
+// over two NEON vectors of accumulators, and then drops the second.
+TARN_INLINE void keep_loop_scalar() {
+#if defined(__ARM_NEON) && !defined(__clang__) && __GNUC__ == 12
+  asm volatile("");
+#endif
+}
+
 }  // namespace tarn::word
