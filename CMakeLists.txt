@@ -66,6 +66,13 @@ if(TARN_COVERAGE)
   target_link_options(tarn INTERFACE -fprofile-instr-generate)
 endif()
 
+# Where a host can fuse a multiply and an add, GCC does so in plain loops but not in those that it
+# vectorises. A float's last bit would then depend on how workers had divided its layer.
+if(tarn_on_host)
+  file(GLOB plain_backend_sources src/tarn/backends/portable/*.cc src/tarn/backends/word/*.cc)
+  set_source_files_properties(${plain_backend_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+endif()
+
 if(TARN_HIGHWAY)
   find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h)
   if(NOT HIGHWAY_INCLUDE_DIR)
