@@ -31,6 +31,6 @@ if(TARN_FUZZ)
   endif()
   # Watching comparisons is slow, and only helps to change a file's bytes.
   list(FILTER tarn_sources EXCLUDE REGEX "/tarn/compiler/tflite/")
-  set_source_files_properties(${tarn_sources} TARGET_DIRECTORY tarn PROPERTIES COMPILE_OPTIONS
+  set_property(SOURCE ${tarn_sources} TARGET_DIRECTORY tarn APPEND PROPERTY COMPILE_OPTIONS
     -fno-sanitize-coverage=trace-cmp)
 endif()
